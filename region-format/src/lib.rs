@@ -1,0 +1,9 @@
+//! The types a world is stored as, and the files that hold them.
+//!
+//! **This library is internal** to Heartland: anything in it may change in any release. The files
+//! that it writes are stable.
+#![doc(hidden)]
+
+mod ids;
+
+pub use ids::*;

@@ -1,0 +1,1 @@
+//! The event loop, circuits and HTTP.

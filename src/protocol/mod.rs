@@ -1,0 +1,1 @@
+//! Pure codecs for what viewers and grids send.

@@ -1,0 +1,1 @@
+//! A region's state and rules.

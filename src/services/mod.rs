@@ -1,0 +1,1 @@
+//! What a grid provides to its regions.

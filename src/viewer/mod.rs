@@ -1,0 +1,1 @@
+//! Login, capabilities and viewer messages.
