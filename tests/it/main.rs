@@ -1,0 +1,1 @@
+//! Integration tests. They are one binary because each one more costs a link of the whole server.

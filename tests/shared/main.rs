@@ -1,0 +1,7 @@
+//! Checks against outside material, which is expected in a folder `shared` beside the repository.
+
+use std::path::{Path, PathBuf};
+
+pub fn material(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
+}
