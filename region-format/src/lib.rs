@@ -5,5 +5,7 @@
 #![doc(hidden)]
 
 mod ids;
+mod world;
 
 pub use ids::*;
+pub use world::*;

@@ -1,0 +1,36 @@
+//! The types that a region's content is held and stored as.
+//!
+//! Snapshots encode these by position: any change to their fields needs a new snapshot version.
+
+mod asset;
+mod content;
+mod flags;
+mod item;
+mod object;
+mod parcel;
+mod prim;
+mod prim_details;
+mod settings;
+mod shape;
+mod terrain;
+
+pub use asset::*;
+pub use content::*;
+pub use flags::*;
+pub use item::*;
+pub use object::*;
+pub use parcel::*;
+pub use prim::*;
+pub use prim_details::*;
+pub use settings::*;
+pub use shape::*;
+pub use terrain::*;
+
+/// An XML element that Heartland does not interpret, kept so that export can give it back.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct UnknownElement {
+    /// Its name; in region settings, its path, such as `Estate/AllowDirectTeleport`.
+    pub name: String,
+    /// The whole element as it stood in the file, tags included.
+    pub xml: String,
+}
