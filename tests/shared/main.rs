@@ -1,5 +1,7 @@
 //! Checks against outside material, which is expected in a folder `shared` beside the repository.
 
+mod template;
+
 use std::path::{Path, PathBuf};
 
 pub fn material(path: &str) -> PathBuf {
