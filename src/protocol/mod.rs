@@ -1,8 +1,10 @@
 //! Pure codecs for what viewers and grids send.
 
 mod field;
+pub mod llsd;
 mod message;
 pub mod messages;
 pub mod schema;
+pub mod xml;
 
 pub use message::{Block, CircuitCode, DecodeError, MAX_BLOCKS, Message, MessageId, split};
