@@ -1,1 +1,51 @@
 //! What a grid provides to its regions.
+//!
+//! Every call may block on a disk or the network, so none belongs in a frame or the event loop.
+
+mod accounts;
+mod assets;
+mod estates;
+mod grid;
+mod grid_users;
+mod inventory;
+mod name;
+mod password;
+mod presence;
+mod simulation;
+
+pub use accounts::*;
+pub use assets::*;
+pub use estates::*;
+pub use grid::*;
+pub use grid_users::*;
+pub use inventory::*;
+pub use name::*;
+pub use password::*;
+pub use presence::*;
+pub use simulation::*;
+
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Services {
+    pub accounts: Arc<dyn Accounts>,
+    pub presence: Arc<dyn Presence>,
+    pub grid: Arc<dyn Grid>,
+    pub grid_users: Arc<dyn GridUsers>,
+    pub assets: Arc<dyn Assets>,
+    pub inventory: Arc<dyn Inventory>,
+    pub estates: Arc<dyn Estates>,
+}
+
+/// Not finding something is no error: look-ups answer `None`.
+#[derive(Debug, thiserror::Error)]
+pub enum ServiceError {
+    /// The request breaks a rule, and nothing was changed.
+    #[error("{0}")]
+    Refused(String),
+    /// The store or peer behind the service did not do its work.
+    #[error("{0}")]
+    Failed(String),
+}
+
+pub type ServiceResult<T> = Result<T, ServiceError>;

@@ -1,0 +1,33 @@
+//! Who may log in.
+
+use super::{AvatarName, Password, ServiceResult};
+use region_format::AgentId;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Account {
+    pub id: AgentId,
+    pub name: AvatarName,
+    /// Seconds since 1970 began.
+    pub created: i64,
+    /// 0 for most people, 200 and up for the grid's gods.
+    pub level: i32,
+    pub flags: u32,
+    pub title: String,
+}
+
+pub trait Accounts: Send + Sync {
+    fn by_id(&self, id: AgentId) -> ServiceResult<Option<Account>>;
+
+    fn by_name(&self, name: &AvatarName) -> ServiceResult<Option<Account>>;
+
+    /// Makes an account with its inventory folders for each name, or none if one name is taken.
+    /// The password is hashed once for all of them.
+    fn create(&self, names: &[AvatarName], password: &Password) -> ServiceResult<Vec<Account>>;
+
+    /// An unknown name and a wrong password both give `None`, after the same work.
+    fn authenticate(
+        &self,
+        name: &AvatarName,
+        password: &Password,
+    ) -> ServiceResult<Option<Account>>;
+}

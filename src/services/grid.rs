@@ -1,0 +1,53 @@
+//! Which regions are running, and where they lie.
+
+use super::ServiceResult;
+use region_format::{RegionHandle, RegionId, RegionSize};
+use std::net::SocketAddrV4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RegionInfo {
+    pub id: RegionId,
+    pub name: String,
+    pub handle: RegionHandle,
+    pub size: RegionSize,
+    /// Where viewers send datagrams.
+    pub udp: SocketAddrV4,
+    /// Where viewers and peers send HTTP, such as `http://127.0.0.1:9000/`.
+    pub server_uri: String,
+}
+
+impl RegionInfo {
+    /// Whether the point, in metres on the grid, lies in this region.
+    pub fn contains(&self, x: u32, y: u32) -> bool {
+        let (west, south) = self.handle.metres();
+        spans(west, self.size, x) && spans(south, self.size, y)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let meet = |ours, theirs| spans(ours, self.size, theirs) || spans(theirs, other.size, ours);
+        let (ours, theirs) = (self.handle.metres(), other.handle.metres());
+        meet(ours.0, theirs.0) && meet(ours.1, theirs.1)
+    }
+}
+
+fn spans(start: u32, size: RegionSize, point: u32) -> bool {
+    point.checked_sub(start).is_some_and(|offset| offset < size.metres())
+}
+
+pub trait Grid: Send + Sync {
+    /// Adds or updates a region. Refused if another one overlaps it or has its name.
+    fn register(&self, region: RegionInfo) -> ServiceResult<()>;
+
+    fn deregister(&self, id: RegionId) -> ServiceResult<()>;
+
+    fn by_id(&self, id: RegionId) -> ServiceResult<Option<RegionInfo>>;
+
+    /// Ignores letter case.
+    fn by_name(&self, name: &str) -> ServiceResult<Option<RegionInfo>>;
+
+    /// The region that holds a point, in metres on the grid.
+    fn by_position(&self, x: u32, y: u32) -> ServiceResult<Option<RegionInfo>>;
+
+    /// Where people go who have nowhere else to go.
+    fn default_region(&self) -> ServiceResult<Option<RegionInfo>>;
+}

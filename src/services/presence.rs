@@ -1,0 +1,28 @@
+//! Who is logged in, and where.
+
+use super::ServiceResult;
+use region_format::{AgentId, RegionId, SessionId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Session {
+    pub id: SessionId,
+    pub agent: AgentId,
+    /// `None` until a region is reported.
+    pub region: Option<RegionId>,
+}
+
+pub trait Presence: Send + Sync {
+    /// Starts a session, in place of any that the agent had.
+    fn logged_in(&self, agent: AgentId, session: SessionId) -> ServiceResult<()>;
+
+    /// Refused if the session has ended.
+    fn report(&self, session: SessionId, region: RegionId) -> ServiceResult<()>;
+
+    /// Harmless if the session has ended.
+    fn logged_out(&self, session: SessionId) -> ServiceResult<()>;
+
+    fn by_session(&self, session: SessionId) -> ServiceResult<Option<Session>>;
+
+    /// A remote grid keeps the session's id to itself, and gives the nil id.
+    fn by_agent(&self, agent: AgentId) -> ServiceResult<Option<Session>>;
+}
