@@ -1,0 +1,78 @@
+//! The optional `heartland.toml`.
+
+use super::{Host, check_name, read_text};
+use crate::host::data_folder::DataFolder;
+use anyhow::{Context, Result, anyhow};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use std::net::Ipv4Addr;
+
+/// Distances are in metres.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// What viewers call this world in their list of grids.
+    #[serde(deserialize_with = "name")]
+    pub grid_name: String,
+    /// Where viewers reach this machine. While it is loopback, nobody else can log in.
+    pub public_address: Host,
+    #[serde(deserialize_with = "frame_rate")]
+    pub frames_per_second: u32,
+    /// A viewer that asks to see further gets this.
+    #[serde(deserialize_with = "within::<_, 32, 8192>")]
+    pub max_draw_distance: f32,
+    #[serde(deserialize_with = "within::<_, 1, 8192>")]
+    pub whisper_distance: f32,
+    #[serde(deserialize_with = "within::<_, 1, 8192>")]
+    pub say_distance: f32,
+    #[serde(deserialize_with = "within::<_, 1, 8192>")]
+    pub shout_distance: f32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            grid_name: "Heartland".to_owned(),
+            public_address: Ipv4Addr::LOCALHOST.into(),
+            frames_per_second: 22,
+            max_draw_distance: 512.0,
+            whisper_distance: 10.0,
+            say_distance: 20.0,
+            shout_distance: 100.0,
+        }
+    }
+}
+
+impl Settings {
+    pub fn load(folder: &DataFolder) -> Result<Self> {
+        let path = folder.settings_file();
+        // A dangling link is an error, not an absent file.
+        if !path.exists() && !path.is_symlink() {
+            return Ok(Self::default());
+        }
+        let parsed = toml::from_str(&read_text(&path)?);
+        let parsed = parsed.map_err(|error| anyhow!("{}", error.to_string().trim_end()));
+        parsed.with_context(|| path.display().to_string())
+    }
+}
+
+// The checks run while parsing so that their errors point at the line.
+
+fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    let name = String::deserialize(input)?;
+    check_name(&name).map_err(D::Error::custom)?;
+    Ok(name.trim().to_owned())
+}
+
+fn frame_rate<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    let rate = within::<D, 11, 90>(input)?;
+    if rate.fract() == 0.0 { Ok(rate as u32) } else { Err(Error::custom("must be a whole number")) }
+}
+
+fn within<'de, D: Deserializer<'de>, const MIN: u16, const MAX: u16>(
+    input: D,
+) -> Result<f32, D::Error> {
+    let value = f32::deserialize(input).ok();
+    let value = value.filter(|value| (f32::from(MIN)..=f32::from(MAX)).contains(value));
+    value.ok_or_else(|| Error::custom(format!("must be a number from {MIN} to {MAX}, unquoted")))
+}

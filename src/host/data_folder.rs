@@ -1,0 +1,93 @@
+//! The folder that holds a world: where each thing is, and who may write to it.
+
+use anyhow::{Context, Result, bail};
+use region_format::RegionId;
+use std::fs::{DirBuilder, File, TryLockError};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub struct DataFolder {
+    root: PathBuf,
+}
+
+/// The sole right to change the regions. The system takes it back however the process ends.
+#[derive(Debug)]
+#[must_use = "dropping the lock releases it"]
+pub struct FolderLock {
+    _file: File,
+}
+
+impl DataFolder {
+    /// Makes what is missing, for this user alone: the databases hold password hashes.
+    pub fn open(root: impl Into<PathBuf>) -> Result<Self> {
+        let folder = Self { root: root.into() };
+        for path in [folder.root.clone(), folder.region_files(), folder.databases()] {
+            let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
+            made.with_context(|| format!("cannot make the folder {}", path.display()))?;
+        }
+        Ok(folder)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn settings_file(&self) -> PathBuf {
+        self.root.join("heartland.toml")
+    }
+
+    /// The folder of the operator's `.ini` files.
+    pub fn region_files(&self) -> PathBuf {
+        self.root.join("Regions")
+    }
+
+    /// The folder of the embedded services.
+    pub fn databases(&self) -> PathBuf {
+        self.root.join("databases")
+    }
+
+    /// Where a region's content is stored. It goes by id, so a region can be renamed or moved.
+    pub fn region_dir(&self, region: RegionId) -> PathBuf {
+        self.root.join("snapshots").join(region.to_string())
+    }
+
+    pub fn lock(&self) -> Result<FolderLock> {
+        let path = self.root.join("heartland.lock");
+        let cannot_lock = || format!("cannot lock {}", path.display());
+        let file = File::create(&path).with_context(cannot_lock)?;
+        match file.try_lock() {
+            Ok(()) => Ok(FolderLock { _file: file }),
+            Err(TryLockError::WouldBlock) => {
+                let root = self.root.display();
+                bail!("the data folder {root} is in use by another heartland process")
+            }
+            Err(TryLockError::Error(error)) => Err(error).with_context(cannot_lock),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::os::unix::fs::PermissionsExt;
+
+    #[test]
+    fn a_new_folder_is_private() {
+        let parent = tempfile::tempdir().unwrap();
+        let folder = DataFolder::open(parent.path().join("a/world")).unwrap();
+        assert_eq!(folder.root().metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    }
+
+    #[test]
+    fn the_lock_has_one_holder_at_a_time() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = DataFolder::open(root.path()).unwrap();
+        let held = folder.lock().unwrap();
+        let refusal = folder.lock().unwrap_err().to_string();
+        assert!(refusal.contains("in use by another heartland process"), "{refusal}");
+        assert!(refusal.contains(root.path().to_str().unwrap()), "{refusal}");
+        drop(held);
+        assert!(folder.lock().is_ok());
+    }
+}
