@@ -1,1 +1,17 @@
-//! Bodies, colliders and ray casts.
+//! Bodies, colliders and ray casts: the only module that names rapier or parry. Z is up.
+
+mod avatar;
+mod footing;
+mod objects;
+mod pool;
+mod queries;
+mod scenery;
+mod shapes;
+mod steering;
+mod terrain;
+mod world;
+
+pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};
+pub use queries::{Hit, RayFilter, Target};
+pub use steering::Drive;
+pub use world::World;

@@ -1,1 +1,3 @@
 //! A region's state and rules.
+
+pub mod locomotion;

@@ -1,0 +1,267 @@
+//! An avatar's body: a dynamic capsule that floats a step's height above its feet.
+//!
+//! Rapier keeps the capsule out of walls and other avatars. The legs are no collider: each step
+//! finds the floor and sets the vertical speed that follows it, which climbs stairs and needs no
+//! friction to stand on a slope.
+
+use super::footing::{Probe, Surface};
+use super::scenery::{self, Scenery};
+use super::steering::{Drive, Motion, Obstacle};
+use glam::{Vec3, Vec4};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::shape::Capsule;
+use rapier3d::prelude::{
+    CoefficientCombineRule, ColliderBuilder, ColliderHandle, PhysicsWorld, QueryFilter,
+    RigidBodyBuilder, RigidBodyHandle, SharedShape,
+};
+use region_format::Terrain;
+
+pub const DEFAULT_AVATAR_HEIGHT: f32 = 1.9;
+/// No avatar's centre goes higher, in metres.
+pub const CEILING: f32 = 10_000.0;
+
+const MIN_HEIGHT: f32 = 1.25;
+const MAX_HEIGHT: f32 = 2.95;
+const RADIUS: f32 = 0.3;
+const STEP_HEIGHT: f32 = 0.5;
+const MASS: f32 = 80.0;
+/// Contacts are looked for along the whole of a step, up to this far, so nothing is tunnelled.
+const LONGEST_STEP: f32 = 8.0;
+/// Feet this close to a floor are on it.
+const TOUCHING: f32 = 0.02;
+/// Slower than this, an avatar is held exactly still.
+const REST_SPEED: f32 = 0.03;
+/// Colliders are loaded this much further out than they are needed, so that loading is rare.
+const LOAD_SLACK: f32 = 6.0;
+
+/// Names an avatar in its world. Never used again once the avatar is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AvatarHandle(pub(super) u64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct AvatarState {
+    /// Midway between the feet and the top of the head.
+    pub position: Vec3,
+    /// The rate at which the last step moved it; exactly zero at rest.
+    pub velocity: Vec3,
+    /// The plane that it stands on: the normal, and the distance from the origin along it.
+    pub ground: Option<Vec4>,
+}
+
+/// An avatar's size, within the range that can be simulated.
+#[derive(Clone, Copy)]
+pub(super) struct Stature {
+    pub half_height: f32,
+}
+
+impl Stature {
+    pub fn new(height: f32) -> Self {
+        let height = if height.is_finite() { height } else { DEFAULT_AVATAR_HEIGHT };
+        Self { half_height: height.clamp(MIN_HEIGHT, MAX_HEIGHT) / 2.0 }
+    }
+
+    /// About the avatar's centre.
+    pub fn capsule(self) -> Capsule {
+        let top = self.half_height - RADIUS;
+        Capsule::new(Vec3::Z * (STEP_HEIGHT - top), Vec3::Z * top, RADIUS)
+    }
+
+    /// The capsule with the legs, which is what rays hit.
+    pub fn whole_body(self) -> Capsule {
+        Capsule::new_z(self.half_height - RADIUS, RADIUS)
+    }
+
+    /// The nearest place inside the region where the feet are not under the terrain.
+    pub fn confine(self, position: Vec3, terrain: &Terrain) -> Vec3 {
+        let position = Vec3::select(position.is_nan_mask(), Vec3::ZERO, position);
+        let position = within_edges(position, terrain);
+        position.with_z(position.z.max(self.standing_on(terrain, position)))
+    }
+
+    fn standing_on(self, terrain: &Terrain, at: Vec3) -> f32 {
+        terrain.height_at(at.x, at.y) + self.half_height
+    }
+}
+
+fn within_edges(position: Vec3, terrain: &Terrain) -> Vec3 {
+    let far = terrain.size().metres() as f32 - RADIUS;
+    position.clamp(Vec3::new(RADIUS, RADIUS, f32::MIN), Vec3::new(far, far, CEILING))
+}
+
+pub(super) struct Avatar {
+    pub handle: AvatarHandle,
+    pub body: RigidBodyHandle,
+    collider: ColliderHandle,
+    pub stature: Stature,
+    pub drive: Drive,
+    pub state: AvatarState,
+    motion: Motion,
+    /// The velocity that this step began with.
+    launched: Vec3,
+    /// Everything in here has colliders, unless `scenery_changed`.
+    pub loaded: Aabb,
+    pub scenery_changed: bool,
+}
+
+impl Avatar {
+    /// It is nowhere until it is placed.
+    pub fn new(handle: AvatarHandle, stature: Stature, rapier: &mut PhysicsWorld) -> Self {
+        let body = RigidBodyBuilder::dynamic()
+            .lock_rotations()
+            .gravity_scale(0.0)
+            .soft_ccd_prediction(LONGEST_STEP);
+        let collider = ColliderBuilder::new(SharedShape::new(stature.capsule()))
+            .mass(MASS)
+            .friction(0.0)
+            .friction_combine_rule(CoefficientCombineRule::Min);
+        let (body, collider) = rapier.insert(body, collider);
+        Self {
+            handle,
+            body,
+            collider,
+            stature,
+            drive: Drive::default(),
+            state: AvatarState::default(),
+            motion: Motion::default(),
+            launched: Vec3::ZERO,
+            loaded: Aabb::new_invalid(),
+            scenery_changed: true,
+        }
+    }
+
+    /// Puts it at rest at `position`, or as near as the region allows.
+    pub fn place(&mut self, position: Vec3, scenery: &Scenery, rapier: &mut PhysicsWorld) {
+        let position = self.stature.confine(position, &scenery.terrain);
+        self.state = AvatarState { position, ..AvatarState::default() };
+        self.motion = Motion::default();
+        self.scenery_changed = true;
+        rapier.bodies[self.body].set_translation(position, true);
+        let probe = self.probe(0.0);
+        let solids = scenery.solids_in(&probe.bounds());
+        let prims = solids.iter().map(|solid| (&solid.pose, &*solid.shape));
+        self.take_footing(probe.floor(&scenery.terrain, prims));
+    }
+
+    /// Keeps the feet where they are.
+    pub fn resize(&mut self, stature: Stature, scenery: &Scenery, rapier: &mut PhysicsWorld) {
+        let growth = stature.half_height - self.stature.half_height;
+        if growth != 0.0 {
+            self.stature = stature;
+            rapier.colliders[self.collider].set_shape(SharedShape::new(stature.capsule()));
+            self.place(self.state.position + Vec3::Z * growth, scenery, rapier);
+        }
+    }
+
+    /// Gives the body its velocity for the step, and loads what it may meet.
+    pub fn launch(&mut self, scenery: &mut Scenery, rapier: &mut PhysicsWorld) {
+        let dt = rapier.integration_parameters.dt;
+        let position = self.state.position;
+        let mut velocity = self.motion.steer(self.drive, dt);
+        if let Drive::Jump { along, .. } = self.drive {
+            self.drive = Drive::Walk(along);
+        }
+        let goal = position + velocity * dt;
+        let allowed = within_edges(goal, &scenery.terrain);
+        velocity = Vec3::select(allowed.cmpeq(goal), velocity, (allowed - position) / dt);
+        self.launched = velocity;
+
+        // This step, and the look for a floor that follows it.
+        let reach = MAX_HEIGHT + velocity.length() * (3.0 * dt + 0.15);
+        let needed = Aabb::from_half_extents(position, Vec3::splat(reach));
+        if self.scenery_changed || !self.loaded.contains(&needed) {
+            self.loaded = needed.loosened(LOAD_SLACK);
+            scenery.load(&self.loaded, rapier);
+        }
+
+        // Borrowing a body to change it makes work for rapier, so one at rest is only read.
+        let body = &rapier.bodies[self.body];
+        let (body_position, body_velocity) = (body.translation(), body.linvel());
+        if self.scenery_changed || body_position != position || body_velocity != velocity {
+            let wake = self.scenery_changed || velocity != Vec3::ZERO;
+            let body = &mut rapier.bodies[self.body];
+            body.set_translation(position, false);
+            body.set_linvel(velocity, false);
+            if wake {
+                body.wake_up(true);
+            }
+        }
+        // The broad phase swept the capsule with its old velocity. Marking it as moved redoes that.
+        if body_velocity.distance(velocity) * dt > TOUCHING {
+            let collider = &mut rapier.colliders[self.collider];
+            collider.set_position(*collider.position());
+        }
+    }
+
+    /// Reads back what the step did to the body, and finds the floor.
+    pub fn land(&mut self, terrain: &Terrain, rapier: &PhysicsWorld) {
+        let dt = rapier.integration_parameters.dt;
+        let body = &rapier.bodies[self.body];
+        let mut position = within_edges(body.translation(), terrain);
+        position.z = position.z.max(self.stature.standing_on(terrain, position) - STEP_HEIGHT);
+        let (solved, rate) = (body.linvel(), (position - self.state.position) / dt);
+        // Far from the origin positions are coarse, and the solver's figure is the better one.
+        let rounding = (position.abs() + 1.0) * (4.0 * f32::EPSILON / dt);
+        let velocity = Vec3::select((rate - solved).abs().cmple(rounding), solved, rate);
+
+        let still = velocity.length() < REST_SPEED;
+        self.motion.obstacle = self.obstacle(solved, rapier);
+        self.motion.wedged = still && self.launched.z < -2.0 * REST_SPEED;
+        if still {
+            (self.state.velocity, self.motion.momentum) = (Vec3::ZERO, Vec3::ZERO);
+        } else {
+            (self.state.position, self.state.velocity) = (position, velocity);
+            self.motion.momentum = solved;
+        }
+        if std::mem::take(&mut self.scenery_changed) || !still || self.launched != Vec3::ZERO {
+            let probe = self.probe(dt);
+            let near = rapier.query_pipeline_with_filter(QueryFilter::new());
+            let prims = near
+                .intersect_aabb_conservative(probe.bounds())
+                .filter(|(_, collider)| scenery::is_prim(collider))
+                .map(|(_, collider)| (collider.position(), collider.shape()));
+            self.take_footing(probe.floor(terrain, prims));
+        }
+    }
+
+    fn obstacle(&self, solved: Vec3, rapier: &PhysicsWorld) -> Obstacle {
+        let lost = (self.launched - solved).truncate();
+        if lost.length() < REST_SPEED {
+            return Obstacle::None;
+        }
+        let Drive::Walk(wish) = self.drive else { return Obstacle::Scenery };
+        let heading = wish.normalize_or_zero();
+        let mut others = rapier.narrow_phase.contact_pairs_with(self.collider).filter_map(|pair| {
+            let other =
+                if pair.collider1 == self.collider { pair.collider2 } else { pair.collider1 };
+            rapier.colliders.get(other).filter(|other| other.parent().is_some())
+        });
+        let squarely_ahead = others.any(|other| {
+            let offset = (other.translation() - self.state.position).truncate();
+            let ahead = offset.dot(heading);
+            ahead > 0.0 && ahead < 3.0 * RADIUS && offset.perp_dot(heading).abs() < RADIUS / 3.0
+        });
+        if squarely_ahead { Obstacle::AvatarAhead } else { Obstacle::Scenery }
+    }
+
+    /// Deep enough to keep to the ground, and to see a floor before the next step reaches it.
+    fn probe(&self, dt: f32) -> Probe {
+        let fall = (-self.motion.momentum.z).max(0.0) * dt;
+        let depth = self.stature.half_height + self.motion.stick_distance() + fall;
+        Probe { centre: self.state.position, depth }
+    }
+
+    fn take_footing(&mut self, floor: Option<Surface>) {
+        let feet = self.state.position - Vec3::Z * self.stature.half_height;
+        let motion = &mut self.motion;
+        let reach = if motion.grounded { motion.stick_distance() } else { TOUCHING };
+        motion.floor = floor.map(|surface| (surface, feet.z - surface.point.z));
+        let underfoot = motion.floor.filter(|&(_, gap)| gap <= reach).map(|(surface, _)| surface);
+        if motion.grounded && underfoot.is_none() {
+            // The legs' work on a stair or a ramp does not throw an avatar off its end.
+            motion.momentum.z = motion.momentum.z.min(0.0);
+        }
+        motion.grounded = underfoot.is_some();
+        let wedge = motion.wedged.then_some(Surface { point: feet, normal: Vec3::Z });
+        self.state.ground = underfoot.or(wedge).map(|surface| surface.plane());
+    }
+}

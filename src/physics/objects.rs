@@ -1,0 +1,57 @@
+//! Every object that can be collided with, found by where it is.
+
+use super::shapes;
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::Bvh;
+use rapier3d::data::{Arena, Index};
+use region_format::Object;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// No region reaches this far. Larger numbers would overflow the tree's volumes.
+const FAR: f32 = 1e6;
+
+pub(super) struct Entry {
+    pub key: u32,
+    pub object: Arc<Object>,
+    pub bounds: Aabb,
+}
+
+#[derive(Default)]
+pub(super) struct Objects {
+    /// The tree wants dense leaf numbers, which keys are not.
+    entries: Arena<Entry>,
+    by_key: FxHashMap<u32, Index>,
+    tree: Bvh,
+}
+
+impl Objects {
+    /// Adds an object under an unused key and gives its bounds, unless nothing can touch it.
+    pub fn insert(&mut self, key: u32, object: Arc<Object>) -> Option<Aabb> {
+        if !shapes::collides(&object) || !object.position().abs().cmplt(Vec3::splat(FAR)).all() {
+            return None;
+        }
+        // Shear carries a prim's top out of its box.
+        let sheared =
+            object.prims().iter().any(|p| p.shape.path_shear_x | p.shape.path_shear_y != 0);
+        let radius = object.radius() * if sheared { 2.0 } else { 1.0 };
+        let bounds = Aabb::from_half_extents(object.position(), Vec3::splat(radius.min(FAR)));
+        let index = self.entries.insert(Entry { key, object, bounds });
+        self.by_key.insert(key, index);
+        self.tree.insert(bounds, index.into_raw_parts().0);
+        Some(bounds)
+    }
+
+    pub fn remove(&mut self, key: u32) -> Option<Aabb> {
+        let index = self.by_key.remove(&key)?;
+        self.tree.remove(index.into_raw_parts().0);
+        self.entries.remove(index).map(|entry| entry.bounds)
+    }
+
+    /// The objects whose bounds pass `test`, which must also pass any box that holds such bounds.
+    pub fn matching(&self, test: impl Fn(&Aabb) -> bool) -> impl Iterator<Item = &Entry> {
+        let leaves = self.tree.leaves(move |node| test(&node.aabb()));
+        leaves.filter_map(|leaf| Some(self.entries.get_unknown_gen(leaf)?.0))
+    }
+}
