@@ -1,1 +1,69 @@
-//! The admin port.
+//! The admin port: HTTP on loopback, for the operator and their monitoring.
+//!
+//! tiny_http serves the routes on a private Unix socket. The port itself belongs to [`gate`].
+
+mod gate;
+mod routes;
+#[cfg(test)]
+mod tests;
+
+use crate::host::status::StatusSource;
+use anyhow::{Context, Result};
+use gate::Gate;
+use std::fs::Permissions;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use tempfile::TempDir;
+
+/// Stops when dropped.
+pub struct AdminServer {
+    gate: Gate,
+    server: Arc<tiny_http::Server>,
+    responder: Option<JoinHandle<()>>,
+    _socket_folder: TempDir,
+}
+
+impl AdminServer {
+    /// Port 0 takes any that is free.
+    pub fn start(port: u16, status: StatusSource) -> Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| {
+            format!("cannot listen on the admin port {port} (--admin-port chooses another)")
+        })?;
+        // Not in the data folder, whose path may be too long for a socket's.
+        let socket_folder = tempfile::Builder::new()
+            .prefix("heartland-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .context("cannot make a temporary folder for the admin port")?;
+        let socket = socket_folder.path().join("admin");
+        let server = tiny_http::Server::http_unix(&socket)
+            .map(Arc::new)
+            .map_err(anyhow::Error::from_boxed)
+            .with_context(|| format!("cannot listen on {}", socket.display()))?;
+        let gate = Gate::open(listener, socket)?;
+        let requests = Arc::clone(&server);
+        let responder = thread::Builder::new().name("admin".into()).spawn(move || {
+            for request in requests.incoming_requests() {
+                let response = routes::answer(&request, &status);
+                // A client that has gone needs no reply.
+                let _ = request.respond(response);
+            }
+        })?;
+        Ok(Self { gate, server, responder: Some(responder), _socket_folder: socket_folder })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.gate.address()
+    }
+}
+
+impl Drop for AdminServer {
+    fn drop(&mut self) {
+        self.server.unblock();
+        if let Some(responder) = self.responder.take() {
+            let _ = responder.join();
+        }
+    }
+}
