@@ -4,7 +4,9 @@ mod field;
 pub mod llsd;
 mod message;
 pub mod messages;
+pub mod object_update;
 pub mod schema;
+pub mod terrain;
 pub mod xml;
 
 pub use message::{Block, CircuitCode, DecodeError, MAX_BLOCKS, Message, MessageId, split};
