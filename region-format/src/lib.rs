@@ -5,7 +5,9 @@
 #![doc(hidden)]
 
 mod ids;
+mod snapshot;
 mod world;
 
 pub use ids::*;
+pub use snapshot::*;
 pub use world::*;

@@ -45,6 +45,12 @@ impl Terrain {
         Self { size, tiles }
     }
 
+    /// `None` unless the tiles cover the region exactly.
+    pub(crate) fn from_tiles(size: RegionSize, tiles: Vec<Arc<TerrainTile>>) -> Option<Self> {
+        let across = (size.metres() / Self::TILE_SIDE) as usize;
+        (tiles.len() == across * across).then_some(Self { size, tiles })
+    }
+
     pub fn size(&self) -> RegionSize {
         self.size
     }
