@@ -5,8 +5,10 @@ pub mod llsd;
 mod message;
 pub mod messages;
 pub mod object_update;
+pub mod packet;
 pub mod schema;
 pub mod terrain;
 pub mod xml;
+pub mod zero_code;
 
 pub use message::{Block, CircuitCode, DecodeError, MAX_BLOCKS, Message, MessageId, split};
