@@ -4,6 +4,7 @@
 
 mod accounts;
 mod assets;
+pub mod embedded;
 mod estates;
 mod grid;
 mod grid_users;

@@ -1,0 +1,93 @@
+//! Accounts in SQLite.
+
+use super::{Store, estates, inventory};
+use crate::services::{Account, Accounts, AvatarName, Password, ServiceError, ServiceResult};
+use region_format::AgentId;
+use rusqlite::types::Type;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use std::time::UNIX_EPOCH;
+
+impl Accounts for Store {
+    fn by_id(&self, id: AgentId) -> ServiceResult<Option<Account>> {
+        self.database.read(|sql| {
+            let mut query = sql.prepare_cached("SELECT * FROM accounts WHERE id = ?")?;
+            query.query_row([id.0], account).optional()
+        })
+    }
+
+    fn by_name(&self, name: &AvatarName) -> ServiceResult<Option<Account>> {
+        Ok(self.database.read(|sql| with_hash(sql, name))?.map(|(account, _)| account))
+    }
+
+    fn create(&self, names: &[AvatarName], password: &Password) -> ServiceResult<Vec<Account>> {
+        let hash = self.hasher.hash(password)?;
+        let created = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
+        let transaction = self.database.begin()?;
+        let mut accounts = Vec::with_capacity(names.len());
+        for name in names {
+            if let Some((holder, _)) = transaction.run(|sql| with_hash(sql, name))? {
+                let refusal = format!("there already is an account named {}", holder.name);
+                return Err(ServiceError::Refused(refusal));
+            }
+            let (id, name) = (AgentId::random(), name.clone());
+            let account = Account { id, name, created, level: 0, flags: 0, title: String::new() };
+            transaction.run(|sql| {
+                insert(sql, &account, &hash)?;
+                inventory::insert_skeleton(sql, id)?;
+                estates::claim_unowned(sql, id)
+            })?;
+            accounts.push(account);
+        }
+        transaction.commit().map(|()| accounts)
+    }
+
+    fn authenticate(
+        &self,
+        name: &AvatarName,
+        password: &Password,
+    ) -> ServiceResult<Option<Account>> {
+        let (account, hash) = self.database.read(|sql| with_hash(sql, name))?.unzip();
+        let is_right = self.hasher.verify(password, hash.as_deref())?;
+        Ok(account.filter(|_| is_right))
+    }
+}
+
+fn with_hash(sql: &Connection, name: &AvatarName) -> rusqlite::Result<Option<(Account, String)>> {
+    sql.prepare_cached("SELECT * FROM accounts WHERE name_key = ?")?
+        .query_row([name.key()], |row| Ok((account(row)?, row.get("password_hash")?)))
+        .optional()
+}
+
+fn account(row: &Row) -> rusqlite::Result<Account> {
+    let (first, last): (String, String) = (row.get("first_name")?, row.get("last_name")?);
+    let name = AvatarName::new(&first, &last)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(2, Type::Text, error.into()))?;
+    Ok(Account {
+        id: AgentId(row.get("id")?),
+        name,
+        created: row.get("created")?,
+        level: row.get("level")?,
+        flags: row.get("flags")?,
+        title: row.get("title")?,
+    })
+}
+
+fn insert(sql: &Connection, account: &Account, hash: &str) -> rusqlite::Result<usize> {
+    let Account { id, name, created, level, flags, title } = account;
+    sql.prepare_cached(
+        "INSERT INTO accounts
+         (id, name_key, first_name, last_name, password_hash, created, level, flags, title)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?
+    .execute(params![
+        id.0,
+        name.key(),
+        name.first(),
+        name.last(),
+        hash,
+        created,
+        level,
+        flags,
+        title
+    ])
+}

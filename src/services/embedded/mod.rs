@@ -1,0 +1,59 @@
+//! The services of a standalone world, kept in SQLite.
+//!
+//! Assets have a file of their own, so that a long import never holds up a login. Sessions and
+//! running regions end with the process, so they are kept in memory only: they cost no write, none
+//! is left over from a crash, and a command run beside the server cannot disturb them.
+
+mod accounts;
+mod assets;
+mod database;
+mod estates;
+mod grid;
+mod grid_users;
+mod hasher;
+mod inventory;
+mod presence;
+#[cfg(test)]
+mod tests;
+
+use super::{ServiceError, ServiceResult, Services};
+use database::{Database, Schema};
+use std::path::Path;
+use std::sync::Arc;
+
+// A released migration never changes. Add another, and a sample of the version that it makes.
+const SERVICES: Schema =
+    Schema { file: "services.db", migrations: &[include_str!("schema/services-1.sql")] };
+const ASSETS: Schema =
+    Schema { file: "assets.db", migrations: &[include_str!("schema/assets-1.sql")] };
+
+/// Opens, or makes, the two databases in `folder`. Several processes may have them open at once.
+pub fn open(folder: &Path) -> ServiceResult<Services> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| ServiceError::Failed(format!("{}: {error}", folder.display())))?;
+    Ok(assemble(Database::open(folder, &SERVICES)?, Database::open(folder, &ASSETS)?))
+}
+
+/// Services that keep nothing, for tests. Here an open asset batch holds up readers too.
+pub fn in_memory() -> ServiceResult<Services> {
+    Ok(assemble(Database::in_memory(&SERVICES)?, Database::in_memory(&ASSETS)?))
+}
+
+fn assemble(services: Database, assets: Database) -> Services {
+    let store = Arc::new(Store { database: services, hasher: hasher::Hasher::default() });
+    Services {
+        accounts: store.clone(),
+        presence: Arc::new(presence::Sessions::default()),
+        grid: Arc::new(grid::Regions::default()),
+        grid_users: store.clone(),
+        assets: Arc::new(assets::AssetStore(assets)),
+        inventory: store.clone(),
+        estates: store,
+    }
+}
+
+/// The services that share one database, because making an account changes several of them.
+struct Store {
+    database: Database,
+    hasher: hasher::Hasher,
+}
