@@ -9,6 +9,7 @@ pub mod packet;
 pub mod schema;
 pub mod terrain;
 pub mod xml;
+pub mod xmlrpc;
 pub mod zero_code;
 
 pub use message::{Block, CircuitCode, DecodeError, MAX_BLOCKS, Message, MessageId, split};

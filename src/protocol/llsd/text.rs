@@ -32,6 +32,10 @@ pub fn parse_date(text: &str) -> f64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }
 
+pub fn parse_bool(text: &str) -> bool {
+    text.trim() == "1" || text.trim().eq_ignore_ascii_case("true")
+}
+
 /// No text stands for the type's default.
 pub fn parse<T: FromStr + Default>(text: &str, what: &'static str) -> Result<T, LlsdError> {
     match text.trim() {

@@ -51,7 +51,7 @@ fn read(element: Element, depth: usize) -> Result<Llsd, LlsdError> {
     let Element { name, encoding, text, children } = element;
     Ok(match name.as_str() {
         "undef" => Llsd::Undef,
-        "boolean" => Llsd::Bool(text.trim() == "1" || text.trim().eq_ignore_ascii_case("true")),
+        "boolean" => Llsd::Bool(text::parse_bool(&text)),
         // Viewers accept a fraction here, and drop it.
         "integer" => Llsd::Integer(text::parse::<f64>(&text, "an integer")? as i32),
         "real" => Llsd::Real(text::parse(&text, "a real")?),
