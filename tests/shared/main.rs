@@ -1,5 +1,6 @@
 //! Checks against outside material, which is expected in a folder `shared` beside the repository.
 
+mod recordings;
 mod template;
 
 use std::path::{Path, PathBuf};

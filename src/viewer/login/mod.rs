@@ -1,0 +1,187 @@
+//! The viewer's `login_to_simulator` call: check the password, end any old session, find a region.
+
+mod destination;
+mod guesses;
+mod reply;
+mod request;
+#[cfg(test)]
+mod tests;
+mod turns;
+
+use super::grid_info::GridInfo;
+use crate::protocol::CircuitCode;
+use crate::protocol::llsd::{Llsd, llsd_map};
+use crate::protocol::xmlrpc::{self, XmlRpcError};
+use crate::services::{Account, NewAgent, RegionInfo, ServiceError, Services, Simulation};
+use destination::Destination;
+use guesses::Guesses;
+use parking_lot::Mutex;
+use region_format::{AgentId, SessionId};
+use request::Request;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use turns::Turns;
+use uuid::Uuid;
+
+/// Why a login failed, in words for the person.
+#[derive(Debug, thiserror::Error)]
+enum Denial {
+    #[error("The login request could not be read: {0}.")]
+    Unreadable(#[from] XmlRpcError),
+    #[error("This address answers only login_to_simulator.")]
+    NotALogin,
+    #[error("That name or password is wrong. Check both, and that the right grid is selected.")]
+    Credentials,
+    #[error("Too many wrong passwords. Try again in {:.0} s.", .0.as_secs_f64().ceil())]
+    TooManyGuesses(Duration),
+    #[error("No region is running. Try again later.")]
+    NoRegion,
+    #[error("You cannot enter {region}: {cause}")]
+    Refused { region: String, cause: String },
+    /// The cause may name the server's files, so only the log has it.
+    #[error("The grid could not log you in. Try again later; its operator can see why in the log.")]
+    Service(#[from] ServiceError),
+}
+
+impl Denial {
+    fn reply(&self) -> Llsd {
+        // Viewers show the message for both. For "key" they also forget the saved password.
+        let reason = if matches!(self, Self::Credentials) { "key" } else { "presence" };
+        llsd_map! { "login" => "false", "reason" => reason, "message" => self.to_string() }
+    }
+}
+
+pub struct Login {
+    services: Services,
+    simulation: Arc<dyn Simulation>,
+    grid: GridInfo,
+    guesses: Mutex<Guesses>,
+    turns: Turns,
+}
+
+impl Login {
+    pub fn new(services: Services, simulation: Arc<dyn Simulation>, grid: GridInfo) -> Self {
+        Self { services, simulation, grid, guesses: Mutex::default(), turns: Turns::default() }
+    }
+
+    /// The XML-RPC reply to a request's body. Blocks on password hashing and on the regions.
+    pub fn answer(&self, body: &[u8], peer: IpAddr) -> String {
+        self.answer_at(body, peer, Instant::now())
+    }
+
+    fn answer_at(&self, body: &[u8], peer: IpAddr, now: Instant) -> String {
+        let reply = self.log_in(body, peer, now).unwrap_or_else(|denial| {
+            match &denial {
+                Denial::Service(error) => tracing::error!(%peer, "login failed: {error}"),
+                // These cost the sender nothing, and would let it fill the log.
+                Denial::Unreadable(_) | Denial::NotALogin | Denial::TooManyGuesses(_) => {
+                    tracing::debug!(%peer, "login refused: {:?}", denial.to_string());
+                }
+                _ => tracing::info!(%peer, "login refused: {:?}", denial.to_string()),
+            }
+            denial.reply()
+        });
+        xmlrpc::response(&reply)
+    }
+
+    fn log_in(&self, body: &[u8], peer: IpAddr, now: Instant) -> Result<Llsd, Denial> {
+        let request = Request::parse(body)?;
+        let account = self.authenticate(&request, peer, now)?;
+        let _turn = self.turns.take(account.id);
+        // First, because this stores the last position.
+        self.end_old_session(account.id)?;
+
+        let grid = &*self.services.grid;
+        let user = self.services.grid_users.get(account.id)?;
+        let home = destination::home(grid, &user)?.ok_or(Denial::NoRegion)?;
+        let destinations = destination::candidates(grid, &user, &request.start)?;
+        let folders = self.services.inventory.skeleton(account.id)?;
+
+        let session = SessionId::random();
+        self.services.presence.logged_in(account.id, session)?;
+        let admitted = self.admit(destinations, |destination| {
+            new_agent(&account, session, destination, &request.viewer, peer)
+        });
+        if admitted.is_err() {
+            self.services.presence.logged_out(session)?;
+        }
+        let (region, agent) = admitted?;
+        tracing::info!(%peer, "{:?} logs in to {:?}", account.name.to_string(), region.name);
+        Ok(reply::welcome(&self.grid, &region, &agent, &home, &folders))
+    }
+
+    fn authenticate(
+        &self,
+        request: &Request,
+        peer: IpAddr,
+        now: Instant,
+    ) -> Result<Account, Denial> {
+        let wait = self.guesses.lock().wait(peer, &request.name, now);
+        if !wait.is_zero() {
+            return Err(Denial::TooManyGuesses(wait));
+        }
+        self.services.accounts.authenticate(&request.name, &request.password)?.ok_or_else(|| {
+            self.guesses.lock().count_wrong(peer, &request.name, now);
+            Denial::Credentials
+        })
+    }
+
+    /// The old session is mostly what a crashed viewer left, so it gives way.
+    fn end_old_session(&self, agent: AgentId) -> Result<(), ServiceError> {
+        let Some(old) = self.services.presence.by_agent(agent)? else { return Ok(()) };
+        let reason = "You have been logged out because you logged in from somewhere else.";
+        if let Some(region) = old.region
+            && let Err(error) = self.simulation.close_agent(region, agent, old.id, reason)
+        {
+            // A stuck region must not lock someone out of all the others.
+            tracing::warn!(%agent, %region, "an old session did not close: {error}");
+        }
+        self.services.presence.logged_out(old.id)
+    }
+
+    /// Tries each destination in turn. If all refuse, the first one's cause is the answer.
+    fn admit(
+        &self,
+        destinations: Vec<Destination>,
+        agent_for: impl Fn(&Destination) -> NewAgent,
+    ) -> Result<(RegionInfo, NewAgent), Denial> {
+        let mut first_denial = None;
+        for destination in destinations {
+            let agent = agent_for(&destination);
+            let region = destination.region;
+            // Reported now, so that a later login finds even an agent who never arrived.
+            self.services.presence.report(agent.session, region.id)?;
+            match self.simulation.create_agent(region.id, agent.clone()) {
+                Ok(()) => return Ok((region, agent)),
+                Err(refusal) => first_denial
+                    .get_or_insert(Denial::Refused { region: region.name, cause: refusal.0 }),
+            };
+        }
+        Err(first_denial.unwrap_or(Denial::NoRegion))
+    }
+}
+
+fn new_agent(
+    account: &Account,
+    session: SessionId,
+    destination: &Destination,
+    viewer: &str,
+    address: IpAddr,
+) -> NewAgent {
+    NewAgent {
+        id: account.id,
+        name: account.name.clone(),
+        session,
+        secure_session: SessionId::random(),
+        // The reply carries it as a signed integer, and viewers refuse zero.
+        circuit_code: CircuitCode(rand::random_range(1..=i32::MAX.cast_unsigned())),
+        caps_secret: Uuid::new_v4(),
+        position: destination.position,
+        look_at: destination.look_at,
+        arrival: destination.arrival,
+        viewer: viewer.to_owned(),
+        address,
+        level: account.level,
+    }
+}
