@@ -5,8 +5,11 @@
 #![doc(hidden)]
 
 mod ids;
+pub mod oar;
 mod snapshot;
+mod warnings;
 mod world;
+pub mod xml;
 
 pub use ids::*;
 pub use snapshot::*;

@@ -1,0 +1,44 @@
+//! OpenSimulator's XML for objects (XML2), parcels and region settings.
+//!
+//! Each record is one `record!` table of element names and the fields that they stand for.
+
+mod extra_params;
+mod land;
+mod object;
+mod part;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod value;
+
+pub(crate) use land::{parcel, settings};
+pub(crate) use object::object;
+pub(crate) use tree::{Element, with_root};
+pub(crate) use value::Notes;
+
+use crate::Object;
+use crate::warnings::Warnings;
+
+#[derive(Debug, thiserror::Error)]
+pub enum XmlError {
+    #[error("bad XML near byte {at}: {cause:?}")]
+    Malformed { at: u64, cause: String },
+    #[error("it is not a {0} document")]
+    WrongRoot(&'static str),
+    #[error("the object has no prims")]
+    NoPrims,
+    #[error("the object has more than {0} prims")]
+    TooManyPrims(usize),
+    #[error("the XML is nested more than {} deep", tree::MAX_DEPTH)]
+    TooDeep,
+    #[error("the XML has more than {} elements", tree::MAX_ELEMENTS)]
+    TooManyElements,
+}
+
+/// Reads one linkset, with a warning for each value that had to be replaced.
+pub fn read_object(xml: &[u8]) -> Result<(Object, Vec<String>), XmlError> {
+    let mut warnings = Warnings::default();
+    let object = object(xml, &mut Notes { source: "object", warnings: &mut warnings })?;
+    Ok((object, warnings.into_lines()))
+}
