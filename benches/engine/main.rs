@@ -1,6 +1,13 @@
 //! Benchmarks of the engine's hot paths: `cargo bench`.
 
 mod codecs;
+mod physics;
 
-criterion::criterion_group!(engine, codecs::object_updates, codecs::terrain_patches);
+criterion::criterion_group!(
+    engine,
+    codecs::object_updates,
+    codecs::terrain_patches,
+    physics::steps,
+    physics::waking
+);
 criterion::criterion_main!(engine);

@@ -31,6 +31,8 @@ const LONGEST_STEP: f32 = 8.0;
 const TOUCHING: f32 = 0.02;
 /// Slower than this, an avatar is held exactly still.
 const REST_SPEED: f32 = 0.03;
+/// The body of a still avatar may stray this far unseen, to ease out of a contact and fall asleep.
+const REST_PLAY: f32 = 0.01;
 /// Colliders are loaded this much further out than they are needed, so that loading is rare.
 const LOAD_SLACK: f32 = 6.0;
 
@@ -96,8 +98,9 @@ pub(super) struct Avatar {
     pub drive: Drive,
     pub state: AvatarState,
     motion: Motion,
-    /// The velocity that this step began with.
+    /// The velocity and position that the body began this step with.
     launched: Vec3,
+    launched_from: Vec3,
     /// Everything in here has colliders, unless `scenery_changed`.
     pub loaded: Aabb,
     pub scenery_changed: bool,
@@ -124,6 +127,7 @@ impl Avatar {
             state: AvatarState::default(),
             motion: Motion::default(),
             launched: Vec3::ZERO,
+            launched_from: Vec3::ZERO,
             loaded: Aabb::new_invalid(),
             scenery_changed: true,
         }
@@ -176,12 +180,14 @@ impl Avatar {
         // Borrowing a body to change it makes work for rapier, so one at rest is only read.
         let body = &rapier.bodies[self.body];
         let (body_position, body_velocity) = (body.translation(), body.linvel());
-        if self.scenery_changed || body_position != position || body_velocity != velocity {
-            let wake = self.scenery_changed || velocity != Vec3::ZERO;
+        let active = self.scenery_changed || velocity != Vec3::ZERO;
+        let put_back = active || body_position.distance(position) > REST_PLAY;
+        self.launched_from = if put_back { position } else { body_position };
+        if put_back || body_velocity != velocity {
             let body = &mut rapier.bodies[self.body];
-            body.set_translation(position, false);
+            body.set_translation(self.launched_from, false);
             body.set_linvel(velocity, false);
-            if wake {
+            if active {
                 body.wake_up(true);
             }
         }
@@ -196,9 +202,13 @@ impl Avatar {
     pub fn land(&mut self, terrain: &Terrain, rapier: &PhysicsWorld) {
         let dt = rapier.integration_parameters.dt;
         let body = &rapier.bodies[self.body];
+        let resting = self.launched == Vec3::ZERO && self.state.velocity == Vec3::ZERO;
+        if resting && body.is_sleeping() && !self.scenery_changed {
+            return;
+        }
         let mut position = within_edges(body.translation(), terrain);
         position.z = position.z.max(self.stature.standing_on(terrain, position) - STEP_HEIGHT);
-        let (solved, rate) = (body.linvel(), (position - self.state.position) / dt);
+        let (solved, rate) = (body.linvel(), (position - self.launched_from) / dt);
         // Far from the origin positions are coarse, and the solver's figure is the better one.
         let rounding = (position.abs() + 1.0) * (4.0 * f32::EPSILON / dt);
         let velocity = Vec3::select((rate - solved).abs().cmple(rounding), solved, rate);
@@ -210,7 +220,8 @@ impl Avatar {
             (self.state.velocity, self.motion.momentum) = (Vec3::ZERO, Vec3::ZERO);
         } else {
             (self.state.position, self.state.velocity) = (position, velocity);
-            self.motion.momentum = solved;
+            // Contacts do not throw an avatar upwards, as the solver does after a hard landing.
+            self.motion.momentum = solved.with_z(solved.z.min(self.launched.z.max(0.0)));
         }
         if std::mem::take(&mut self.scenery_changed) || !still || self.launched != Vec3::ZERO {
             let probe = self.probe(dt);
@@ -261,7 +272,7 @@ impl Avatar {
             motion.momentum.z = motion.momentum.z.min(0.0);
         }
         motion.grounded = underfoot.is_some();
-        let wedge = motion.wedged.then_some(Surface { point: feet, normal: Vec3::Z });
+        let wedge = motion.wedged.then_some(Surface { point: feet, normal: Vec3::Z, bank: None });
         self.state.ground = underfoot.or(wedge).map(|surface| surface.plane());
     }
 }

@@ -15,3 +15,6 @@ pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};
 pub use queries::{Hit, RayFilter, Target};
 pub use steering::Drive;
 pub use world::World;
+
+#[cfg(test)]
+mod tests;

@@ -6,7 +6,7 @@
 use super::avatar::{AvatarHandle, Stature};
 use super::footing::Probe;
 use super::shapes::{self, Solid};
-use super::terrain::Tile;
+use super::terrain;
 use super::world::World;
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
@@ -59,9 +59,13 @@ impl Cast {
     }
 
     fn meet(&mut self, pose: &Pose, shape: &dyn Shape, what: Target) {
-        let found = shape.cast_ray_and_get_normal(pose, &self.ray, self.length, true);
+        // Parry's search misses curved shapes from afar, so it starts just short of this one.
+        let entry = shape.compute_aabb(pose).cast_local_ray(&self.ray, self.length, true);
+        let Some(skipped) = entry.map(|entry| (entry - 1.0).max(0.0)) else { return };
+        let rest = Ray::new(self.ray.point_at(skipped), self.ray.dir);
+        let found = shape.cast_ray_and_get_normal(pose, &rest, self.length - skipped, true);
         if let Some(found) = found.filter(|found| found.time_of_impact > 0.0) {
-            self.length = found.time_of_impact;
+            self.length = skipped + found.time_of_impact;
             self.hit =
                 Some(Hit { point: self.ray.point_at(self.length), normal: found.normal, what });
         }
@@ -80,15 +84,12 @@ impl World {
         let direction = direction.try_normalize().filter(|_| origin.is_finite() && max > 0.0)?;
         let ray = Ray::new(origin, direction);
         let mut cast = Cast { ray, length: max.min(MAX_RAY_LENGTH), hit: None };
-        if filter.contains(RayFilter::TERRAIN) {
-            let terrain = &self.scenery.terrain;
-            let span = Aabb::from_points([origin, ray.point_at(cast.length)]);
-            for tile in Tile::under(terrain, &span) {
-                if cast.crosses(&tile.bounds()) {
-                    let (pose, shape) = tile.shape(terrain);
-                    cast.meet(&pose, &*shape, Target::Terrain);
-                }
-            }
+        if filter.contains(RayFilter::TERRAIN)
+            && let Some(length) = terrain::cast_ray(&self.scenery.terrain, &ray, cast.length)
+        {
+            let point = ray.point_at(length);
+            let normal = terrain::normal_at(&self.scenery.terrain, point.truncate());
+            (cast.length, cast.hit) = (length, Some(Hit { point, normal, what: Target::Terrain }));
         }
         if filter.contains(RayFilter::PRIMS) {
             let length = cast.length;

@@ -11,8 +11,6 @@ const PUSH_ACCELERATION: f32 = 20.0;
 /// Too weak to scale a slope that cannot be walked up.
 const AIR_ACCELERATION: f32 = 8.0;
 const FLIGHT_ACCELERATION: f32 = 40.0;
-/// The cosine of 62 degrees.
-const MIN_CLIMB_NORMAL_Z: f32 = 0.469;
 /// The time constant, in seconds, with which the body follows a step in the floor.
 const SUSPENSION: f32 = 0.1;
 /// A standing avatar settles at least this fast, until it is `SETTLED` from the floor.
@@ -113,8 +111,8 @@ impl Motion {
         }
         let mut along =
             if self.obstacle == Obstacle::AvatarAhead { SIDESTEP.rotate(wish) } else { wish };
-        if surface.normal.z < MIN_CLIMB_NORMAL_Z && surface.rise(along) > 0.0 {
-            along = along.reject_from(surface.normal.truncate());
+        if let Some(bank) = surface.bank {
+            along -= bank * along.dot(bank).min(0.0);
         }
         along = along.extend(surface.rise(along)).clamp_length_max(wish.length()).truncate();
         if self.obstacle != Obstacle::None {

@@ -1,14 +1,49 @@
-//! The terrain as one heightfield a tile.
+//! The terrain as one heightfield a tile for bodies, and as its heights for rays.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
+use parry3d::query::Ray;
 use parry3d::shape::{HeightField, HeightFieldFlags, SharedShape};
 use parry3d::utils::Array2;
 use region_format::Terrain;
 use std::{f32::consts::FRAC_PI_2, sync::Arc};
 
 const SIDE: u32 = Terrain::TILE_SIDE;
+/// Above and below everything.
+const HEIGHT: f32 = 1e9;
+/// A ray is compared with the ground this often, in level metres.
+const RAY_STRIDE: f32 = 0.25;
+
+pub(super) fn normal_at(terrain: &Terrain, at: Vec2) -> Vec3 {
+    const SPAN: f32 = 1.0 / 64.0;
+    let height = |east, north| terrain.height_at(at.x + east, at.y + north);
+    let here = height(0.0, 0.0);
+    Vec3::new(here - height(SPAN, 0.0), here - height(0.0, SPAN), SPAN).normalize()
+}
+
+/// How far along a ray it first goes into the ground. Parry's own cast slips through a heightfield
+/// at whole metres, which is where people aim.
+pub(super) fn cast_ray(terrain: &Terrain, ray: &Ray, length: f32) -> Option<f32> {
+    let side = terrain.size().metres() as f32;
+    let region = Aabb::new(Vec3::new(0.0, 0.0, -HEIGHT), Vec3::new(side, side, HEIGHT));
+    let (start, end) = region.clip_ray_parameters(ray)?;
+    let span = Some(end.min(length) - start).filter(|&span| span > 0.0)?;
+    let strides = (span * ray.dir.truncate().length() / RAY_STRIDE).ceil().max(1.0);
+    let is_under = |distance| {
+        let at = ray.point_at(distance);
+        at.z <= terrain.height_at(at.x, at.y)
+    };
+    let mut samples = (0..=strides as u32).map(|stride| start + span * stride as f32 / strides);
+    samples.find(|&distance| !is_under(distance))?;
+    let mut under = samples.find(|&distance| is_under(distance))?;
+    let mut over = under - span / strides;
+    for _ in 0..f32::MANTISSA_DIGITS {
+        let middle = over.midpoint(under);
+        (over, under) = if is_under(middle) { (over, middle) } else { (middle, under) };
+    }
+    Some(under)
+}
 
 /// A tile's column and row, from the south-west.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +61,7 @@ impl Tile {
     /// The tile's square, at every height.
     pub fn bounds(self) -> Aabb {
         let corner = |x: u32, y: u32, z| Vec3::new((x * SIDE) as f32, (y * SIDE) as f32, z);
-        Aabb::new(corner(self.0, self.1, -1e9), corner(self.0 + 1, self.1 + 1, 1e9))
+        Aabb::new(corner(self.0, self.1, -HEIGHT), corner(self.0 + 1, self.1 + 1, HEIGHT))
     }
 
     /// A heightfield also holds the first heights of the tiles to its north and east.

@@ -2,6 +2,8 @@
 
 mod controls;
 mod gait;
+#[cfg(test)]
+mod tests;
 
 pub use controls::{ControlFlags, Controls};
 pub use gait::Gait;
