@@ -1,1 +1,5 @@
-fn main() {}
+//! The `heartland` command.
+
+fn main() -> std::process::ExitCode {
+    heartland::cli::main()
+}

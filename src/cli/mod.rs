@@ -1,1 +1,62 @@
-//! The commands.
+//! The commands, a file for each.
+
+mod user_add;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// A region server for OpenSimulator viewers and grids
+#[derive(Parser)]
+#[command(name = "heartland", version)]
+struct Cli {
+    /// The folder that holds the world; made on first use
+    #[arg(long, global = true, value_name = "DIR", default_value = "./world")]
+    data: PathBuf,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Manage accounts
+    #[command(subcommand)]
+    User(User),
+}
+
+#[derive(Subcommand)]
+enum User {
+    /// Make an account. The first one owns the estate
+    Add(user_add::Args),
+}
+
+pub fn main() -> ExitCode {
+    let Cli { data, command } = Cli::parse();
+    let outcome = match command {
+        Command::User(User::Add(args)) => user_add::run(args, &data),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            note(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Writes a line to standard output, and fails where `println!` would panic.
+fn print(text: &str) -> Result<()> {
+    writeln!(io::stdout(), "{text}").context("cannot write to standard output")
+}
+
+/// Reports work that is done. It stays done, and a success, if nobody is left to read of it.
+fn report(text: &str) {
+    let _ = print(text);
+}
+
+/// Writes a line to standard error, if it is still open.
+fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
