@@ -1,5 +1,7 @@
 //! The commands, a file for each.
 
+mod import_oar;
+mod progress;
 mod user_add;
 
 use anyhow::{Context, Result};
@@ -24,6 +26,9 @@ enum Command {
     /// Manage accounts
     #[command(subcommand)]
     User(User),
+    /// Bring content into the world
+    #[command(subcommand)]
+    Import(Import),
 }
 
 #[derive(Subcommand)]
@@ -32,10 +37,17 @@ enum User {
     Add(user_add::Args),
 }
 
+#[derive(Subcommand)]
+enum Import {
+    /// Replace a region's content with an OpenSimulator archive's
+    Oar(import_oar::Args),
+}
+
 pub fn main() -> ExitCode {
     let Cli { data, command } = Cli::parse();
     let outcome = match command {
         Command::User(User::Add(args)) => user_add::run(args, &data),
+        Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -2,5 +2,6 @@
 
 pub mod config;
 pub mod data_folder;
+pub mod import;
 pub mod status;
 pub mod timing;

@@ -1,1 +1,4 @@
 //! Integration tests. They are one binary because each one more costs a link of the whole server.
+
+pub mod binary;
+mod commands;
