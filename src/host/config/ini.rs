@@ -38,6 +38,8 @@ struct Entry<'a> {
 
 impl Section<'_> {
     /// Parses the value of `key`, if it has one. An error says where the value is.
+    ///
+    /// Not for free text: it takes `#` for the start of a comment, which Nini does not.
     pub fn get<T>(&self, key: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         let set = self.entries.iter().filter(|entry| !entry.value.is_empty());
         let mut found = set.filter(|entry| entry.key.eq_ignore_ascii_case(key));
@@ -45,7 +47,8 @@ impl Section<'_> {
         if let Some(other) = found.find(|other| other.value != *value) {
             bail!("{}: {key} already has another value, on line {}", other.place, place.line);
         }
-        parse(value).map(Some).with_context(|| format!("{place}: {key} = {value:?}"))
+        let bare = value.split_once('#').map_or(*value, |(bare, _)| bare.trim_end());
+        parse(bare).map(Some).with_context(|| format!("{place}: {key} = {value:?}"))
     }
 }
 

@@ -101,7 +101,7 @@ fn comma_separated<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
 
 fn parse_id(text: &str) -> Result<RegionId> {
     let id = text.parse().ok().map(RegionId).and_then(RegionId::non_nil);
-    id.with_context(|| format!("expected a UUID other than zero, such as {}", RegionId::random()))
+    id.context("expected a UUID other than zero: hexadecimal digits in groups of 8-4-4-4-12")
 }
 
 fn parse_location(text: &str) -> Result<RegionHandle> {

@@ -83,6 +83,7 @@ fn a_file_reads_the_same_however_it_was_saved_or_typed() {
         format!("{FARM}SizeX = 512\nMaxAgents =\nRegionType = 'Tis").into_bytes(),
         values("", " ; note"),
         values(" \"", "\" ; note"),
+        values("", " # note"),
         values("'", "'"),
         values("“", "”"),
     ];
