@@ -1,3 +1,145 @@
-//! A region's state and rules.
+//! A region's state and rules. Only the region's heartbeat changes it, so nothing here locks.
 
+mod animations;
+mod avatar;
+mod land;
 pub mod locomotion;
+mod objects;
+mod people;
+mod permissions;
+mod presence;
+mod slots;
+mod view;
+
+pub use animations::{Animations, Playing};
+pub use avatar::Avatar;
+pub use land::Land;
+pub use objects::{ObjectSlot, ObjectTable, Objects, PrimPlace};
+pub use presence::{Presence, Presences, Role};
+pub use slots::{PARALLEL_GRAIN, Slots};
+pub use view::{Revision, SceneView};
+
+use crate::physics::World;
+use region_format::{AgentId, LocalId, Object, RegionContent, RegionSettings, RegionSize, Terrain};
+use std::io;
+use std::sync::Arc;
+
+pub struct Scene {
+    pub presences: Presences,
+    estate_owner: AgentId,
+    settings: Arc<RegionSettings>,
+    terrain: Terrain,
+    land: Land,
+    objects: Objects,
+    revision: Revision,
+    last_local_id: u32,
+    /// Last, so that it is dropped after everything that refers to it.
+    physics: World,
+}
+
+impl Scene {
+    /// Land and objects that have no owner go to the estate's.
+    pub fn new(content: RegionContent, estate_owner: AgentId) -> io::Result<Self> {
+        let RegionContent { settings, terrain, mut parcels, objects } = content;
+        for parcel in parcels.iter_mut().filter(|parcel| parcel.owner.is_nil()) {
+            parcel.owner = estate_owner;
+        }
+        let mut scene = Self {
+            presences: Presences::default(),
+            estate_owner,
+            settings: Arc::new(settings),
+            land: Land::new(terrain.size(), parcels),
+            objects: Objects::default(),
+            revision: Revision::default(),
+            last_local_id: 0,
+            physics: World::new(terrain.clone())?,
+            terrain,
+        };
+        for mut object in objects {
+            if object.root().owner.is_nil() {
+                adopt(Arc::make_mut(&mut object), estate_owner);
+            }
+            scene.add_object(object);
+        }
+        scene.revision = Revision::default();
+        Ok(scene)
+    }
+
+    pub fn size(&self) -> RegionSize {
+        self.terrain.size()
+    }
+
+    pub fn estate_owner(&self) -> AgentId {
+        self.estate_owner
+    }
+
+    pub fn settings(&self) -> &RegionSettings {
+        &self.settings
+    }
+
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    pub fn land(&self) -> &Land {
+        &self.land
+    }
+
+    pub fn objects(&self) -> &Objects {
+        &self.objects
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    pub fn view(&self) -> SceneView {
+        SceneView {
+            revision: self.revision,
+            settings: self.settings.clone(),
+            terrain: self.terrain.clone(),
+            land: self.land.clone(),
+            objects: self.objects.table().clone(),
+        }
+    }
+
+    /// An id that no prim or avatar here has had since the region was loaded.
+    pub fn new_local_id(&mut self) -> LocalId {
+        loop {
+            self.last_local_id = self.last_local_id.checked_add(1).unwrap_or(1);
+            let id = LocalId(self.last_local_id);
+            if self.objects.slot_of(id).is_none() {
+                return id;
+            }
+        }
+    }
+
+    /// Its prims' ids and local ids must be new to the region.
+    pub fn add_object(&mut self, object: Arc<Object>) -> ObjectSlot {
+        let ids = object.prims().iter().map(|prim| prim.local_id.0);
+        self.last_local_id = ids.fold(self.last_local_id, u32::max);
+        let slot = self.objects.insert(object.clone());
+        self.physics.set_object(slot.0, object);
+        self.revision.0 += 1;
+        slot
+    }
+
+    pub fn remove_object(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
+        let object = self.objects.remove(slot)?;
+        self.physics.remove_object(slot.0);
+        self.revision.0 += 1;
+        Some(object)
+    }
+
+    /// The objects that came, went or changed since the last call.
+    pub fn take_changed_objects(&mut self) -> Vec<ObjectSlot> {
+        self.objects.take_changed()
+    }
+}
+
+fn adopt(object: &mut Object, owner: AgentId) {
+    for prim in object.prims_mut() {
+        prim.owner = owner;
+        prim.inventory.iter_mut().for_each(|item| item.owner = owner);
+    }
+}

@@ -1,0 +1,80 @@
+//! The body of a root presence.
+
+use super::animations::Animations;
+use super::locomotion::{ControlFlags, Controls, Locomotion};
+use crate::physics::{AvatarHandle, AvatarState, Drive};
+use glam::{Quat, Vec3, Vec4};
+use region_format::LocalId;
+use std::time::Instant;
+
+pub struct Avatar {
+    pub local_id: LocalId,
+    pub height: f32,
+    pub animations: Animations,
+    /// The local id of the parcel that it is on.
+    pub parcel: i32,
+    pub controls: Controls,
+    /// Bits that came and went between two frames.
+    taps: ControlFlags,
+    locomotion: Locomotion,
+    pub(super) body: AvatarHandle,
+    pub(super) state: AvatarState,
+    pub(super) drive: Drive,
+}
+
+impl Avatar {
+    pub(super) fn new(local_id: LocalId, height: f32, body: AvatarHandle, look_at: Vec3) -> Self {
+        let locomotion = Locomotion::default();
+        let body_rotation = Quat::from_rotation_z(look_at.truncate().to_angle());
+        Self {
+            local_id,
+            height,
+            animations: Animations::new(locomotion.gait().animation()),
+            parcel: 0,
+            controls: Controls { body_rotation, ..Controls::default() },
+            taps: ControlFlags::empty(),
+            locomotion,
+            body,
+            state: AvatarState::default(),
+            drive: Drive::default(),
+        }
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.state.position
+    }
+
+    pub fn velocity(&self) -> Vec3 {
+        self.state.velocity
+    }
+
+    pub fn rotation(&self) -> Quat {
+        self.controls.body_rotation
+    }
+
+    /// The level direction in which it faces.
+    pub fn look_at(&self) -> Vec3 {
+        (self.rotation() * Vec3::X).with_z(0.0).normalize_or(Vec3::X)
+    }
+
+    /// The plane under its feet, unless it is in the air.
+    pub fn ground(&self) -> Option<Vec4> {
+        self.state.ground
+    }
+
+    /// Takes what its viewer is doing now.
+    pub fn steer(&mut self, flags: ControlFlags, body_rotation: Quat) {
+        self.taps |= flags & ControlFlags::ONE_SHOT;
+        self.controls.flags = flags - ControlFlags::ONE_SHOT;
+        if let Some(unit) = Vec4::from(body_rotation).try_normalize() {
+            self.controls.body_rotation = Quat::from_vec4(unit);
+        }
+    }
+
+    /// Decides how it moves in the coming step, and which animation shows that.
+    pub(super) fn think(&mut self, now: Instant) {
+        let flags = self.controls.flags | std::mem::take(&mut self.taps);
+        self.drive = self.locomotion.update(now, &Controls { flags, ..self.controls }, &self.state);
+        self.animations.set_locomotion(self.locomotion.gait().animation());
+    }
+}

@@ -1,0 +1,58 @@
+//! People coming and going, and their part of each frame.
+
+use super::{Avatar, Presence, Role, Scene};
+use crate::physics::DEFAULT_AVATAR_HEIGHT;
+use rayon::prelude::*;
+use region_format::AgentId;
+use std::time::Instant;
+
+impl Scene {
+    /// Takes the place of any presence that the agent has here.
+    pub fn add_presence(&mut self, presence: Presence) {
+        self.remove_presence(presence.agent);
+        self.presences.insert(presence);
+    }
+
+    /// Gives a child its body, at the nearest free spot. `None` unless the agent was a child.
+    pub fn make_root(&mut self, agent: AgentId) -> Option<&Avatar> {
+        let Role::Child { position, look_at } = self.presences.get(agent)?.role else {
+            return None;
+        };
+        let height = DEFAULT_AVATAR_HEIGHT;
+        let spot = self.physics.free_spot(position, height);
+        let body = self.physics.add_avatar(spot, height);
+        let mut avatar = Avatar::new(self.new_local_id(), height, body, look_at);
+        avatar.state = self.physics.avatar(body);
+        avatar.parcel = self.land.at(spot).local_id;
+
+        let presence = self.presences.get_mut(agent)?;
+        presence.camera = spot;
+        presence.role = Role::Root(Box::new(avatar));
+        presence.avatar()
+    }
+
+    pub fn remove_presence(&mut self, agent: AgentId) -> Option<Presence> {
+        let presence = self.presences.remove(agent)?;
+        if let Some(avatar) = presence.avatar() {
+            self.physics.remove_avatar(avatar.body);
+        }
+        Some(presence)
+    }
+
+    /// Turns each avatar's controls into a drive and an animation.
+    pub fn update_presences(&mut self, now: Instant) {
+        self.presences.par_avatars_mut().for_each(|avatar| avatar.think(now));
+    }
+
+    pub fn step_physics(&mut self, seconds: f32) {
+        let Self { physics, presences, land, .. } = self;
+        for (_, avatar) in presences.roots() {
+            physics.drive(avatar.body, avatar.drive);
+        }
+        physics.step(seconds);
+        presences.par_avatars_mut().for_each(|avatar| {
+            avatar.state = physics.avatar(avatar.body);
+            avatar.parcel = land.at(avatar.position()).local_id;
+        });
+    }
+}
