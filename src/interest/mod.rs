@@ -1,1 +1,170 @@
 //! Who is told what, and when.
+//!
+//! Each frame the [`Catalogue`] encodes what changed, once. Then each viewer's [`Interest`] picks
+//! from it what that viewer lacks, the most wanted first, until its throttle is spent. Viewers
+//! share nothing that they write to, so they are served in parallel with the same result.
+
+mod coarse;
+mod drift;
+mod encoded_avatars;
+mod encoded_objects;
+mod eye;
+mod grid;
+mod ground;
+mod outlet;
+mod overlay;
+mod seen_avatars;
+mod seen_objects;
+mod stamp;
+
+use crate::net::{Category, Circuit, Payload, Transmit};
+use crate::protocol::MAX_BLOCKS;
+use crate::protocol::messages::{KillObject, kill_object};
+use crate::scene::{Presence, Scene};
+use encoded_avatars::EncodedAvatars;
+use encoded_objects::EncodedObjects;
+use eye::Eye;
+use ground::{EncodedGround, SeenGround};
+use outlet::{Cargo, Letterhead, Manifest, Outlet};
+use overlay::SeenOverlay;
+use region_format::{LocalId, RegionHandle};
+use seen_avatars::SeenAvatars;
+use seen_objects::SeenObjects;
+use stamp::Stamp;
+use std::time::{Duration, Instant};
+
+/// Five frames at OpenSimulator's eleven a second.
+const COARSE_PERIOD: Duration = Duration::from_millis(5000 / 11);
+
+/// The region as its viewers get it.
+pub struct Catalogue {
+    frame: Stamp,
+    letterhead: Letterhead,
+    objects: EncodedObjects,
+    avatars: EncodedAvatars,
+    ground: EncodedGround,
+}
+
+impl Catalogue {
+    /// Encodes the whole scene, which takes too long for a frame.
+    pub fn new(scene: &mut Scene, region: RegionHandle) -> Self {
+        let mut catalogue = Self {
+            frame: Stamp::NEVER,
+            letterhead: Letterhead { region, time_dilation: u16::MAX },
+            objects: EncodedObjects::new(scene.size()),
+            avatars: EncodedAvatars::default(),
+            ground: EncodedGround::new(scene.terrain()),
+        };
+        catalogue.update(scene, 0.0, 1.0);
+        catalogue
+    }
+
+    /// Encodes what changed in a frame of `seconds`. `speed` is the share of real time that the
+    /// region is keeping up with, by which viewers slow their extrapolation.
+    pub fn update(&mut self, scene: &mut Scene, seconds: f32, speed: f32) {
+        self.frame = self.frame.next();
+        self.letterhead.time_dilation = (speed * f32::from(u16::MAX)) as u16;
+        let changed = scene.take_changed_objects();
+        self.objects.update(scene.objects(), changed, self.frame);
+        self.avatars.update(scene, seconds, self.frame);
+        self.ground.update(scene.terrain());
+    }
+}
+
+/// What one viewer has been told.
+pub struct Interest {
+    objects: SeenObjects,
+    avatars: SeenAvatars,
+    ground: SeenGround,
+    overlay: SeenOverlay,
+    kills: Vec<LocalId>,
+    coarse_due: Instant,
+    manifest: Manifest,
+}
+
+impl Interest {
+    /// For a viewer that has nothing yet.
+    pub fn new(catalogue: &Catalogue, now: Instant) -> Self {
+        Self {
+            objects: SeenObjects::default(),
+            avatars: SeenAvatars::default(),
+            ground: SeenGround::new(&catalogue.ground),
+            overlay: SeenOverlay::default(),
+            kills: Vec::new(),
+            coarse_due: now,
+            manifest: Manifest::default(),
+        }
+    }
+
+    /// Sends a prim or an avatar again, in full.
+    pub fn repeat(&mut self, scene: &Scene, id: LocalId) {
+        if let Some(slot) = scene.objects().slot_of(id) {
+            self.objects.repeat(slot);
+        } else if let Some(slot) = self.avatars.slot_of(id) {
+            self.avatars.repeat(slot);
+        }
+    }
+
+    /// Brings the viewer as near to the present as its throttles allow. It must be called once
+    /// after every [`Catalogue::update`], between the circuit's `flush` and its `finish`.
+    pub fn serve(
+        &mut self,
+        now: Instant,
+        (scene, catalogue): (&Scene, &Catalogue),
+        viewer: &Presence,
+        circuit: &mut Circuit,
+        out: &mut impl Transmit,
+    ) {
+        let Catalogue { frame, letterhead, objects, avatars, ground } = catalogue;
+        let eye = Eye::of(viewer);
+        self.make_up_for_losses(scene, circuit);
+        self.objects.notice(objects, &eye, *frame, &mut self.kills);
+        self.avatars.notice(avatars, &eye, &mut self.kills);
+        self.ground.notice(ground);
+
+        let outlet = &mut Outlet::new(now, *letterhead, &mut self.manifest, circuit, out);
+        send_kills(&mut self.kills, outlet);
+        if self.kills.is_empty() {
+            // Avatars go first, but leave objects a share while there are any to send.
+            let parts = if self.objects.is_up_to_date() { 1 } else { 2 };
+            let share = |outlet: &Outlet<_>| outlet.budget(Category::Task) / parts;
+            self.avatars.send_motions(avatars, share(outlet), *frame, outlet);
+            outlet.close();
+            self.avatars.send_details(avatars, scene, share(outlet), *frame, outlet);
+            if now >= self.coarse_due && outlet.budget(Category::Task) > 0 {
+                self.coarse_due = now + COARSE_PERIOD;
+                let dots = Payload::new(&coarse::locations(scene, viewer));
+                outlet.send_unreliable(Category::Task, &dots);
+            }
+            self.objects.send(objects, scene, viewer.agent, *frame, outlet);
+            outlet.close();
+        }
+        self.overlay.send(scene, viewer.agent, outlet);
+        self.ground.send(ground, &eye, outlet);
+    }
+
+    fn make_up_for_losses(&mut self, scene: &Scene, circuit: &mut Circuit) {
+        let killed_before = self.kills.len();
+        self.manifest.settle(circuit, |cargo| match cargo {
+            Cargo::Patch(tile, patch) => self.ground.repeat(tile, 1 << patch),
+            Cargo::OverlayChunk(chunk) => self.overlay.repeat(chunk),
+            Cargo::Object(slot) => self.objects.repeat(slot),
+            Cargo::Avatar(slot) => self.avatars.repeat(slot as usize),
+            Cargo::AvatarMotion(slot) => self.avatars.repeat_motion(slot as usize),
+            Cargo::Kill(id) => self.kills.push(id),
+        });
+        // What has come back since then must follow its repeated kill.
+        for index in killed_before..self.kills.len() {
+            self.repeat(scene, self.kills[index]);
+        }
+    }
+}
+
+fn send_kills(kills: &mut Vec<LocalId>, outlet: &mut Outlet<impl Transmit>) {
+    while !kills.is_empty() && outlet.budget(Category::Task) > 0 {
+        let ids = kills.split_off(kills.len().saturating_sub(MAX_BLOCKS));
+        let object_data = ids.iter().map(|&id| kill_object::ObjectData { id }).collect();
+        let payload = Payload::new(&KillObject { object_data });
+        outlet.send(Category::Task, &payload, ids.into_iter().map(Cargo::Kill));
+    }
+}

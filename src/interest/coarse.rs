@@ -1,0 +1,34 @@
+//! The dots on the minimap.
+
+use crate::protocol::messages::{CoarseLocationUpdate, coarse_location_update as blocks};
+use crate::scene::{Presence, Scene};
+
+/// As many as fit in a datagram. In a larger crowd, a viewer gets the nearest.
+const MAX_DOTS: usize = 60;
+const METRES_PER_HEIGHT_STEP: f32 = 4.0;
+
+pub fn locations(scene: &Scene, viewer: &Presence) -> CoarseLocationUpdate {
+    let here = viewer.position();
+    let mut dots: Vec<_> = scene
+        .presences
+        .roots()
+        .map(|(presence, avatar)| (avatar.position(), presence.agent))
+        .map(|(at, agent)| ((at.distance_squared(here) as u32, agent != viewer.agent), at, agent))
+        .collect();
+    if dots.len() > MAX_DOTS {
+        dots.select_nth_unstable_by_key(MAX_DOTS, |&(nearness, ..)| nearness);
+        dots.truncate(MAX_DOTS);
+    }
+    let you = dots.iter().position(|&(.., agent)| agent == viewer.agent);
+    let scale = 256.0 / scene.size().metres() as f32;
+    let location = |&(_, at, _): &(_, glam::Vec3, _)| blocks::Location {
+        x: (at.x * scale) as u8,
+        y: (at.y * scale) as u8,
+        z: (at.z / METRES_PER_HEIGHT_STEP) as u8,
+    };
+    CoarseLocationUpdate {
+        location: dots.iter().map(location).collect(),
+        index: blocks::Index { you: you.map_or(-1, |index| index as i16), prey: -1 },
+        agent_data: dots.iter().map(|&(.., agent_id)| blocks::AgentData { agent_id }).collect(),
+    }
+}

@@ -1,0 +1,170 @@
+//! Every avatar as the bytes that viewers get, encoded once for each change.
+
+use super::drift::{Drift, Staleness};
+use super::stamp::Stamp;
+use crate::net::Payload;
+use crate::protocol::messages::{AvatarAnimation, avatar_animation};
+use crate::protocol::object_update::{AvatarUpdate, Motion, Terse};
+use crate::protocol::zero_code;
+use crate::scene::{Avatar, PARALLEL_GRAIN, Presence, Scene};
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+use region_format::{AgentId, LocalId};
+
+/// The depth and width that viewers give an avatar.
+const GIRTH: [f32; 2] = [0.45, 0.6];
+
+/// Both lists go by the slot of the presence.
+#[derive(Default)]
+pub struct EncodedAvatars {
+    pub glances: Vec<Glance>,
+    encoded: Vec<Option<EncodedAvatar>>,
+}
+
+/// All that a viewer reads to decide that it needs nothing. Every viewer reads every one each frame.
+#[derive(Clone, Copy, Default)]
+pub struct Glance {
+    pub local_id: Option<LocalId>,
+    pub position: Vec3,
+    pub motion: Staleness,
+    /// The last change to anything but its motion.
+    pub details: Stamp,
+}
+
+pub struct EncodedAvatar {
+    /// The last change to what only a full update tells.
+    pub body_changed_at: Stamp,
+    /// Zero-coded.
+    pub terse_block: Vec<u8>,
+    animation: Detail,
+    terse: Terse,
+    drift: Drift,
+}
+
+/// A message about an avatar that a viewer drops unless it has had the avatar's full update.
+struct Detail {
+    revision: i32,
+    changed_at: Stamp,
+    payload: Payload,
+}
+
+impl EncodedAvatars {
+    pub fn get(&self, slot: usize) -> Option<&EncodedAvatar> {
+        self.encoded.get(slot)?.as_ref()
+    }
+
+    /// `elapsed` is the time in seconds since the last call.
+    pub fn update(&mut self, scene: &Scene, elapsed: f32, frame: Stamp) {
+        let presences = scene.presences.by_slot();
+        self.glances.resize(presences.len(), Glance::default());
+        self.encoded.resize_with(presences.len(), || None);
+        let slots = (presences, &mut self.encoded, &mut self.glances).into_par_iter();
+        // Each costs well under a microsecond.
+        slots.with_min_len(8 * PARALLEL_GRAIN).for_each_init(Vec::new, |plain, slot| {
+            let (presence, encoded, glance) = slot;
+            let root = presence.as_ref().and_then(|p| Some((p.agent, p.avatar()?)));
+            let Some((agent, avatar)) = root else {
+                (*encoded, *glance) = (None, Glance::default());
+                return;
+            };
+            encoded.take_if(|encoded| encoded.terse.local_id != avatar.local_id);
+            let encoded = encoded.get_or_insert_with(|| EncodedAvatar::new(agent, avatar, frame));
+            encoded.follow(agent, avatar, elapsed, frame, plain);
+            *glance = Glance {
+                local_id: Some(avatar.local_id),
+                position: avatar.position(),
+                motion: encoded.drift.staleness,
+                details: encoded.body_changed_at.max(encoded.animation.changed_at),
+            };
+        });
+    }
+}
+
+impl EncodedAvatar {
+    fn new(agent: AgentId, avatar: &Avatar, frame: Stamp) -> Self {
+        let terse = terse(avatar);
+        Self {
+            body_changed_at: frame,
+            terse_block: Vec::new(),
+            animation: animation(agent, avatar, frame),
+            drift: Drift::new(&terse.motion),
+            terse,
+        }
+    }
+
+    fn follow(
+        &mut self,
+        agent: AgentId,
+        avatar: &Avatar,
+        elapsed: f32,
+        frame: Stamp,
+        plain: &mut Vec<u8>,
+    ) {
+        let now = terse(avatar);
+        if now != self.terse || self.terse_block.is_empty() {
+            self.terse = now;
+            plain.clear();
+            now.write_block(plain);
+            self.terse_block.clear();
+            zero_code::encode(plain, &mut self.terse_block);
+        }
+        self.drift.observe(&now.motion, elapsed, frame);
+        if self.animation.revision != avatar.animations.revision() {
+            self.animation = animation(agent, avatar, frame);
+        }
+    }
+
+    /// The messages, other than the full update, that have changed since then.
+    pub fn details_after(&self, seen: Stamp) -> impl Iterator<Item = &Payload> {
+        let details = [&self.animation].into_iter();
+        details.filter(move |detail| detail.changed_at > seen).map(|detail| &detail.payload)
+    }
+}
+
+fn terse(avatar: &Avatar) -> Terse {
+    Terse {
+        local_id: avatar.local_id,
+        state: 0,
+        foot_plane: Some(avatar.ground().unwrap_or(Vec4::W)),
+        motion: Motion {
+            position: avatar.position(),
+            velocity: avatar.velocity(),
+            rotation: avatar.rotation(),
+            ..Motion::default()
+        },
+    }
+}
+
+/// Made when needed: it holds the motion, which changes far more often than anyone needs the rest.
+pub fn full_update<'a>(presence: &'a Presence, avatar: &Avatar) -> AvatarUpdate<'a> {
+    let Terse { local_id, state, foot_plane, motion } = terse(avatar);
+    AvatarUpdate {
+        id: presence.agent,
+        local_id,
+        parent: None,
+        state,
+        first_name: &presence.first_name,
+        last_name: &presence.last_name,
+        title: "",
+        scale: Vec3::new(GIRTH[0], GIRTH[1], avatar.height),
+        foot_plane: foot_plane.unwrap_or(Vec4::W),
+        motion,
+    }
+}
+
+fn animation(agent: AgentId, avatar: &Avatar, frame: Stamp) -> Detail {
+    let entry = |playing: crate::scene::Playing| avatar_animation::AnimationList {
+        anim_id: playing.animation,
+        anim_sequence_id: playing.sequence,
+    };
+    let message = AvatarAnimation {
+        sender: avatar_animation::Sender { id: agent },
+        animation_list: avatar.animations.playing().map(entry).collect(),
+        ..AvatarAnimation::default()
+    };
+    Detail {
+        revision: avatar.animations.revision(),
+        changed_at: frame,
+        payload: Payload::new(&message),
+    }
+}

@@ -1,0 +1,29 @@
+//! Where a viewer looks from.
+
+use crate::scene::Presence;
+use glam::Vec3;
+
+/// People care for what is near their avatar and for what is near their camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Eye {
+    pub body: Vec3,
+    pub camera: Vec3,
+    pub draw_distance: f32,
+}
+
+impl Eye {
+    pub fn of(presence: &Presence) -> Self {
+        let Presence { camera, draw_distance, .. } = *presence;
+        Self { body: presence.position(), camera, draw_distance }
+    }
+
+    pub fn distance(&self, point: Vec3) -> f32 {
+        self.body.distance_squared(point).min(self.camera.distance_squared(point)).sqrt()
+    }
+
+    /// How much farther it may see, in any direction, than `earlier` did.
+    pub fn reach_beyond(&self, earlier: &Self) -> f32 {
+        let moved = self.body.distance(earlier.body).max(self.camera.distance(earlier.camera));
+        moved + (self.draw_distance - earlier.draw_distance).max(0.0)
+    }
+}

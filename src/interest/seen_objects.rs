@@ -1,0 +1,175 @@
+//! Which objects one viewer has, and in what order it gets the rest.
+
+use super::encoded_objects::EncodedObjects;
+use super::eye::Eye;
+use super::grid::Bounds;
+use super::outlet::{Cargo, Outlet};
+use super::stamp::Stamp;
+use crate::net::Transmit;
+use crate::protocol::zero_code;
+use crate::scene::{ObjectSlot, Scene};
+use region_format::{AgentId, LocalId};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// The surroundings are searched this far beyond the draw distance, and again once the eye has
+/// moved as far, so nothing within the draw distance is ever missed.
+const SEARCH_MARGIN_METRES: f32 = 8.0;
+/// How long an object may be put off for each of its own radii (plus a metre) that it is away.
+/// What has waited that long goes before anything new, so nothing starves.
+const FRAMES_PER_RADIUS: f32 = 4.0;
+
+#[derive(Default)]
+pub struct SeenObjects {
+    by_slot: Vec<Seen>,
+    queue: BinaryHeap<Reverse<Waiting>>,
+    /// An object that did not fit in the last frame.
+    unfinished: Option<Progress>,
+    searched_from: Option<Eye>,
+    plain: Vec<u8>,
+    coded: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    /// Prims that changed after this are still to be sent.
+    as_of: Stamp,
+    /// The viewer may hold some of it, and so must hear of its changes and its end.
+    held: bool,
+    queued: bool,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Waiting {
+    due: Stamp,
+    slot: ObjectSlot,
+    since: Stamp,
+}
+
+struct Progress {
+    slot: ObjectSlot,
+    next_prim: usize,
+    had: Stamp,
+}
+
+impl Waiting {
+    fn new(slot: ObjectSlot, since: Stamp, bounds: Bounds, eye: &Eye) -> Reverse<Self> {
+        let radii = eye.distance(bounds.centre) / (bounds.radius + 1.0);
+        Reverse(Self { due: since.plus_frames(radii * FRAMES_PER_RADIUS), slot, since })
+    }
+}
+
+fn is_in_range(bounds: Bounds, eye: &Eye) -> bool {
+    eye.distance(bounds.centre) - bounds.radius <= eye.draw_distance + SEARCH_MARGIN_METRES
+}
+
+impl SeenObjects {
+    pub fn is_up_to_date(&self) -> bool {
+        self.queue.is_empty() && self.unfinished.is_none()
+    }
+
+    /// Takes in this frame's changes and the eye's movement. It must be called in every frame.
+    pub fn notice(
+        &mut self,
+        all: &EncodedObjects,
+        eye: &Eye,
+        frame: Stamp,
+        kills: &mut Vec<LocalId>,
+    ) {
+        self.by_slot.resize(all.slot_count(), Seen::default());
+        let held = all.removed.iter().filter(|(slot, _)| self.by_slot[slot.index()].held);
+        kills.extend(held.map(|&(_, prim)| prim));
+
+        for &slot in &all.changed {
+            let seen = &mut self.by_slot[slot.index()];
+            if let Some(progress) = self.unfinished.take_if(|progress| progress.slot == slot) {
+                // Its prims may have changed places.
+                seen.as_of = seen.as_of.min(progress.had);
+            }
+            let searched = self.searched_from.as_ref().unwrap_or(eye);
+            match all.get(slot) {
+                None => (seen.as_of, seen.held) = (Stamp::NEVER, false),
+                Some(object) if seen.held || is_in_range(object.bounds, searched) => {
+                    self.enqueue(slot, object.bounds, eye, frame);
+                }
+                Some(_) => {}
+            }
+        }
+        if self.searched_from.is_none_or(|from| eye.reach_beyond(&from) > SEARCH_MARGIN_METRES) {
+            self.search(all, eye, frame);
+        }
+    }
+
+    fn search(&mut self, all: &EncodedObjects, eye: &Eye, frame: Stamp) {
+        self.searched_from = Some(*eye);
+        let mut waiting = std::mem::take(&mut self.queue).into_vec();
+        for entry in &mut waiting {
+            if let Some(object) = all.get(entry.0.slot) {
+                *entry = Waiting::new(entry.0.slot, entry.0.since, object.bounds, eye);
+            }
+        }
+        self.queue = waiting.into();
+
+        let range = eye.draw_distance + SEARCH_MARGIN_METRES;
+        for &(slot, bounds) in
+            [eye.body, eye.camera].into_iter().flat_map(|at| all.grid.around(at, range))
+        {
+            if !self.by_slot[slot.index()].held && is_in_range(bounds, eye) {
+                self.enqueue(slot, bounds, eye, frame);
+            }
+        }
+    }
+
+    fn enqueue(&mut self, slot: ObjectSlot, bounds: Bounds, eye: &Eye, frame: Stamp) {
+        if !std::mem::replace(&mut self.by_slot[slot.index()].queued, true) {
+            self.queue.push(Waiting::new(slot, frame, bounds, eye));
+        }
+    }
+
+    /// Sends the whole object again, ahead of what is waiting.
+    pub fn repeat(&mut self, slot: ObjectSlot) {
+        let Some(seen) = self.by_slot.get_mut(slot.index()) else { return };
+        seen.as_of = Stamp::NEVER;
+        if !std::mem::replace(&mut seen.queued, true) {
+            self.queue.push(Reverse(Waiting { due: Stamp::NEVER, slot, since: Stamp::NEVER }));
+        }
+    }
+
+    /// Sends what the throttle allows.
+    pub fn send(
+        &mut self,
+        all: &EncodedObjects,
+        scene: &Scene,
+        viewer: AgentId,
+        frame: Stamp,
+        outlet: &mut Outlet<impl Transmit>,
+    ) {
+        while let Some(progress) = self.unfinished.take().or_else(|| self.begin_next(all, frame)) {
+            let Progress { slot, next_prim, had } = progress;
+            let Some((encoded, object)) = all.get(slot).zip(scene.objects().get(slot)) else {
+                continue;
+            };
+            let rights = scene.rights_as_flags(viewer, object);
+            let prims = encoded.prims.iter().enumerate().skip(next_prim);
+            for (next_prim, prim) in prims.filter(|(_, prim)| prim.changed_at > had) {
+                let kind = encoded.block(prim, rights, &mut self.plain);
+                self.coded.clear();
+                zero_code::encode(&self.plain, &mut self.coded);
+                if !outlet.pack(kind, &self.coded, Cargo::Object(slot)) {
+                    self.unfinished = Some(Progress { slot, next_prim, had });
+                    return;
+                }
+            }
+        }
+        // The queue was as long as the whole scene once.
+        self.queue.shrink_to(64);
+    }
+
+    fn begin_next(&mut self, all: &EncodedObjects, frame: Stamp) -> Option<Progress> {
+        let Reverse(Waiting { slot, .. }) = self.queue.pop()?;
+        let held = all.get(slot).is_some();
+        let now = Seen { as_of: if held { frame } else { Stamp::NEVER }, held, queued: false };
+        let had = std::mem::replace(&mut self.by_slot[slot.index()], now).as_of;
+        Some(Progress { slot, next_prim: 0, had })
+    }
+}
