@@ -1,7 +1,18 @@
-//! Runs the regions.
+//! Runs the regions: their frames, their sleep, their backups, and the wiring between all parts.
 
+mod backup;
 pub mod config;
 pub mod data_folder;
 pub mod import;
+mod heartbeat;
+mod runner;
+mod scheduler;
+mod server;
 pub mod status;
 pub mod timing;
+mod wiring;
+
+pub use runner::{RegionControl, Runner};
+pub use scheduler::{Next, Task};
+pub use server::Server;
+pub use wiring::Wiring;

@@ -1,6 +1,7 @@
 //! What `GET /status` reports. Operators' scripts read these names, so they may only be added to.
 
 use super::timing::FrameSummary;
+use crate::net::Stats;
 use region_format::{RegionId, RegionSize};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -12,19 +13,8 @@ pub type StatusSource = Arc<dyn Fn() -> ServerStatus + Send + Sync>;
 pub struct ServerStatus {
     pub version: String,
     pub uptime_seconds: u64,
-    pub network: NetworkStatus,
+    pub network: Stats,
     pub regions: Vec<RegionStatus>,
-}
-
-/// Totals since start-up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct NetworkStatus {
-    pub datagrams_in: u64,
-    pub datagrams_out: u64,
-    pub bytes_in: u64,
-    pub bytes_out: u64,
-    pub resends: u64,
-    pub malformed_datagrams: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -18,7 +18,7 @@ impl Count {
 macro_rules! stats {
     ($($(#[$doc:meta])* $name:ident,)*) => {
         /// Totals over all sockets since the start, except where a field says "now".
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub struct Stats {
             $($(#[$doc])* pub $name: u64,)*
         }

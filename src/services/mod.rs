@@ -13,6 +13,7 @@ mod name;
 mod password;
 mod presence;
 mod simulation;
+mod workers;
 
 pub use accounts::*;
 pub use assets::*;
@@ -24,6 +25,7 @@ pub use name::*;
 pub use password::*;
 pub use presence::*;
 pub use simulation::*;
+pub use workers::*;
 
 use std::sync::Arc;
 

@@ -11,6 +11,13 @@ pub struct GridInfo {
     pub login_uri: String,
 }
 
+impl GridInfo {
+    pub fn new(name: &str, login_uri: &str) -> Self {
+        let nick = name.to_lowercase().split_whitespace().collect();
+        Self { name: name.into(), nick, login_uri: login_uri.into() }
+    }
+}
+
 pub fn document(grid: &GridInfo) -> String {
     let mut out = String::from("<gridinfo>");
     write_element(&mut out, "platform", "OpenSim");

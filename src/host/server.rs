@@ -1,0 +1,117 @@
+//! The running server: sockets, the scheduler and every region, from start-up to shutdown.
+
+use super::config::Config;
+use super::runner::RegionControl;
+use super::scheduler::Scheduler;
+use super::status::{RegionStatus, ServerStatus, StatusSource};
+use super::wiring::Wiring;
+use crate::net::Network;
+use crate::net::http::{DEFAULT_BODY_LIMIT, Handler, Request, Responder, Response};
+use crate::services::Services;
+use crate::viewer::{Router, Wire};
+use anyhow::{Context, Result};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+/// Even on a small machine, a few slow regions must not hold up the rest.
+const MIN_HEARTBEAT_THREADS: usize = 4;
+
+pub struct Server {
+    wiring: Wiring,
+    regions: Vec<RegionControl>,
+    scheduler: Scheduler,
+    network: Arc<Network>,
+    started: Instant,
+}
+
+impl Server {
+    /// Opens every port and region. Logins are refused until [`open_logins`](Self::open_logins).
+    pub fn start(config: &Config, services: Services) -> Result<Self> {
+        let started = Instant::now();
+        let network = Arc::new(Network::start().context("cannot start the event loop")?);
+        let door = Arc::new(Door::default());
+        let http = network
+            .listen_http(config.http_bind().into(), door.clone())
+            .with_context(|| format!("cannot listen on TCP port {}", config.http_bind()))?;
+        let wiring = Wiring::new(config, services, http.port())?;
+
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let scheduler = Scheduler::start(cores.max(MIN_HEARTBEAT_THREADS))?;
+        let mut regions = Vec::new();
+        for region in &config.regions {
+            let bind = |mailbox| {
+                let socket = network.bind_region(region.bind.into(), Arc::new(mailbox))?;
+                Ok(Arc::new(socket) as Arc<dyn Wire>)
+            };
+            let added = scheduler.add(|waker| {
+                let (runner, control) =
+                    wiring.open_region(region, started, move || waker.wake(), bind)?;
+                regions.push(control);
+                anyhow::Ok(runner)
+            });
+            added.with_context(|| format!("cannot start region {:?}", region.name))?;
+        }
+        door.0.get_or_init(|| wiring.router.clone());
+        Ok(Self { wiring, regions, scheduler, network, started })
+    }
+
+    pub fn login_uri(&self) -> String {
+        self.wiring.login_uri.clone()
+    }
+
+    pub fn open_logins(&self) {
+        self.wiring.simulator.set_logins_open(true);
+    }
+
+    pub fn status_source(&self) -> StatusSource {
+        let (network, started) = (self.network.clone(), self.started);
+        let regions: Vec<_> = self.regions.iter().map(|region| region.status.clone()).collect();
+        Arc::new(move || ServerStatus {
+            version: env!("CARGO_PKG_VERSION").into(),
+            uptime_seconds: started.elapsed().as_secs(),
+            network: network.stats(),
+            regions: regions.iter().map(|status| RegionStatus::clone(&status.load())).collect(),
+        })
+    }
+
+    /// Leaves the grid, sends everyone away, saves what has changed and stops. It goes through all
+    /// of that for every region, and then gives the first failure.
+    pub fn shutdown(self) -> Result<()> {
+        let simulator = &self.wiring.simulator;
+        simulator.set_logins_open(false);
+        let stop = |region: RegionControl| {
+            let info = region.local.info.clone();
+            (simulator.services.grid.deregister(info.id), region.stop(), info.name)
+        };
+        let stopping: Vec<_> = self.regions.into_iter().map(stop).collect();
+        let mut outcome = Ok(());
+        for (deregistered, stopped, name) in stopping {
+            let stopped = stopped.recv().context("it never finished").flatten();
+            let both = stopped.and(deregistered.map_err(Into::into));
+            outcome =
+                outcome.and(both.with_context(|| format!("region {name:?} did not stop cleanly")));
+        }
+        drop(self.scheduler);
+        // The workers may still be recording where people were.
+        simulator.workers.wait_until_idle();
+        self.network.shutdown();
+        outcome
+    }
+}
+
+/// The routes need the port's number, which is known only once something is listening on it.
+#[derive(Default)]
+struct Door(OnceLock<Arc<Router>>);
+
+impl Handler for Door {
+    fn handle(&self, request: Request, responder: Responder) {
+        match self.0.get() {
+            Some(router) => router.handle(request, responder),
+            None => responder.respond(Response::text(503, "The server is starting.")),
+        }
+    }
+
+    fn body_limit(&self, method: &str, path: &str) -> usize {
+        self.0.get().map_or(DEFAULT_BODY_LIMIT, |router| router.body_limit(method, path))
+    }
+}

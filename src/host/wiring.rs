@@ -1,0 +1,115 @@
+//! Puts regions and routes together, with no socket and no scheduler: the server adds those, and
+//! tests add a virtual network and clock.
+
+use super::backup::Backup;
+use super::config::{Config, RegionConfig};
+use super::data_folder::DataFolder;
+use super::runner::{Parts, RegionControl, Runner};
+use super::status::{RegionState, RegionStatus};
+use super::timing::FrameSummary;
+use crate::services::{RegionInfo, Services, Workers};
+use crate::viewer::grid_info::GridInfo;
+use crate::viewer::{LocalRegion, Mailbox, Published, Router, Simulator, Wire};
+use anyhow::{Context, Result, ensure};
+use arc_swap::ArcSwap;
+use region_format::{AgentId, RegionContent, RegionStore, Snapshot};
+use std::io;
+use std::net::SocketAddrV4;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// These mostly wait, so their number does not follow the cores'.
+const SERVICE_THREADS: usize = 8;
+const LOGIN_THREADS: usize = 4;
+const DISK_THREADS: usize = 2;
+
+pub struct Wiring {
+    pub simulator: Arc<Simulator>,
+    pub router: Arc<Router>,
+    pub login_uri: String,
+    folder: DataFolder,
+    logins: Workers,
+    disk: Workers,
+}
+
+impl Wiring {
+    pub fn new(config: &Config, services: Services, http_port: u16) -> Result<Self> {
+        let workers = Workers::start("services", SERVICE_THREADS)?;
+        let simulator = Arc::new(Simulator::new(config.settings.clone(), services, workers));
+        let login_uri = config.login_uri(http_port);
+        let grid = GridInfo::new(&config.settings.grid_name, &login_uri);
+        let logins = Workers::start("login", LOGIN_THREADS)?;
+        let router = Arc::new(Router::new(simulator.clone(), grid, logins.clone()));
+        let (folder, disk) = (config.folder.clone(), Workers::start("disk", DISK_THREADS)?);
+        Ok(Self { simulator, router, login_uri, folder, logins, disk })
+    }
+
+    pub fn workers_are_idle(&self) -> bool {
+        self.logins.is_idle() && self.simulator.workers.is_idle() && self.disk.is_idle()
+    }
+
+    /// Maps the region's content, opens its port and registers it with the grid. It starts asleep.
+    pub fn open_region(
+        &self,
+        config: &RegionConfig,
+        now: Instant,
+        wake: impl Fn() + Send + Sync + 'static,
+        bind: impl FnOnce(Mailbox) -> io::Result<Arc<dyn Wire>>,
+    ) -> Result<(Runner, RegionControl)> {
+        let store = RegionStore::open(self.folder.region_dir(config.id))?;
+        let snapshot = latest_or_new(&store, config)?;
+        let backup = Backup::new(store, snapshot, self.disk.clone());
+        let (mailbox, inbox) = Mailbox::new(wake);
+        let wire = bind(mailbox.clone())
+            .with_context(|| format!("cannot listen on UDP port {}", config.bind))?;
+        let info = RegionInfo {
+            id: config.id,
+            name: config.name.clone(),
+            handle: config.handle,
+            size: config.size,
+            udp: SocketAddrV4::new(config.external_host, wire.port()),
+            server_uri: self.login_uri.clone(),
+        };
+        self.simulator.services.grid.register(info.clone())?;
+        let local = Arc::new(LocalRegion {
+            info,
+            max_agents: config.max_agents,
+            default_landing: config.default_landing,
+            mailbox,
+            published: ArcSwap::from_pointee(Published::Stored(backup.snapshot.clone())),
+        });
+        self.simulator.add_region(local.clone());
+        let (simulator, disk) = (self.simulator.clone(), self.disk.clone());
+        let parts = Parts { local, simulator, wire, disk, backup, inbox: Some(inbox) };
+        Ok(Runner::new(parts, first_status(config), now))
+    }
+}
+
+fn latest_or_new(store: &RegionStore, config: &RegionConfig) -> Result<Snapshot> {
+    let Some(snapshot) = store.latest()? else {
+        return Ok(store.save(&RegionContent::new(config.size, AgentId::NIL))?);
+    };
+    let (stored, wanted) = (snapshot.summary().size.metres(), config.size.metres());
+    ensure!(
+        stored == wanted,
+        "its content is {stored} m across, but its region file says {wanted} m; put the size \
+         back, or give it a new RegionUUID to start it empty"
+    );
+    Ok(snapshot)
+}
+
+fn first_status(config: &RegionConfig) -> RegionStatus {
+    RegionStatus {
+        name: config.name.clone(),
+        id: config.id,
+        location: config.location(),
+        size: config.size,
+        state: RegionState::Asleep,
+        root_agents: 0,
+        child_agents: 0,
+        objects: 0,
+        prims: 0,
+        frames: FrameSummary::default(),
+        malformed_messages: 0,
+    }
+}

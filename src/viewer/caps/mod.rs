@@ -1,0 +1,121 @@
+//! Capabilities: URLs that act for one session, at `/cap/<secret>/<name>`.
+
+mod event_queue;
+
+pub use event_queue::EventQueue;
+
+use super::{Session, Simulator, topics};
+use crate::net::http::{DEFAULT_BODY_LIMIT, Request, Responder, Response};
+use crate::protocol::llsd::Llsd;
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+const EVENT_QUEUE: &str = "EventQueueGet";
+const SEED: Capability = Capability::new("seed", seed);
+/// A poll is read on the event loop, and is about a hundred bytes.
+const POLL_BODY_LIMIT: usize = 1024;
+
+/// Either way the viewer gets the response; `Err` lets a handler refuse with `?`.
+pub type Answer = Result<Response, Response>;
+
+pub struct Capability {
+    pub name: &'static str,
+    /// Runs on a worker, so it may wait.
+    pub handler: fn(&Call) -> Answer,
+    pub body_limit: usize,
+}
+
+impl Capability {
+    pub const fn new(name: &'static str, handler: fn(&Call) -> Answer) -> Self {
+        Self { name, handler, body_limit: DEFAULT_BODY_LIMIT }
+    }
+}
+
+/// One request to a capability.
+pub struct Call {
+    pub simulator: Arc<Simulator>,
+    pub session: Arc<Session>,
+    pub request: Request,
+}
+
+impl Call {
+    pub fn llsd(&self) -> Result<Llsd, Response> {
+        let body = self.request.decoded_body().map_err(bad_request)?;
+        Llsd::from_xml(&body).map_err(bad_request)
+    }
+}
+
+pub fn llsd_response(body: &Llsd) -> Response {
+    Response::new(200).content_type("application/llsd+xml").body(body.to_xml())
+}
+
+pub fn bad_request(cause: impl ToString) -> Response {
+    Response::text(400, cause.to_string())
+}
+
+/// The live session and the capability's name in what follows `/cap/`. Viewers add a slash to some.
+fn resolve<'a>(simulator: &Simulator, path: &'a str) -> Option<(Arc<Session>, &'a str)> {
+    let mut segments = path.split('/');
+    let session = simulator.sessions.by_secret(segments.next()?.parse().ok()?)?;
+    Some((session, segments.next()?))
+}
+
+fn find(name: &str) -> Option<&'static Capability> {
+    topics::capabilities().chain([&SEED]).find(|capability| capability.name == name)
+}
+
+/// Only a live session may send a large body.
+pub fn body_limit(simulator: &Simulator, path: &str) -> usize {
+    match resolve(simulator, path) {
+        Some((_, EVENT_QUEUE)) => POLL_BODY_LIMIT,
+        Some((_, name)) => find(name).map_or(DEFAULT_BODY_LIMIT, |found| found.body_limit),
+        None => DEFAULT_BODY_LIMIT,
+    }
+}
+
+/// Runs on the event loop. `path` is what follows `/cap/`.
+pub fn handle(simulator: &Arc<Simulator>, path: &str, request: Request, responder: Responder) {
+    let unknown = || Response::text(404, "No such capability.");
+    let Some((session, name)) = resolve(simulator, path) else {
+        return responder.respond(unknown());
+    };
+    if name == EVENT_QUEUE {
+        return match Llsd::from_xml(&request.body) {
+            Ok(poll) => session.events.poll(poll["ack"].as_i32(), responder),
+            Err(error) => responder.respond(bad_request(error)),
+        };
+    }
+    let Some(capability) = find(name) else { return responder.respond(unknown()) };
+    let lane = session.lane.clone();
+    let call = Call { simulator: simulator.clone(), session, request };
+    let answer = move || (capability.handler)(&call).unwrap_or_else(|refusal| refusal);
+    respond_from_worker(|job| lane.run(job).is_ok(), responder, answer);
+}
+
+/// Has `submit` queue the work of answering. If the queue is full, the answer is 503.
+pub(super) fn respond_from_worker(
+    submit: impl FnOnce(Box<dyn FnOnce() + Send>) -> bool,
+    responder: Responder,
+    answer: impl FnOnce() -> Response + Send + 'static,
+) {
+    let kept = Arc::new(Mutex::new(Some(responder)));
+    let given = kept.clone();
+    let queued = submit(Box::new(move || {
+        // Nobody is left to do the work for if the request was given up while it waited.
+        if let Some(responder) = given.lock().take().filter(Responder::is_open) {
+            responder.respond(answer());
+        }
+    }));
+    if !queued && let Some(responder) = kept.lock().take() {
+        responder.respond(Response::text(503, "The server is busy.").header("Retry-After", "2"));
+    }
+}
+
+/// Grants those of the capabilities asked for that exist.
+fn seed(call: &Call) -> Answer {
+    let asked = call.llsd()?;
+    let is_asked = |name: &&str| asked.as_array().iter().any(|asked| asked.as_str() == *name);
+    let names = topics::capabilities().map(|capability| capability.name).chain([EVENT_QUEUE]);
+    let grant = |name: &str| (name.to_owned(), call.session.capability_url(name).into());
+    Ok(llsd_response(&Llsd::Map(names.filter(is_asked).map(grant).collect())))
+}

@@ -1,0 +1,163 @@
+//! Removing a person, for whatever reason, and leaving nothing of them behind.
+
+use super::wire::ToViewer;
+use super::{Region, Stage, Viewer};
+use crate::net::{Category, Circuit, Health};
+use crate::protocol::CircuitCode;
+use crate::protocol::messages::{AgentData, KickUser, LogoutReply, kick_user, logout_reply};
+use crate::services::{Place, ServiceResult, Services};
+use crate::viewer::Session;
+use region_format::AgentId;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+/// How long a last message is repeated to a viewer that does not acknowledge it.
+const LINGER: Duration = Duration::from_secs(2);
+/// A viewer waits six seconds for the answer to its logout.
+const SAVE_PATIENCE: Duration = Duration::from_secs(6);
+/// A viewer gives up on arriving after four minutes.
+const ARRIVAL_PATIENCE: Duration = Duration::from_secs(300);
+
+pub enum Farewell {
+    /// They asked to go. The answer waits until they are saved, so they can come straight back.
+    Logout,
+    /// They are shown this reason.
+    Kick(String),
+}
+
+/// A circuit that is kept only to deliver its last message.
+pub(super) struct Parting {
+    pub code: CircuitCode,
+    pub address: SocketAddr,
+    pub circuit: Circuit,
+    said_farewell: bool,
+    until: Instant,
+}
+
+impl Region {
+    /// `saved` is called on a worker, once the grid knows where they were and that they have gone.
+    pub fn remove_viewer(
+        &mut self,
+        agent: AgentId,
+        farewell: Farewell,
+        saved: impl FnOnce() + Send + 'static,
+    ) {
+        let Some(Viewer { session, mut circuit, address, .. }) = self.viewers.remove(agent) else {
+            return;
+        };
+        self.simulator.sessions.close(&session);
+        let region = self.local.info.id;
+        let place = self.scene.remove_presence(agent).and_then(|presence| {
+            let avatar = presence.avatar()?;
+            Some(Place { region, position: avatar.position(), look_at: avatar.look_at() })
+        });
+        let code = session.circuit_code;
+        let logs_out = matches!(farewell, Farewell::Logout);
+        if let Farewell::Kick(reason) = farewell {
+            tracing::info!(name = ?session.name.to_string(), ?reason, "disconnected");
+            let user_info = kick_user::UserInfo { agent_id: agent, session_id: session.id, reason };
+            circuit.send(Category::Urgent, &KickUser { user_info, ..KickUser::default() });
+        }
+        match address {
+            Some(address) => {
+                let until = self.now + if logs_out { SAVE_PATIENCE } else { LINGER };
+                self.parting.push(Parting {
+                    code,
+                    address,
+                    circuit,
+                    said_farewell: !logs_out,
+                    until,
+                });
+            }
+            None => self.wire.forget(code),
+        }
+
+        let (simulator, lane) = (self.simulator.clone(), session.lane.clone());
+        let queued = lane.run_last(move || {
+            if let Err(error) = record_departure(&simulator.services, &session, place) {
+                tracing::error!(%agent, %error, "cannot record a departure");
+            }
+            saved();
+            if logs_out {
+                let mailbox = session.region.mailbox.clone();
+                let _ = mailbox.post(move |region| region.confirm_logout(&session));
+            }
+        });
+        if let Err(error) = queued {
+            tracing::error!(%agent, %error, "cannot record a departure");
+        }
+    }
+
+    fn confirm_logout(&mut self, session: &Session) {
+        let code = session.circuit_code;
+        if let Some(parting) = self.parting.iter_mut().find(|parting| parting.code == code) {
+            let reply = LogoutReply {
+                agent_data: AgentData { agent_id: session.agent, session_id: session.id },
+                // Viewers read the first entry whether or not there is one.
+                inventory_data: vec![logout_reply::InventoryData::default()],
+            };
+            parting.circuit.send(Category::Urgent, &reply);
+            (parting.said_farewell, parting.until) = (true, self.now + LINGER);
+        }
+    }
+
+    /// Sends everyone away, and admits nobody more.
+    pub fn close(&mut self, reason: &str) {
+        self.closed = true;
+        let agents: Vec<_> = self.viewers.iter().map(|viewer| viewer.session.agent).collect();
+        for agent in agents {
+            self.remove_viewer(agent, Farewell::Kick(reason.into()), || ());
+        }
+    }
+
+    /// Removes those who have gone silent, never arrived or cannot keep up.
+    pub fn remove_lost_viewers(&mut self) {
+        let verdict = |viewer: &Viewer| {
+            let arriving = !matches!(viewer.stage, Stage::Watching(_));
+            let reason = match viewer.circuit.health(self.now) {
+                Health::Silent => "The region stopped hearing from your viewer.",
+                Health::Overflowed => "Your viewer could not keep up with the region.",
+                Health::Alive if arriving && self.now > viewer.admitted_at + ARRIVAL_PATIENCE => {
+                    "Your viewer took too long to arrive."
+                }
+                Health::Alive => return None,
+            };
+            Some((viewer.session.agent, reason))
+        };
+        let lost: Vec<_> = self.viewers.iter().filter_map(verdict).collect();
+        for (agent, reason) in lost {
+            self.remove_viewer(agent, Farewell::Kick(reason.into()), || ());
+        }
+    }
+
+    pub(super) fn serve_parting(&mut self) {
+        let Self { parting, wire, now, .. } = self;
+        parting.retain_mut(|parting| {
+            let out = &mut ToViewer(&**wire, parting.address);
+            parting.circuit.flush(*now, out);
+            parting.circuit.flush_acks(out);
+            let over =
+                *now >= parting.until || parting.said_farewell && parting.circuit.is_drained();
+            if over {
+                wire.forget(parting.code);
+            }
+            !over
+        });
+    }
+
+    /// A new circuit from this address would take an old one's packets for its own.
+    pub(super) fn end_parting_with(&mut self, address: SocketAddr) {
+        for old in self.parting.extract_if(.., |parting| parting.address == address) {
+            self.wire.forget(old.code);
+        }
+    }
+}
+
+fn record_departure(
+    services: &Services,
+    session: &Session,
+    place: Option<Place>,
+) -> ServiceResult<()> {
+    let placed = place.map_or(Ok(()), |place| services.grid_users.set_last(session.agent, place));
+    services.presence.logged_out(session.id).and(placed)
+}

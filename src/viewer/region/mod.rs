@@ -1,0 +1,108 @@
+//! A region while it is awake: its scene, its viewers, and what passes between them.
+
+mod admission;
+mod departure;
+mod mailbox;
+mod traffic;
+mod viewers;
+mod wire;
+
+pub use departure::Farewell;
+pub use mailbox::{Inbox, Mailbox, Unreachable};
+pub use viewers::{Stage, Viewer, Viewers};
+pub use wire::Wire;
+
+use super::{Handled, LocalRegion, Session, Simulator};
+use crate::interest::Catalogue;
+use crate::protocol::messages::{AlertMessage, alert_message};
+use crate::scene::Scene;
+use crate::services::{Refusal, Services};
+use departure::Parting;
+use region_format::AgentId;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Owned by the region's heartbeat, which lends it to each message handler and command in turn.
+/// None of them may wait: what can wait goes through [`with_services`](Self::with_services).
+pub struct Region {
+    /// The time of the current turn.
+    pub now: Instant,
+    pub local: Arc<LocalRegion>,
+    pub simulator: Arc<Simulator>,
+    pub viewers: Viewers,
+    pub catalogue: Catalogue,
+    pub scene: Scene,
+    /// Messages from admitted viewers that could not be read, or that named another session.
+    pub malformed_messages: u64,
+    parting: Vec<Parting>,
+    closed: bool,
+    wire: Arc<dyn Wire>,
+}
+
+impl Region {
+    /// Encodes the whole scene, so it belongs on a worker thread.
+    pub fn new(
+        now: Instant,
+        local: Arc<LocalRegion>,
+        simulator: Arc<Simulator>,
+        wire: Arc<dyn Wire>,
+        mut scene: Scene,
+    ) -> Self {
+        let catalogue = Catalogue::new(&mut scene, local.info.handle);
+        Self {
+            now,
+            local,
+            simulator,
+            viewers: Viewers::default(),
+            catalogue,
+            scene,
+            malformed_messages: 0,
+            parting: Vec::new(),
+            closed: false,
+            wire,
+        }
+    }
+
+    /// Nobody is here, or on the way in or out.
+    pub fn is_deserted(&self) -> bool {
+        self.scene.presences.count() == 0 && self.parting.is_empty()
+    }
+
+    pub fn session(&self, agent: AgentId) -> Result<&Arc<Session>, Refusal> {
+        let viewer = self.viewers.get(agent);
+        viewer.map(|viewer| &viewer.session).ok_or_else(|| Refusal("You have left.".into()))
+    }
+
+    /// Runs `work` on a worker, after the person's earlier requests, and then gives its result to
+    /// `then` in the region, unless they have left by then. A refusal by either is shown to them.
+    pub fn with_services<T: Send + 'static>(
+        &self,
+        agent: AgentId,
+        work: impl FnOnce(&Services) -> Result<T, Refusal> + Send + 'static,
+        then: impl FnOnce(&mut Self, T) -> Handled + Send + 'static,
+    ) -> Handled {
+        let session = self.session(agent)?;
+        let (id, local, simulator) = (session.id, self.local.clone(), self.simulator.clone());
+        Ok(session.lane.run(move || {
+            let result = work(&simulator.services);
+            let _ = local.mailbox.post(move |region| {
+                if region.session(agent).is_ok_and(|session| session.id == id) {
+                    let handled = result.and_then(|value| then(region, value));
+                    region.report(agent, handled);
+                }
+            });
+        })?)
+    }
+
+    pub fn alert(&mut self, agent: AgentId, text: impl Into<String>) {
+        let alert_data = alert_message::AlertData { message: text.into() };
+        self.viewers.send(agent, &AlertMessage { alert_data, ..AlertMessage::default() });
+    }
+
+    /// Tells a person why their request was refused, if it was.
+    pub fn report(&mut self, agent: AgentId, handled: Handled) {
+        if let Err(Refusal(reason)) = handled {
+            self.alert(agent, reason);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The viewers that are connected to a region.
+
+use crate::interest::Interest;
+use crate::net::{Category, Circuit, Payload, Sequence};
+use crate::protocol::{CircuitCode, Message};
+use crate::scene::Slots;
+use crate::viewer::Session;
+use crate::viewer::allowance::Allowance;
+use crate::viewer::topics::parcel_info::ToldParcel;
+use rayon::prelude::*;
+use region_format::AgentId;
+use rustc_hash::FxHashMap;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub struct Viewer {
+    pub session: Arc<Session>,
+    pub circuit: Circuit,
+    /// Known once it has opened its circuit.
+    pub address: Option<SocketAddr>,
+    pub admitted_at: Instant,
+    pub stage: Stage,
+    /// The packet of the newest `AgentUpdate`, since one that was overtaken must not undo it.
+    pub last_steering: Option<Sequence>,
+    pub told_parcel: ToldParcel,
+    pub chat_allowance: Allowance,
+}
+
+pub enum Stage {
+    /// Admitted, and not yet heard from.
+    Expected,
+    /// It has been sent the region's handshake.
+    Greeted,
+    /// It has answered the handshake, so it has loaded its cache and can take objects.
+    Ready,
+    /// It is being sent the scene.
+    Watching(Box<Interest>),
+}
+
+impl Viewer {
+    pub fn new(session: Arc<Session>, now: Instant) -> Self {
+        Self {
+            session,
+            circuit: Circuit::new(now),
+            address: None,
+            admitted_at: now,
+            stage: Stage::Expected,
+            last_steering: None,
+            told_parcel: ToldParcel::default(),
+            chat_allowance: Allowance::default(),
+        }
+    }
+
+    pub fn interest(&mut self) -> Option<&mut Interest> {
+        match &mut self.stage {
+            Stage::Watching(interest) => Some(interest),
+            _ => None,
+        }
+    }
+}
+
+/// Sending to an agent who is not here does nothing.
+#[derive(Default)]
+pub struct Viewers {
+    slots: Slots<Viewer>,
+    by_agent: FxHashMap<AgentId, usize>,
+    by_code: FxHashMap<CircuitCode, usize>,
+    /// Those with something to hear before the next frame.
+    pub(super) hurried: Vec<AgentId>,
+}
+
+impl Viewers {
+    pub fn get(&self, agent: AgentId) -> Option<&Viewer> {
+        self.slots.get(*self.by_agent.get(&agent)?)
+    }
+
+    pub fn get_mut(&mut self, agent: AgentId) -> Option<&mut Viewer> {
+        self.slots.get_mut(*self.by_agent.get(&agent)?)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Viewer> {
+        self.slots.values()
+    }
+
+    /// Sends reliably, in order with the viewer's other replies, by the end of the next frame.
+    pub fn send(&mut self, agent: AgentId, message: &impl Message) {
+        self.send_payload(agent, &Payload::new(message));
+    }
+
+    /// Like [`send`](Self::send), for a message that was encoded once for many viewers.
+    pub fn send_payload(&mut self, agent: AgentId, payload: &Payload) {
+        if let Some(viewer) = self.get_mut(agent).filter(|viewer| viewer.address.is_some()) {
+            viewer.circuit.send_payload(Category::Task, payload);
+        }
+    }
+
+    /// Sends at once and past the throttles, for the few messages that a viewer stands waiting for.
+    pub fn send_urgent(&mut self, agent: AgentId, message: &impl Message) {
+        if let Some(viewer) = self.get_mut(agent) {
+            viewer.circuit.send(Category::Urgent, message);
+            self.hurried.push(agent);
+        }
+    }
+
+    pub(super) fn on_circuit(&mut self, code: CircuitCode) -> Option<&mut Viewer> {
+        self.slots.get_mut(*self.by_code.get(&code)?)
+    }
+
+    pub(super) fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut Viewer> {
+        self.slots.par_values_mut()
+    }
+
+    pub(super) fn insert(&mut self, viewer: Viewer) {
+        let (agent, code) = (viewer.session.agent, viewer.session.circuit_code);
+        let slot = self.slots.insert(viewer);
+        self.by_agent.insert(agent, slot);
+        self.by_code.insert(code, slot);
+    }
+
+    pub(super) fn remove(&mut self, agent: AgentId) -> Option<Viewer> {
+        let viewer = self.slots.remove(self.by_agent.remove(&agent)?)?;
+        self.by_code.remove(&viewer.session.circuit_code);
+        Some(viewer)
+    }
+}

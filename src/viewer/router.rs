@@ -1,0 +1,69 @@
+//! The routes of the public HTTP port.
+
+use super::Simulator;
+use super::caps::{self, bad_request, respond_from_worker};
+use super::grid_info::{self, GridInfo};
+use super::login::Login;
+use crate::net::http::{DEFAULT_BODY_LIMIT, Handler, Request, Responder, Response};
+use crate::services::Workers;
+use std::sync::Arc;
+
+/// A viewer's login is about 4 KB.
+const LOGIN_BODY_LIMIT: usize = 64 << 10;
+
+pub struct Router {
+    simulator: Arc<Simulator>,
+    grid: GridInfo,
+    login: Arc<Login>,
+    /// Logins wait for regions and regions for the other workers, so they have threads of their own.
+    login_workers: Workers,
+}
+
+impl Router {
+    pub fn new(simulator: Arc<Simulator>, grid: GridInfo, login_workers: Workers) -> Self {
+        let login = Login::new(simulator.services.clone(), simulator.clone(), grid.clone());
+        Self { simulator, grid, login: Arc::new(login), login_workers }
+    }
+
+    fn log_in(&self, request: Request, responder: Responder) {
+        let login = self.login.clone();
+        let answer = move || match request.decoded_body() {
+            Ok(body) => xml(login.answer(&body, request.peer.ip())),
+            Err(error) => bad_request(error),
+        };
+        respond_from_worker(|job| self.login_workers.run(job).is_ok(), responder, answer);
+    }
+}
+
+impl Handler for Router {
+    fn handle(&self, request: Request, responder: Responder) {
+        if let Some(path) = request.path.strip_prefix("/cap/").map(str::to_owned) {
+            return caps::handle(&self.simulator, &path, request, responder);
+        }
+        match (request.method.as_str(), request.path.trim_matches('/')) {
+            ("POST", "") => self.log_in(request, responder),
+            ("GET" | "HEAD", "get_grid_info") => {
+                responder.respond(xml(grid_info::document(&self.grid)));
+            }
+            ("GET" | "HEAD", "") => {
+                let GridInfo { name, login_uri, .. } = &self.grid;
+                let text =
+                    format!("This is {name}. To visit, add {login_uri} as a grid in a viewer.\n");
+                responder.respond(Response::text(200, text));
+            }
+            _ => responder.respond(Response::text(404, "Nothing is here.")),
+        }
+    }
+
+    fn body_limit(&self, _method: &str, path: &str) -> usize {
+        match path.strip_prefix("/cap/") {
+            Some(path) => caps::body_limit(&self.simulator, path),
+            None if path == "/" => LOGIN_BODY_LIMIT,
+            None => DEFAULT_BODY_LIMIT,
+        }
+    }
+}
+
+fn xml(document: String) -> Response {
+    Response::new(200).content_type("text/xml; charset=utf-8").body(document)
+}

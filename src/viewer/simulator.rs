@@ -1,0 +1,91 @@
+//! What all the regions of one process share.
+
+use super::region::Unreachable;
+use super::{Farewell, Mailbox, Sessions};
+use crate::host::config::Settings;
+use crate::scene::SceneView;
+use crate::services::{NewAgent, Refusal, RegionInfo, ServiceError, ServiceResult};
+use crate::services::{Services, Simulation, Workers};
+use arc_swap::ArcSwap;
+use glam::Vec3;
+use parking_lot::RwLock;
+use region_format::{AgentId, RegionId, SessionId, Snapshot};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub struct Simulator {
+    pub settings: Settings,
+    pub services: Services,
+    pub workers: Workers,
+    pub sessions: Sessions,
+    regions: RwLock<Vec<Arc<LocalRegion>>>,
+    logins_open: AtomicBool,
+}
+
+/// A region of this process as other threads know it, whether it is awake or not.
+pub struct LocalRegion {
+    pub info: RegionInfo,
+    pub max_agents: u32,
+    pub default_landing: Option<Vec3>,
+    pub mailbox: Mailbox,
+    /// Readers take no lock, and the region never waits for them.
+    pub published: ArcSwap<Published>,
+}
+
+pub enum Published {
+    /// The region is asleep, and this mapped file is all there is of it.
+    Stored(Arc<Snapshot>),
+    /// As of the last frame that changed anything.
+    Live(SceneView),
+}
+
+impl Simulator {
+    pub fn new(settings: Settings, services: Services, workers: Workers) -> Self {
+        let (sessions, regions, logins_open) = Default::default();
+        Self { settings, services, workers, sessions, regions, logins_open }
+    }
+
+    pub fn add_region(&self, region: Arc<LocalRegion>) {
+        self.regions.write().push(region);
+    }
+
+    pub fn region(&self, id: RegionId) -> Option<Arc<LocalRegion>> {
+        self.regions.read().iter().find(|region| region.info.id == id).cloned()
+    }
+
+    pub fn set_logins_open(&self, open: bool) {
+        self.logins_open.store(open, Ordering::SeqCst);
+    }
+
+    pub fn logins_are_open(&self) -> bool {
+        self.logins_open.load(Ordering::SeqCst)
+    }
+}
+
+impl Simulation for Simulator {
+    fn create_agent(&self, region: RegionId, agent: NewAgent) -> Result<(), Refusal> {
+        let region = self.region(region).ok_or(Unreachable)?;
+        region.mailbox.ask(|region| region.admit(agent))?
+    }
+
+    fn close_agent(
+        &self,
+        region: RegionId,
+        agent: AgentId,
+        session: SessionId,
+        reason: &str,
+    ) -> ServiceResult<()> {
+        let Some(region) = self.region(region) else { return Ok(()) };
+        let farewell = Farewell::Kick(reason.into());
+        // Nothing is sent: the channel closes when the save is done, or was not needed.
+        let (saving, saved) = crossbeam::channel::bounded::<()>(0);
+        let asked = region.mailbox.ask(move |region| {
+            if region.session(agent).is_ok_and(|current| current.id == session) {
+                region.remove_viewer(agent, farewell, move || drop(saving));
+            }
+        });
+        asked.map_err(|error| ServiceError::Failed(error.to_string()))?;
+        let _ = saved.recv();
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! From a viewer's first datagram until it is being sent the scene.
+
+use super::handshake;
+use crate::interest::Interest;
+use crate::protocol::messages::agent_movement_complete::{Data, SimData};
+use crate::protocol::messages::*;
+use crate::viewer::dispatch::Handlers;
+use crate::viewer::{Handled, Region, Stage, unix_time};
+use region_format::AgentId;
+
+pub fn register(handlers: &mut Handlers) {
+    handlers.on(open_circuit);
+    handlers.on(take_handshake_reply);
+    handlers.on(complete_movement);
+}
+
+fn open_circuit(region: &mut Region, agent: AgentId, _: UseCircuitCode) -> Handled {
+    let Some(viewer) = region.viewers.get_mut(agent) else { return Ok(()) };
+    if let Stage::Expected = viewer.stage {
+        viewer.stage = Stage::Greeted;
+        let greeting = handshake::message(region, agent);
+        region.viewers.send_urgent(agent, &greeting);
+    }
+    Ok(())
+}
+
+fn take_handshake_reply(region: &mut Region, agent: AgentId, _: RegionHandshakeReply) -> Handled {
+    let Some(viewer) = region.viewers.get_mut(agent) else { return Ok(()) };
+    if let Stage::Greeted = viewer.stage {
+        viewer.stage = Stage::Ready;
+        begin_watching(region, agent);
+    }
+    Ok(())
+}
+
+fn complete_movement(
+    region: &mut Region,
+    agent: AgentId,
+    request: CompleteAgentMovement,
+) -> Handled {
+    let Some(avatar) = region.scene.make_root(agent) else { return Ok(()) };
+    let (session_id, info) = (request.agent_data.session_id, &region.local.info);
+    let reply = AgentMovementComplete {
+        agent_data: AgentData { agent_id: agent, session_id },
+        data: Data {
+            position: avatar.position(),
+            look_at: avatar.look_at(),
+            region_handle: info.handle,
+            timestamp: unix_time(),
+        },
+        sim_data: SimData { channel_version: format!("Heartland {}", env!("CARGO_PKG_VERSION")) },
+    };
+    tracing::info!(name = ?region.session(agent)?.name.to_string(), region = ?info.name, "arrived");
+    region.viewers.send_urgent(agent, &reply);
+    begin_watching(region, agent);
+    Ok(())
+}
+
+/// The handshake's reply and the completed movement come in either order, and both are needed.
+fn begin_watching(region: &mut Region, agent: AgentId) {
+    if region.scene.presences.avatar(agent).is_some()
+        && let Some(viewer) = region.viewers.get_mut(agent)
+        && let Stage::Ready = viewer.stage
+    {
+        viewer.stage = Stage::Watching(Box::new(Interest::new(&region.catalogue, region.now)));
+    }
+}

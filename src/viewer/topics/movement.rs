@@ -1,0 +1,42 @@
+//! A viewer's keys and camera.
+
+use crate::protocol::messages::{AgentUpdate, SetAlwaysRun};
+use crate::scene::locomotion::ControlFlags;
+use crate::viewer::dispatch::Handlers;
+use crate::viewer::{Handled, Region};
+use glam::Vec3;
+use region_format::AgentId;
+
+const MIN_DRAW_DISTANCE: f32 = 32.0;
+/// Keeps sums of distances finite, wherever a viewer says that its camera is.
+const CAMERA_REACH: Vec3 = Vec3::splat(65_536.0);
+
+pub fn register(handlers: &mut Handlers) {
+    handlers.on(steer);
+    handlers.on(set_always_run);
+}
+
+fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
+    let found = region.viewers.get_mut(agent).zip(region.scene.presences.get_mut(agent));
+    let Some((viewer, presence)) = found else { return Ok(()) };
+    let sequence = viewer.circuit.last_sequence();
+    if viewer.last_steering.is_some_and(|newest| !sequence.is_after(newest)) {
+        return Ok(());
+    }
+    viewer.last_steering = Some(sequence);
+
+    let update = update.agent_data;
+    let Some(avatar) = presence.avatar_mut() else { return Ok(()) };
+    avatar.steer(ControlFlags::from_bits_retain(update.control_flags), update.body_rotation);
+    presence.camera = update.camera_center.clamp(-CAMERA_REACH, CAMERA_REACH);
+    let farthest = region.simulator.settings.max_draw_distance;
+    presence.draw_distance = update.far.max(MIN_DRAW_DISTANCE).min(farthest);
+    Ok(())
+}
+
+fn set_always_run(region: &mut Region, agent: AgentId, request: SetAlwaysRun) -> Handled {
+    if let Some(avatar) = region.scene.presences.avatar_mut(agent) {
+        avatar.controls.always_run = request.agent_data.always_run;
+    }
+    Ok(())
+}
