@@ -2,6 +2,7 @@
 
 mod import_oar;
 mod progress;
+mod serve;
 mod user_add;
 
 use anyhow::{Context, Result};
@@ -23,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run every region
+    Serve(serve::Args),
     /// Manage accounts
     #[command(subcommand)]
     User(User),
@@ -46,6 +49,7 @@ enum Import {
 pub fn main() -> ExitCode {
     let Cli { data, command } = Cli::parse();
     let outcome = match command {
+        Command::Serve(args) => serve::run(args, &data),
         Command::User(User::Add(args)) => user_add::run(args, &data),
         Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
     };

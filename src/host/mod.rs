@@ -3,8 +3,8 @@
 mod backup;
 pub mod config;
 pub mod data_folder;
-pub mod import;
 mod heartbeat;
+pub mod import;
 mod runner;
 mod scheduler;
 mod server;

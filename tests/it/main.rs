@@ -2,3 +2,4 @@
 
 pub mod binary;
 mod commands;
+mod serving;

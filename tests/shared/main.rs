@@ -1,5 +1,8 @@
 //! Checks against outside material, which is expected in a folder `shared` beside the repository.
 
+#[path = "../it/binary.rs"]
+pub mod binary;
+mod imports;
 mod recordings;
 mod template;
 

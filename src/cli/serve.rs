@@ -1,0 +1,119 @@
+//! `heartland serve`
+
+use super::print;
+use crate::admin::AdminServer;
+use crate::host::Server;
+use crate::host::config::Config;
+use crate::host::data_folder::DataFolder;
+use crate::services::{AvatarName, Password, Services, embedded};
+use anyhow::{Context, Result};
+use crossbeam::channel::{Receiver, bounded};
+use rand::RngExt;
+use std::path::Path;
+
+const FIRST_ACCOUNT: &str = "Estate Owner";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The HTTP port that viewers log in to; 0 takes any that is free
+    #[arg(long, default_value_t = 9000)]
+    port: u16,
+    /// The port of /status, on loopback only; 0 takes any that is free
+    #[arg(long, value_name = "PORT", default_value_t = 9090)]
+    admin_port: u16,
+}
+
+pub fn run(args: Args, data: &Path) -> Result<()> {
+    // The logger reports its own failures with a macro that panics once standard error is closed.
+    tracing_subscriber::fmt().with_writer(std::io::stderr).log_internal_errors(false).init();
+    let stop = stop_signals()?;
+    // Each viewer holds several connections, and the usual limit is 1,024.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
+
+    let folder = DataFolder::open(data)?;
+    let _lock = folder.lock()?;
+    let config = Config::load(folder, args.port, args.admin_port)?;
+    warn_of_unreachable_regions(&config);
+    let services = embedded::open(&config.folder.databases())?;
+
+    let server = Server::start(&config, services.clone())?;
+    let served = serve_until(&stop, &server, &config, &services);
+    let stopped = server.shutdown();
+    stopped.and(served)
+}
+
+fn serve_until(
+    stop: &Receiver<()>,
+    server: &Server,
+    config: &Config,
+    services: &Services,
+) -> Result<()> {
+    let admin = AdminServer::start(config.admin_port, server.status_source())?;
+    let login_uri = server.login_uri();
+    print(&format!("In your viewer, add this grid and log in:\n  Grid address  {login_uri}"))?;
+    if services.estates.of_region(config.regions[0].id)?.owner.is_none() {
+        make_first_account(services)?;
+    }
+    if config.settings.public_address.ip.is_loopback() {
+        let settings = config.folder.settings_file();
+        let advice = format!("To let others in, set public_address in {}.", settings.display());
+        print(&format!("Only this machine can log in. {advice}"))?;
+    }
+    server.open_logins();
+    print(&format!("ready login {login_uri} admin http://{}/", admin.address()))?;
+    stop.recv()?;
+    tracing::info!("stopping");
+    Ok(())
+}
+
+/// Shows the password before it makes the account, so that none exists whose password nobody saw.
+fn make_first_account(services: &Services) -> Result<()> {
+    let (name, password) = (FIRST_ACCOUNT.parse::<AvatarName>()?, random_password());
+    print(&format!("  Name          {name}\n  Password      {password}"))?;
+    print("This first account owns the estate. Keep its password: it is not shown again.")?;
+    let made = services.accounts.create(&[name], &Password::new(&password)?);
+    made.map(drop).context("cannot make the first account")
+}
+
+/// 59 bits, in three groups of characters that are hard to mistake for one another.
+fn random_password() -> String {
+    const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+    let mut random = rand::rng();
+    let mut character = || char::from(ALPHABET[random.random_range(..ALPHABET.len())]);
+    [(); 3].map(|()| (0..4).map(|_| character()).collect::<String>()).join("-")
+}
+
+/// Otherwise visitors would log in and then wait for a region that never answers.
+fn warn_of_unreachable_regions(config: &Config) {
+    if config.settings.public_address.ip.is_loopback() {
+        return;
+    }
+    for region in &config.regions {
+        if region.external_host.is_loopback() || region.bind.ip().is_loopback() {
+            tracing::warn!(
+                region = ?region.name,
+                "other machines cannot reach it: its ExternalHostName or InternalAddress is loopback"
+            );
+        }
+    }
+}
+
+/// Gives a message for Ctrl-C, SIGTERM and, unless started under `nohup`, SIGHUP.
+fn stop_signals() -> Result<Receiver<()>> {
+    let (sender, receiver) = bounded(1);
+    let under_nohup = ignore_hangup();
+    ctrlc::set_handler(move || _ = sender.try_send(())).context("cannot handle signals")?;
+    if under_nohup {
+        ignore_hangup();
+    }
+    Ok(receiver)
+}
+
+/// Returns whether it was ignored already.
+#[allow(unsafe_code)]
+fn ignore_hangup() -> bool {
+    // SAFETY: SIG_IGN installs no code, and the old handler is only compared.
+    unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN }
+}
