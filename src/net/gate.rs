@@ -115,3 +115,81 @@ impl Gate {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::messages::use_circuit_code;
+
+    const SESSION: SessionId = SessionId::from_u128(1);
+    const AGENT: AgentId = AgentId::from_u128(2);
+    const UPDATE: &[u8] = &[0, 0, 0, 0, 2, 0, 4];
+
+    fn address(port: u16) -> SocketAddr {
+        ([127, 0, 0, 1], port).into()
+    }
+
+    fn claim(code: u32, session_id: SessionId, id: AgentId) -> Vec<u8> {
+        let mut datagram = vec![0x40, 0, 0, 0, 1, 0, 0xFF, 0xFF, 0, 3];
+        let code = CircuitCode(code);
+        let circuit_code = use_circuit_code::CircuitCode { code, session_id, id };
+        UseCircuitCode { circuit_code }.encode(&mut datagram);
+        datagram
+    }
+
+    fn admit(code: u32, urgent: bool) -> Verdict {
+        Verdict::Admit { code: CircuitCode(code), urgent }
+    }
+
+    fn gate_expecting(codes: &[u32]) -> Gate {
+        let mut gate = Gate::default();
+        codes.iter().for_each(|&code| gate.expect(CircuitCode(code), SESSION, AGENT));
+        gate
+    }
+
+    #[test]
+    fn only_a_whole_match_binds_and_the_binding_does_not_move() {
+        let mut gate = gate_expecting(&[7]);
+        let mut judge = |port, bytes: &[u8]| gate.judge(Instant::now(), address(port), bytes);
+        let right = claim(7, SESSION, AGENT);
+        for wrong in [
+            &claim(8, SESSION, AGENT),
+            &claim(7, SessionId::NIL, AGENT),
+            &claim(7, SESSION, AgentId::NIL),
+            UPDATE,
+        ] {
+            assert_eq!(judge(1, wrong), Verdict::UnknownSender);
+        }
+        assert_eq!(judge(1, &right[..20]), Verdict::Malformed);
+        assert_eq!([judge(1, &right), judge(1, &right)], [admit(7, true), admit(7, true)]);
+        assert_eq!(judge(2, &right), Verdict::UnknownSender);
+        assert_eq!(judge(2, UPDATE), Verdict::UnknownSender);
+        assert_eq!(judge(1, UPDATE), admit(7, false));
+    }
+
+    #[test]
+    fn an_address_goes_to_its_newest_circuit() {
+        let (mut gate, now, from) = (gate_expecting(&[7, 8]), Instant::now(), address(1));
+        gate.judge(now, from, &claim(7, SESSION, AGENT));
+        assert_eq!(gate.judge(now, from, &claim(8, SESSION, AGENT)), admit(8, true));
+        assert_eq!(gate.judge(now, from, &claim(7, SESSION, AGENT)), Verdict::UnknownSender);
+        gate.forget(CircuitCode(7));
+        gate.expect(CircuitCode(8), SESSION, AGENT);
+        assert_eq!(gate.judge(now, from, UPDATE), admit(8, false));
+        gate.expect(CircuitCode(8), SessionId::NIL, AGENT);
+        assert_eq!(gate.judge(now, from, UPDATE), Verdict::UnknownSender);
+        gate.forget(CircuitCode(8));
+        assert!(gate.invitations.is_empty() && gate.peers.is_empty());
+    }
+
+    #[test]
+    fn a_flood_is_cut_to_the_rate_and_costs_others_nothing() {
+        let (mut gate, now) = (gate_expecting(&[1, 2]), Instant::now());
+        gate.judge(now, address(1), &claim(1, SESSION, AGENT));
+        let mut admitted = |at| {
+            (0..5000).filter(|_| gate.judge(at, address(1), UPDATE) != Verdict::OverRate).count()
+        };
+        assert_eq!([admitted(now), admitted(now + Duration::from_secs(1))], [1999, 1000]);
+        assert_eq!(gate.judge(now, address(2), &claim(2, SESSION, AGENT)), admit(2, true));
+    }
+}

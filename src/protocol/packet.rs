@@ -135,3 +135,6 @@ pub fn append_acks(datagram: &mut Vec<u8>, acks: &[Sequence]) -> usize {
     }
     count
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,3 +3,4 @@
 pub mod binary;
 mod commands;
 mod serving;
+mod network;

@@ -7,6 +7,8 @@ mod framer;
 mod payload;
 mod queue;
 mod round_trip;
+#[cfg(test)]
+mod tests;
 mod throttle;
 
 pub use flight::Outcome;

@@ -8,6 +8,8 @@ mod reader;
 mod request;
 mod responder;
 mod response;
+#[cfg(test)]
+mod tests;
 
 pub(super) use client::{Client, Progress};
 pub(super) use connection::Connection;
