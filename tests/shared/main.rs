@@ -3,6 +3,7 @@
 #[path = "../it/binary.rs"]
 pub mod binary;
 mod imports;
+mod archives;
 mod recordings;
 mod template;
 

@@ -142,6 +142,18 @@ fn switches_add_and_remove_extra_parameters() {
     assert_eq!(params(&format!("{wire}<SculptEntry>True</SculptEntry>")), sculpt);
     assert_eq!(params(&format!("{wire}<SculptEntry>false</SculptEntry>")), [0]);
 
+    // The bytes are those that OpenSimulator writes beside these values.
+    let flexible = params(
+        "<FlexiSoftness>2</FlexiSoftness><FlexiTension>1</FlexiTension><FlexiDrag>2</FlexiDrag>
+        <FlexiGravity>0.3</FlexiGravity><FlexiWind>0.1</FlexiWind><FlexiEntry>true</FlexiEntry>",
+    );
+    assert_eq!(flexible, [&[1, 0x10, 0, 16, 0, 0, 0, 0x8a, 20, 103, 1], &[0; 12][..]].concat());
+    let light = params(
+        "<LightColorR>0.9725491</LightColorR><LightRadius>20</LightRadius>
+        <LightFalloff>0.75</LightFalloff><LightEntry>true</LightEntry>",
+    );
+    assert_eq!(light[7..], [248, 0, 0, 255, 0, 0, 0xa0, 0x41, 0, 0, 0, 0, 0, 0, 0x40, 0x3f]);
+
     let (cut, warnings) = prim_with_warnings("<Shape><ExtraParams>ATAAEQAA</ExtraParams></Shape>");
     assert_eq!(cut.extra_params, [0]);
     assert!(warnings[0].contains("cut short"));
