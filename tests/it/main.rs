@@ -2,5 +2,5 @@
 
 pub mod binary;
 mod commands;
-mod serving;
 mod network;
+mod serving;

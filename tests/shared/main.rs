@@ -1,9 +1,9 @@
 //! Checks against outside material, which is expected in a folder `shared` beside the repository.
 
+mod archives;
 #[path = "../it/binary.rs"]
 pub mod binary;
 mod imports;
-mod archives;
 mod recordings;
 mod template;
 
