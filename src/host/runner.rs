@@ -97,6 +97,10 @@ impl Runner {
         (runner, control)
     }
 
+    pub fn local(&self) -> &LocalRegion {
+        &self.parts.local
+    }
+
     /// For tests, which look into a region between its turns.
     pub fn region(&mut self) -> Option<&mut Region> {
         match &mut self.state {

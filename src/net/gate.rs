@@ -26,7 +26,7 @@ const URGENT: [MessageId; 5] = [
 ];
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub enum Verdict {
     Admit { code: CircuitCode, urgent: bool },
     Malformed,
     UnknownSender,
@@ -54,7 +54,7 @@ struct Peer {
 }
 
 #[derive(Default)]
-pub(super) struct Gate {
+pub struct Gate {
     invitations: FxHashMap<CircuitCode, Invitation>,
     peers: FxHashMap<SocketAddr, Peer>,
     scratch: Vec<u8>,

@@ -12,6 +12,7 @@ pub use crate::protocol::packet::{Malformed, Sequence};
 pub use circuit::{
     Category, Circuit, Coding, Counters, Delivery, Health, MAX_PAYLOAD, Outcome, Payload, Transmit,
 };
+pub use gate::{Gate, Verdict};
 pub use network::Network;
 pub use region_socket::{DatagramSink, Inbound, RegionSocket};
 pub use stats::Stats;
