@@ -20,7 +20,9 @@ pub use slots::{PARALLEL_GRAIN, Slots};
 pub use view::{Revision, SceneView};
 
 use crate::physics::World;
-use region_format::{AgentId, LocalId, Object, RegionContent, RegionSettings, RegionSize, Terrain};
+use region_format::{
+    AgentId, LocalId, Object, Parcel, RegionContent, RegionSettings, RegionSize, Terrain,
+};
 use std::io;
 use std::sync::Arc;
 
@@ -83,6 +85,16 @@ impl Scene {
 
     pub fn land(&self) -> &Land {
         &self.land
+    }
+
+    pub fn set_settings(&mut self, settings: RegionSettings) {
+        self.settings = Arc::new(settings);
+        self.revision.0 += 1;
+    }
+
+    pub fn set_parcels(&mut self, parcels: Vec<Parcel>) {
+        self.land = Land::new(self.size(), parcels);
+        self.revision.0 += 1;
     }
 
     pub fn objects(&self) -> &Objects {

@@ -1,6 +1,6 @@
 //! What the rest of the grid may ask of a region.
 
-use super::{AvatarName, ServiceResult};
+use super::{AvatarName, ServiceError, ServiceResult};
 use crate::protocol::CircuitCode;
 use glam::Vec3;
 use region_format::{AgentId, RegionId, SessionId};
@@ -49,6 +49,19 @@ impl NewAgent {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub String);
+
+impl From<ServiceError> for Refusal {
+    /// A fault's details are for the operator, and may name files or peers.
+    fn from(error: ServiceError) -> Self {
+        match error {
+            ServiceError::Refused(reason) => Self(reason),
+            ServiceError::Failed(cause) => {
+                tracing::error!("a service failed: {cause}");
+                Self("The grid could not do that just now. Please try again.".into())
+            }
+        }
+    }
+}
 
 pub trait Simulation: Send + Sync {
     /// Returns once the agent's seed capability and circuit code will be honoured.

@@ -12,7 +12,7 @@ mod simulator;
 mod topics;
 
 pub use dispatch::Handled;
-pub use region::{Farewell, Inbox, Mailbox, Region, Stage, Viewer, Viewers, Wire};
+pub use region::{Farewell, Inbox, Mailbox, Papers, Region, Stage, Viewer, Viewers, Wire};
 pub use router::Router;
 pub use session::{Session, Sessions};
 pub use simulator::{LocalRegion, Published, Simulator};

@@ -1,7 +1,7 @@
 //! What all the regions of one process share.
 
 use super::region::Unreachable;
-use super::{Farewell, Mailbox, Sessions};
+use super::{Farewell, Mailbox, Papers, Sessions};
 use crate::host::config::Settings;
 use crate::scene::SceneView;
 use crate::services::{NewAgent, Refusal, RegionInfo, ServiceError, ServiceResult};
@@ -65,7 +65,8 @@ impl Simulator {
 impl Simulation for Simulator {
     fn create_agent(&self, region: RegionId, agent: NewAgent) -> Result<(), Refusal> {
         let region = self.region(region).ok_or(Unreachable)?;
-        region.mailbox.ask(|region| region.admit(agent))?
+        let papers = Papers::gather(&self.services, &agent)?;
+        region.mailbox.ask(|region| region.admit(agent, papers))?
     }
 
     fn close_agent(

@@ -12,7 +12,7 @@ use region_format::SessionId;
 
 #[test]
 fn v1_grid_info_names_the_login_address() {
-    let mut world = World::new();
+    let mut world = World::default();
     let reply = world.http(Request::new("GET", "/get_grid_info"));
     let text = String::from_utf8_lossy(&reply.body).into_owned();
     assert!(text.contains("<login>http://127.0.0.1:9000/</login>"), "{text}");
@@ -20,7 +20,7 @@ fn v1_grid_info_names_the_login_address() {
 
 #[test]
 fn v8_v17_v18_the_seed_answers_before_any_datagram_with_only_what_exists() {
-    let mut world = World::new();
+    let mut world = World::default();
     let one = world.log_in("Test One", "last");
     let url = world.capability(one, "EventQueueGet").unwrap();
     assert_eq!(world.capability(one, "EventQueueGet"), Some(url));
@@ -31,7 +31,7 @@ fn v8_v17_v18_the_seed_answers_before_any_datagram_with_only_what_exists() {
 
 #[test]
 fn v9_v10_v33_each_step_waits_for_the_viewer() {
-    let mut world = World::new();
+    let mut world = World::default();
     let one = world.log_in("Test One", "uri:Alpha&100&140&0");
     world[one].event_queue = world.capability(one, "EventQueueGet");
     world[one].open_circuit();
@@ -59,7 +59,7 @@ fn v9_v10_v33_each_step_waits_for_the_viewer() {
 
 #[test]
 fn v33_v34_the_handshake_describes_the_region() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (one, two) = (world.enter("Test One", 9.0, 9.0), world.enter("Test Two", 20.0, 9.0));
     let handshake = world[two].last::<RegionHandshake>().unwrap();
     let info = handshake.region_info;
@@ -72,7 +72,7 @@ fn v33_v34_the_handshake_describes_the_region() {
 
 #[test]
 fn v94_logout_is_answered_and_the_next_login_starts_where_it_ended() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (one, two) = (world.enter("Test One", 50.0, 60.0), world.enter("Test Two", 55.0, 70.0));
     world[one].keys = ControlFlags::AT_POS;
     world.run(2.0);
@@ -94,7 +94,7 @@ fn v94_logout_is_answered_and_the_next_login_starts_where_it_ended() {
 
 #[test]
 fn v94_logout_can_come_during_start_up() {
-    let mut world = World::new();
+    let mut world = World::default();
     let one = world.log_in("Test One", "last");
     world[one].open_circuit();
     world[one].log_out();
@@ -114,7 +114,7 @@ fn a_second_login_replaces_the_first_at_once_even_in_another_region() {
 
 #[test]
 fn v30_a_silent_viewer_goes_after_a_minute_unless_it_paused() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (crashed, paused) = (world.enter("Test One", 9.0, 9.0), world.enter("Test Two", 20.0, 9.0));
     world.log_in("Test Three", "last");
     let AgentData { agent_id, session_id } = world[paused].agent_data();
@@ -142,7 +142,7 @@ fn a_full_region_refuses_all_but_its_owner_with_the_cause() {
 
 #[test]
 fn a_request_in_another_name_or_session_is_counted_and_ignored() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (one, two) = (world.enter("Test One", 9.0, 9.0), world.enter("Test Two", 20.0, 9.0));
     let theirs = world[one].agent_data();
     let stale = AgentData { session_id: SessionId::random(), ..world[two].agent_data() };
@@ -158,7 +158,7 @@ fn a_request_in_another_name_or_session_is_counted_and_ignored() {
 
 #[test]
 fn a_region_sleeps_until_it_is_visited_and_again_after() {
-    let mut world = World::new();
+    let mut world = World::default();
     let state = |world: &World| world.control(0).status.load().state;
     assert_eq!(state(&world), RegionState::Asleep);
     let one = world.enter("Test One", 9.0, 9.0);
@@ -174,7 +174,7 @@ fn a_region_sleeps_until_it_is_visited_and_again_after() {
 
 #[test]
 fn shutdown_tells_people_why_and_remembers_where_they_were() {
-    let mut world = World::new();
+    let mut world = World::default();
     let one = world.enter("Test One", 33.0, 44.0);
     world.stop();
     assert!(world[one].last::<KickUser>().unwrap().user_info.reason.contains("shutting down"));

@@ -8,6 +8,7 @@ use heartland::protocol::CircuitCode;
 use heartland::protocol::llsd::llsd_map;
 use heartland::scene::locomotion::ControlFlags;
 use heartland::services::{Arrival, AvatarName, NewAgent};
+use heartland::viewer::Papers;
 use region_format::{AgentId, SessionId};
 use std::net::Ipv4Addr;
 use uuid::Uuid;
@@ -36,7 +37,7 @@ fn admit(world: &mut World, agent: NewAgent) -> Guest {
         "agent_id" => agent.id, "session_id" => agent.session,
         "circuit_code" => agent.circuit_code.0 as i32, "sim_port" => world.config.regions[0].bind.port(),
     };
-    world.region().admit(agent).unwrap();
+    world.region().admit(agent, Papers::default()).unwrap();
     let guest = world.add_viewer(login);
     world[guest].open_circuit();
     world[guest].complete_movement();
@@ -87,7 +88,7 @@ fn eight_regions_step_at_once() {
     {
         let agent = NewAgent { caps_secret: Uuid::new_v4(), ..newcomer(number) };
         let (id, region) = (agent.id, world.region_at(index));
-        region.admit(agent).unwrap();
+        region.admit(agent, Papers::default()).unwrap();
         region.scene.make_root(id);
         let avatar = region.scene.presences.avatar_mut(id).unwrap();
         avatar.steer(ControlFlags::AT_POS, Quat::IDENTITY);

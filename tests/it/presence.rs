@@ -10,7 +10,7 @@ const FORWARD: ControlFlags = ControlFlags::AT_POS.union(ControlFlags::FAST_AT);
 
 #[test]
 fn v13_v44_v45_v60_an_avatar_comes_whole_and_before_its_animation() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (one, late) = (world.enter("Test One", 9.0, 9.0), world.enter("Test Two", 200.0, 200.0));
     for guest in [one, late] {
         let blocks = world[guest].all::<ObjectUpdate>().into_iter().flat_map(|it| it.object_data);
@@ -28,7 +28,7 @@ fn v13_v44_v45_v60_an_avatar_comes_whole_and_before_its_animation() {
 
 #[test]
 fn v63_each_way_of_moving_has_its_animation() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (one, two) = (world.enter("Test One", 9.0, 9.0), world.enter("Test Two", 9.0, 20.0));
     let press = |world: &mut World, keys, seconds, gait: Gait| {
         world[one].keys = keys;
@@ -54,7 +54,7 @@ fn v63_each_way_of_moving_has_its_animation() {
 
 #[test]
 fn v46_v47_updates_come_only_when_extrapolation_would_be_wrong() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (one, two) = (world.enter("Test One", 9.0, 9.0), world.enter("Test Two", 20.0, 14.0));
     let walker = world[one].agent;
     let count = |world: &World| world[two].picture.find(walker).unwrap().terse_updates;
@@ -81,7 +81,7 @@ fn v46_v47_updates_come_only_when_extrapolation_would_be_wrong() {
 
 #[test]
 fn an_overtaken_agent_update_does_not_undo_a_newer_one() {
-    let mut world = World::new();
+    let mut world = World::default();
     let one = world.enter("Test One", 9.0, 9.0);
     let mut update = AgentUpdate::default();
     (update.agent_data.agent_id, update.agent_data.session_id) =
@@ -124,7 +124,7 @@ pub fn heard(world: &World, guest: Guest) -> Vec<String> {
 
 #[test]
 fn v28_whisper_say_and_shout_carry_their_distance_once_each_despite_loss() {
-    let mut world = World::new();
+    let mut world = World::default();
     let places = [("Test One", 10.0), ("Test Two", 25.0), ("Test Three", 100.0)];
     let guests = places.map(|(name, x)| world.enter(name, x, 50.0));
     world.loss = 0.3;
@@ -137,7 +137,7 @@ fn v28_whisper_say_and_shout_carry_their_distance_once_each_despite_loss() {
 
 #[test]
 fn a_flood_of_chat_is_cut_off_and_only_the_speaker_is_told() {
-    let mut world = World::new();
+    let mut world = World::default();
     let (one, two) = (world.enter("Test One", 9.0, 9.0), world.enter("Test Two", 12.0, 9.0));
     (0..150).for_each(|_| chat(&mut world, one, 1, 0, "again"));
     world.run(3.0);

@@ -143,7 +143,7 @@ fn v38_v39_the_picture_converges_when_a_quarter_of_all_datagrams_are_lost() {
 
 #[test]
 fn changes_outlive_a_restart() {
-    let mut world = World::new();
+    let mut world = World::default();
     world.region().scene.add_object(hut(1, Vec3::splat(30.0), 1.0));
     let mut world = world.restart();
     let one = world.enter("Test One", 9.0, 9.0);

@@ -22,8 +22,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 // A released migration never changes. Add another, and a sample of the version that it makes.
-const SERVICES: Schema =
-    Schema { file: "services.db", migrations: &[include_str!("schema/services-1.sql")] };
+const SERVICES: Schema = Schema { file: "services.db", migrations: &[SERVICES_1] };
+const SERVICES_1: &str = concat!(
+    include_str!("schema/services-1/accounts.sql"),
+    include_str!("schema/services-1/estates.sql"),
+    include_str!("schema/services-1/inventory.sql"),
+);
 const ASSETS: Schema =
     Schema { file: "assets.db", migrations: &[include_str!("schema/assets-1.sql")] };
 

@@ -7,11 +7,12 @@ pub use event_queue::EventQueue;
 use super::{Session, Simulator, topics};
 use crate::net::http::{DEFAULT_BODY_LIMIT, Request, Responder, Response};
 use crate::protocol::llsd::Llsd;
+use crate::services::{Refusal, ServiceError};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
 const EVENT_QUEUE: &str = "EventQueueGet";
-const SEED: Capability = Capability::new("seed", seed);
+pub(super) const SEED: Capability = Capability::new("seed", seed);
 /// A poll is read on the event loop, and is about a hundred bytes.
 const POLL_BODY_LIMIT: usize = 1024;
 
@@ -45,6 +46,20 @@ impl Call {
     }
 }
 
+/// Lets a handler pass on a refusal with `?`.
+impl From<Refusal> for Response {
+    fn from(Refusal(reason): Refusal) -> Self {
+        Self::text(403, reason)
+    }
+}
+
+impl From<ServiceError> for Response {
+    fn from(error: ServiceError) -> Self {
+        let status = if matches!(error, ServiceError::Failed(_)) { 503 } else { 403 };
+        Self::text(status, Refusal::from(error).0)
+    }
+}
+
 pub fn llsd_response(body: &Llsd) -> Response {
     Response::new(200).content_type("application/llsd+xml").body(body.to_xml())
 }
@@ -61,7 +76,7 @@ fn resolve<'a>(simulator: &Simulator, path: &'a str) -> Option<(Arc<Session>, &'
 }
 
 fn find(name: &str) -> Option<&'static Capability> {
-    topics::capabilities().chain([&SEED]).find(|capability| capability.name == name)
+    topics::capabilities().iter().find(|capability| capability.name == name)
 }
 
 /// Only a live session may send a large body.
@@ -115,7 +130,8 @@ pub(super) fn respond_from_worker(
 fn seed(call: &Call) -> Answer {
     let asked = call.llsd()?;
     let is_asked = |name: &&str| asked.as_array().iter().any(|asked| asked.as_str() == *name);
-    let names = topics::capabilities().map(|capability| capability.name).chain([EVENT_QUEUE]);
+    let names =
+        topics::capabilities().iter().map(|capability| capability.name).chain([EVENT_QUEUE]);
     let grant = |name: &str| (name.to_owned(), call.session.capability_url(name).into());
     Ok(llsd_response(&Llsd::Map(names.filter(is_asked).map(grant).collect())))
 }

@@ -2,7 +2,7 @@
 
 use super::{Farewell, Region, Viewer};
 use crate::scene::{Presence, Role};
-use crate::services::{Arrival, NewAgent, Refusal};
+use crate::services::{Arrival, NewAgent, Refusal, Services};
 use crate::viewer::Session;
 use glam::Vec3;
 use std::sync::Arc;
@@ -12,10 +12,28 @@ const FIRST_DRAW_DISTANCE: f32 = 64.0;
 /// How far inside the border a newcomer is put.
 const EDGE_METRES: f32 = 0.5;
 
+/// What the services know of a person whom a region is asked to admit. It is gathered on a worker
+/// beforehand, since the region cannot wait for it.
+#[derive(Default)]
+pub struct Papers {
+    /// The grid knows of no such login.
+    pub session_is_stale: bool,
+}
+
+impl Papers {
+    pub fn gather(services: &Services, agent: &NewAgent) -> Result<Self, Refusal> {
+        let session = services.presence.by_session(agent.session)?;
+        Ok(Self {
+            // A session is no good for another agent.
+            session_is_stale: session.is_none_or(|session| session.agent != agent.id),
+        })
+    }
+}
+
 impl Region {
     /// From now on the agent's circuit code and capabilities are honoured. They are a child
     /// until their viewer completes its movement.
-    pub fn admit(&mut self, agent: NewAgent) -> Result<(), Refusal> {
+    pub fn admit(&mut self, agent: NewAgent, papers: Papers) -> Result<(), Refusal> {
         let name = self.local.info.name.clone();
         if self.closed || !self.simulator.logins_are_open() {
             return Err(Refusal(format!("{name} is not taking logins just now.")));
@@ -26,6 +44,9 @@ impl Region {
         let full = self.scene.presences.count() >= self.local.max_agents as usize;
         if full && !self.scene.manages_estate(agent.id) {
             return Err(Refusal(format!("{name} is full.")));
+        }
+        if papers.session_is_stale {
+            return Err(Refusal("Your session has ended. Please log in again.".into()));
         }
         if self.viewers.on_circuit(agent.circuit_code).is_some() {
             return Err(Refusal("Your circuit code is in use. Please log in again.".into()));

@@ -7,6 +7,7 @@ mod traffic;
 mod viewers;
 mod wire;
 
+pub use admission::Papers;
 pub use departure::Farewell;
 pub use mailbox::{Inbox, Mailbox, Unreachable};
 pub use viewers::{Stage, Viewer, Viewers};

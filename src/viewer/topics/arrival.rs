@@ -50,8 +50,8 @@ fn complete_movement(
         },
         sim_data: SimData { channel_version: format!("Heartland {}", env!("CARGO_PKG_VERSION")) },
     };
-    tracing::info!(name = ?region.session(agent)?.name.to_string(), region = ?info.name, "arrived");
     region.viewers.send_urgent(agent, &reply);
+    super::on_arrival(region, agent);
     begin_watching(region, agent);
     Ok(())
 }

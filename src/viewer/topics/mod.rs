@@ -8,8 +8,11 @@ mod movement;
 mod object_requests;
 pub mod parcel_info;
 
+use super::Region;
 use super::caps::Capability;
 use super::dispatch::Handlers;
+use region_format::AgentId;
+use std::sync::LazyLock;
 
 pub fn handlers() -> Handlers {
     let mut handlers = Handlers::default();
@@ -21,8 +24,19 @@ pub fn handlers() -> Handlers {
     handlers
 }
 
-/// Besides the seed and the event queue. A viewer stops using UDP for whatever is listed here.
-pub fn capabilities() -> impl Iterator<Item = &'static Capability> {
-    const BY_TOPIC: &[&[Capability]] = &[];
-    BY_TOPIC.iter().copied().flatten()
+/// All but the event queue. A viewer stops using UDP for whatever is granted.
+pub fn capabilities() -> &'static [Capability] {
+    static ALL: LazyLock<Vec<Capability>> = LazyLock::new(|| {
+        let mut all = Vec::new();
+        all.extend([super::caps::SEED]);
+        all
+    });
+    &ALL
+}
+
+/// A person's avatar has just appeared in the region.
+pub fn on_arrival(region: &mut Region, agent: AgentId) {
+    if let Ok(session) = region.session(agent) {
+        tracing::info!(name = ?session.name.to_string(), region = ?region.local.info.name, "arrived");
+    }
 }

@@ -57,12 +57,14 @@ struct Hosted {
     next: Next,
 }
 
-impl World {
+impl Default for World {
     /// One flat region of 256 m, Alpha. Test One owns it; Test Two and Test Three have accounts.
-    pub fn new() -> Self {
+    fn default() -> Self {
         Plan::default().start()
     }
+}
 
+impl World {
     fn start(config: Config, services: Services, folder: Arc<tempfile::TempDir>) -> Self {
         let (now, wiring) = (Instant::now(), Wiring::new(&config, services, config.port).unwrap());
         let host = |region: &heartland::host::config::RegionConfig| {

@@ -14,17 +14,6 @@ CREATE TABLE accounts (
     title TEXT NOT NULL
 ) STRICT;
 
-CREATE TABLE folders (
-    id BLOB PRIMARY KEY,
-    owner BLOB NOT NULL,
-    -- Null for the root.
-    parent BLOB,
-    name TEXT NOT NULL,
-    kind INTEGER NOT NULL,
-    version INTEGER NOT NULL
-) STRICT;
-CREATE INDEX folders_by_owner ON folders (owner);
-
 CREATE TABLE places (
     agent BLOB NOT NULL,
     kind TEXT NOT NULL CHECK (kind IN ('last', 'home')),
@@ -36,17 +25,4 @@ CREATE TABLE places (
     look_y REAL NOT NULL,
     look_z REAL NOT NULL,
     PRIMARY KEY (agent, kind)
-) STRICT, WITHOUT ROWID;
-
-CREATE TABLE estates (
-    id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL,
-    owner BLOB
-) STRICT;
--- Viewers take the lowest ids for Second Life's own estates.
-INSERT INTO estates (id, name) VALUES (101, 'My Estate');
-
-CREATE TABLE estate_regions (
-    region BLOB PRIMARY KEY,
-    estate INTEGER NOT NULL REFERENCES estates
 ) STRICT, WITHOUT ROWID;
