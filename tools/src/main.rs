@@ -24,7 +24,7 @@ const MAX_SCENE_WAIT_SECONDS: u64 = 3600;
 const SPARE_FILES: u64 = 64;
 
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, args_override_self = true)]
 enum Command {
     /// Log a crowd in, walk it about the region's centre, and report how the server copes
     ///
