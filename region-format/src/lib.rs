@@ -4,6 +4,7 @@
 //! that it writes are stable.
 #![doc(hidden)]
 
+mod estate;
 mod ids;
 pub mod oar;
 mod snapshot;
@@ -11,6 +12,7 @@ mod warnings;
 mod world;
 pub mod xml;
 
+pub use estate::*;
 pub use ids::*;
 pub use snapshot::*;
 pub use world::*;

@@ -230,7 +230,7 @@ impl Parts {
         let mailbox = local.mailbox.clone();
         let build = move || {
             let estate = simulator.services.estates.of_region(local.info.id)?;
-            let scene = Scene::new(snapshot.load()?, estate.owner.unwrap_or_default())?;
+            let scene = Scene::new(snapshot.load()?, estate)?;
             Ok(Region::new(now, local, simulator, wire, scene))
         };
         let (done, loading) = bounded(1);

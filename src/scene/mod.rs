@@ -9,6 +9,7 @@ mod people;
 mod permissions;
 mod presence;
 mod slots;
+mod standing;
 mod view;
 
 pub use animations::{Animations, Playing};
@@ -17,18 +18,19 @@ pub use land::Land;
 pub use objects::{ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use presence::{Presence, Presences, Role};
 pub use slots::{PARALLEL_GRAIN, Slots};
+pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};
 pub use view::{Revision, SceneView};
 
 use crate::physics::World;
 use region_format::{
-    AgentId, LocalId, Object, Parcel, RegionContent, RegionSettings, RegionSize, Terrain,
+    AgentId, Estate, LocalId, Object, Parcel, RegionContent, RegionSettings, RegionSize, Terrain,
 };
 use std::io;
 use std::sync::Arc;
 
 pub struct Scene {
     pub presences: Presences,
-    estate_owner: AgentId,
+    estate: Estate,
     settings: Arc<RegionSettings>,
     terrain: Terrain,
     land: Land,
@@ -41,14 +43,15 @@ pub struct Scene {
 
 impl Scene {
     /// Land and objects that have no owner go to the estate's.
-    pub fn new(content: RegionContent, estate_owner: AgentId) -> io::Result<Self> {
+    pub fn new(content: RegionContent, estate: Estate) -> io::Result<Self> {
+        let estate_owner = estate.owner.unwrap_or_default();
         let RegionContent { settings, terrain, mut parcels, objects } = content;
         for parcel in parcels.iter_mut().filter(|parcel| parcel.owner.is_nil()) {
             parcel.owner = estate_owner;
         }
         let mut scene = Self {
             presences: Presences::default(),
-            estate_owner,
+            estate,
             settings: Arc::new(settings),
             land: Land::new(terrain.size(), parcels),
             objects: Objects::default(),
@@ -71,8 +74,16 @@ impl Scene {
         self.terrain.size()
     }
 
+    pub fn estate(&self) -> &Estate {
+        &self.estate
+    }
+
+    pub fn set_estate(&mut self, estate: Estate) {
+        self.estate = estate;
+    }
+
     pub fn estate_owner(&self) -> AgentId {
-        self.estate_owner
+        self.estate.owner.unwrap_or_default()
     }
 
     pub fn settings(&self) -> &RegionSettings {

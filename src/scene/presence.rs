@@ -2,6 +2,7 @@
 
 use super::avatar::Avatar;
 use super::slots::Slots;
+use super::standing::Standing;
 use glam::Vec3;
 use rayon::prelude::*;
 use region_format::AgentId;
@@ -11,6 +12,7 @@ pub struct Presence {
     pub agent: AgentId,
     pub first_name: String,
     pub last_name: String,
+    pub standing: Standing,
     pub camera: Vec3,
     pub draw_distance: f32,
     pub role: Role,

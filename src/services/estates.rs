@@ -1,17 +1,13 @@
-//! Who is in charge of each region.
+//! Who is in charge of each region, and whom they let in.
 
 use super::ServiceResult;
-use region_format::{AgentId, RegionId};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Estate {
-    pub id: u32,
-    pub name: String,
-    /// `None` until the first account is made.
-    pub owner: Option<AgentId>,
-}
+use region_format::{Estate, RegionId};
 
 pub trait Estates: Send + Sync {
     /// A region that is asked about for the first time joins the default estate.
     fn of_region(&self, region: RegionId) -> ServiceResult<Estate>;
+
+    /// Stores a changed estate, whose revision is one more than that of the estate it was made
+    /// from. `false`, with nothing stored, if another change has come between.
+    fn store(&self, estate: &Estate) -> ServiceResult<bool>;
 }

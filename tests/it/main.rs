@@ -3,9 +3,9 @@
 mod arrival;
 pub mod binary;
 mod commands;
-mod network;
-mod serving;
 pub mod harness;
+mod network;
 mod parallelism;
 mod presence;
 mod scenery;
+mod serving;

@@ -1,7 +1,7 @@
 //! Deciding who may come, and making ready for them.
 
 use super::{Farewell, Region, Viewer};
-use crate::scene::{Presence, Role};
+use crate::scene::{Presence, Role, Standing};
 use crate::services::{Arrival, NewAgent, Refusal, Services};
 use crate::viewer::Session;
 use glam::Vec3;
@@ -18,12 +18,15 @@ const EDGE_METRES: f32 = 0.5;
 pub struct Papers {
     /// The grid knows of no such login.
     pub session_is_stale: bool,
+    pub standing: Standing,
 }
 
 impl Papers {
     pub fn gather(services: &Services, agent: &NewAgent) -> Result<Self, Refusal> {
         let session = services.presence.by_session(agent.session)?;
+        let account_level = services.accounts.by_id(agent.id)?.map_or(0, |account| account.level);
         Ok(Self {
+            standing: Standing { account_level, ..Standing::default() },
             // A session is no good for another agent.
             session_is_stale: session.is_none_or(|session| session.agent != agent.id),
         })
@@ -57,6 +60,7 @@ impl Region {
             agent: agent.id,
             first_name: agent.name.first().into(),
             last_name: agent.name.last().into(),
+            standing: papers.standing,
             camera: position,
             draw_distance: FIRST_DRAW_DISTANCE.min(self.simulator.settings.max_draw_distance),
             role: Role::Child { position, look_at: agent.look_at },

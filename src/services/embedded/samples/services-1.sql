@@ -21,9 +21,20 @@ INSERT INTO "estate_regions" VALUES(X'00000000000000000000000000000002',101);
 CREATE TABLE estates (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
-    owner BLOB
+    owner BLOB,
+    revision INTEGER NOT NULL DEFAULT 0,
+    flags INTEGER,
+    covenant BLOB,
+    covenant_changed INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-INSERT INTO "estates" VALUES(101,'My Estate',X'00000000000000000000000000000001');
+INSERT INTO "estates" VALUES(101,'My Estate',X'00000000000000000000000000000001',0,NULL,NULL,0);
+CREATE TABLE estate_lists (
+    estate INTEGER NOT NULL REFERENCES estates,
+    list TEXT NOT NULL,
+    -- An account, or in the list of groups a group.
+    member BLOB NOT NULL,
+    PRIMARY KEY (estate, list, member)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE folders (
     id BLOB PRIMARY KEY,
     owner BLOB NOT NULL,

@@ -1,13 +1,9 @@
-//! Who may do what. Every such decision is made here.
+//! Who may do what with an object.
 
-use super::Scene;
+use crate::scene::Scene;
 use region_format::{AgentId, Object, PermissionMask, PrimFlags};
 
 impl Scene {
-    pub fn manages_estate(&self, agent: AgentId) -> bool {
-        agent == self.estate_owner
-    }
-
     /// What a person may do with an object, as the flags of an object update.
     pub fn rights_as_flags(&self, agent: AgentId, object: &Object) -> PrimFlags {
         let root = object.root();
