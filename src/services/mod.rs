@@ -9,6 +9,7 @@ mod estates;
 mod grid;
 mod grid_users;
 mod inventory;
+mod messages;
 mod name;
 mod password;
 mod presence;
@@ -21,6 +22,7 @@ pub use estates::*;
 pub use grid::*;
 pub use grid_users::*;
 pub use inventory::*;
+pub use messages::*;
 pub use name::*;
 pub use password::*;
 pub use presence::*;
@@ -35,6 +37,7 @@ pub struct Services {
     pub presence: Arc<dyn Presence>,
     pub grid: Arc<dyn Grid>,
     pub grid_users: Arc<dyn GridUsers>,
+    pub offline_messages: Arc<dyn OfflineMessages>,
     pub assets: Arc<dyn Assets>,
     pub inventory: Arc<dyn Inventory>,
     pub estates: Arc<dyn Estates>,

@@ -7,6 +7,7 @@ use crate::services::{AvatarName, Lane, NewAgent, Workers};
 use parking_lot::RwLock;
 use region_format::{AgentId, SessionId};
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use uuid::Uuid;
 
@@ -42,28 +43,47 @@ impl Session {
     }
 }
 
-/// The sessions of every region in the process, by the secret in their capabilities' URLs.
+/// The sessions of every region in the process.
 #[derive(Default)]
-pub struct Sessions(RwLock<HashMap<Uuid, Arc<Session>>>);
+pub struct Sessions {
+    /// By the secret in their capabilities' URLs.
+    all: RwLock<HashMap<Uuid, Arc<Session>>>,
+    /// Each person's session in the region where their avatar is.
+    roots: RwLock<HashMap<AgentId, Arc<Session>>>,
+}
 
 impl Sessions {
     pub fn by_secret(&self, secret: Uuid) -> Option<Arc<Session>> {
-        self.0.read().get(&secret).cloned()
+        self.all.read().get(&secret).cloned()
     }
 
     pub fn open(&self, session: Arc<Session>) {
-        self.0.write().insert(session.caps_secret, session);
+        self.all.write().insert(session.caps_secret, session);
+    }
+
+    pub fn root_of(&self, agent: AgentId) -> Option<Arc<Session>> {
+        self.roots.read().get(&agent).cloned()
+    }
+
+    pub fn make_root(&self, session: Arc<Session>) {
+        self.roots.write().insert(session.agent, session);
     }
 
     /// Its capabilities die with it.
     pub fn close(&self, session: &Session) {
-        self.0.write().remove(&session.caps_secret);
+        if let Entry::Occupied(root) = self.roots.write().entry(session.agent)
+            && root.get().caps_secret == session.caps_secret
+        {
+            root.remove();
+        }
+        self.all.write().remove(&session.caps_secret);
         session.events.close();
     }
 
     /// For a region that has failed, and so cannot close them one by one.
     pub fn close_all_in(&self, region: &Arc<LocalRegion>) {
-        let mut sessions = self.0.write();
+        self.roots.write().retain(|_, session| !Arc::ptr_eq(&session.region, region));
+        let mut sessions = self.all.write();
         let ended = sessions.extract_if(|_, session| Arc::ptr_eq(&session.region, region));
         ended.for_each(|(_, session)| session.events.close());
     }

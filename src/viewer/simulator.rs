@@ -1,7 +1,7 @@
 //! What all the regions of one process share.
 
 use super::region::Unreachable;
-use super::{Farewell, Mailbox, Papers, Sessions};
+use super::{Farewell, Mailbox, Papers, Region, Sessions};
 use crate::host::config::Settings;
 use crate::scene::SceneView;
 use crate::services::{NewAgent, Refusal, RegionInfo, ServiceError, ServiceResult};
@@ -51,6 +51,17 @@ impl Simulator {
 
     pub fn region(&self, id: RegionId) -> Option<Arc<LocalRegion>> {
         self.regions.read().iter().find(|region| region.info.id == id).cloned()
+    }
+
+    /// For worker threads only. Has `command` run in the region where the person's avatar is, and
+    /// says whether there is one. They may have left by the time that it runs.
+    pub fn with_person(
+        &self,
+        agent: AgentId,
+        command: impl FnOnce(&mut Region) + Send + 'static,
+    ) -> bool {
+        let root = self.sessions.root_of(agent);
+        root.is_some_and(|session| session.region.mailbox.post(command).is_ok())
     }
 
     pub fn set_logins_open(&self, open: bool) {

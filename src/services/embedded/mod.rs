@@ -12,6 +12,7 @@ mod grid;
 mod grid_users;
 mod hasher;
 mod inventory;
+mod messages;
 mod presence;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ const SERVICES_1: &str = concat!(
     include_str!("schema/services-1/accounts.sql"),
     include_str!("schema/services-1/estates.sql"),
     include_str!("schema/services-1/inventory.sql"),
+    include_str!("schema/services-1/messages.sql"),
 );
 const ASSETS: Schema =
     Schema { file: "assets.db", migrations: &[include_str!("schema/assets-1.sql")] };
@@ -50,6 +52,7 @@ fn assemble(services: Database, assets: Database) -> Services {
         presence: Arc::new(presence::Sessions::default()),
         grid: Arc::new(grid::Regions::default()),
         grid_users: store.clone(),
+        offline_messages: store.clone(),
         assets: Arc::new(assets::AssetStore(assets)),
         inventory: store.clone(),
         estates: store,

@@ -25,6 +25,7 @@ pub struct Viewer {
     pub last_steering: Option<Sequence>,
     pub told_parcel: ToldParcel,
     pub chat_allowance: Allowance,
+    pub message_allowance: Allowance,
 }
 
 pub enum Stage {
@@ -49,6 +50,7 @@ impl Viewer {
             last_steering: None,
             told_parcel: ToldParcel::default(),
             chat_allowance: Allowance::default(),
+            message_allowance: Allowance::default(),
         }
     }
 

@@ -4,6 +4,7 @@ mod arrival;
 mod chat;
 mod circuit;
 mod handshake;
+pub mod messaging;
 mod movement;
 mod object_requests;
 pub mod parcel_info;
@@ -19,6 +20,7 @@ pub fn handlers() -> Handlers {
     arrival::register(&mut handlers);
     chat::register(&mut handlers);
     circuit::register(&mut handlers);
+    messaging::register(&mut handlers);
     movement::register(&mut handlers);
     object_requests::register(&mut handlers);
     handlers
@@ -37,6 +39,7 @@ pub fn capabilities() -> &'static [Capability] {
 /// A person's avatar has just appeared in the region.
 pub fn on_arrival(region: &mut Region, agent: AgentId) {
     if let Ok(session) = region.session(agent) {
+        region.simulator.sessions.make_root(session.clone());
         tracing::info!(name = ?session.name.to_string(), region = ?region.local.info.name, "arrived");
     }
 }
