@@ -1,4 +1,4 @@
-//! Pacing: a token bucket for each of the viewer's seven rates, whose overflow is lent to the rest.
+//! Pacing: a token bucket for each of the viewer's seven rates.
 
 use crate::protocol::packet::MTU;
 use std::time::Instant;
@@ -57,14 +57,12 @@ impl Bucket {
 
 pub(super) struct Throttle {
     buckets: [Bucket; 7],
-    /// Bytes that overflowed full buckets, which any category may use.
-    spare: f32,
     refilled: Instant,
 }
 
 impl Throttle {
     pub fn new(now: Instant) -> Self {
-        let mut throttle = Self { buckets: Default::default(), spare: 0.0, refilled: now };
+        let mut throttle = Self { buckets: Default::default(), refilled: now };
         throttle.set_rates(DEFAULT_RATES);
         for bucket in &mut throttle.buckets {
             bucket.bytes = bucket.capacity();
@@ -88,25 +86,16 @@ impl Throttle {
         }
         let seconds = (now - self.refilled).as_secs_f32().min(BURST_SECONDS);
         self.refilled = now;
-        let mut overflow = 0.0;
         for bucket in &mut self.buckets {
-            let filled = bucket.bytes + bucket.bytes_per_second * seconds;
-            bucket.bytes = filled.min(bucket.capacity());
-            overflow += filled - bucket.bytes;
+            bucket.bytes = bucket.capacity().min(bucket.bytes + bucket.bytes_per_second * seconds);
         }
-        // Carrying over one packet at most keeps lending from doubling the burst.
-        self.spare = self.spare.min(MTU as f32) + overflow;
     }
 
     pub fn available(&self, rate: Rate) -> usize {
-        (self.buckets[rate.0].bytes + self.spare) as usize
+        self.buckets[rate.0].bytes as usize
     }
 
     pub fn charge(&mut self, rate: Rate, bytes: usize) {
-        let own = &mut self.buckets[rate.0].bytes;
-        *own -= bytes as f32;
-        let borrowed = (-*own).clamp(0.0, self.spare);
-        *own += borrowed;
-        self.spare -= borrowed;
+        self.buckets[rate.0].bytes -= bytes as f32;
     }
 }

@@ -5,7 +5,6 @@ use crate::net::circuit::{flight::WINDOW, queue::MAX_QUEUED_BYTES};
 
 /// Bits a second for resends, land, wind, cloud, tasks, textures and assets.
 const RATES: [f32; 7] = [80e3, 160e3, 16e3, 16e3, 800e3, 400e3, 128e3];
-const TOTAL: f32 = 1600e3;
 
 fn throttled(now: Instant, rates: [f32; 7]) -> Circuit {
     let mut circuit = Circuit::new(now);
@@ -46,22 +45,21 @@ fn assert_near(measured: f32, expected: f32) {
 }
 
 #[test]
-fn v31_every_category_gets_its_rate_and_the_total_holds() {
+fn v31_every_category_gets_its_rate() {
     use Category::*;
     for period in [ms(11), FRAME, ms(91)] {
         let rates = measure(RATES, period, &[Land, Wind, Cloud, Texture, Asset], true);
         for (measured, own) in rates.iter().zip([160e3, 16e3, 16e3, 400e3, 128e3, 800e3]) {
-            assert!(*measured > own * 0.98, "{rates:?} every {period:?}");
+            assert_near(*measured, own);
         }
-        assert_near(rates.iter().sum(), TOTAL);
     }
 }
 
 #[test]
-fn one_busy_category_borrows_the_whole_rate() {
+fn a_busy_category_keeps_to_its_rate_while_the_others_are_idle() {
     for period in [ms(11), FRAME, ms(91)] {
-        assert_near(measure(RATES, period, &[Category::Wind], false)[0], TOTAL);
-        assert_near(measure(RATES, period, &[], true)[0], TOTAL);
+        assert_near(measure(RATES, period, &[Category::Wind], false)[0], 16e3);
+        assert_near(measure(RATES, period, &[], true)[0], 800e3);
     }
 }
 
@@ -69,8 +67,8 @@ fn one_busy_category_borrows_the_whole_rate() {
 fn nonsense_rates_are_clamped() {
     let low = [f32::NAN, -1.0, 0.0, f32::NEG_INFINITY, 1.0, -0.0, f32::MIN];
     let rate = measure(low, FRAME, &[], true)[0];
-    assert!((14e3..16e3).contains(&rate), "{rate}");
-    assert_near(measure([f32::INFINITY; 7], FRAME, &[], true)[0], 20e6);
+    assert!((1.9e3..2.6e3).contains(&rate), "{rate}");
+    assert_near(measure([f32::INFINITY; 7], FRAME, &[], true)[0], 20e6 / 7.0);
 }
 
 #[test]
@@ -89,7 +87,7 @@ fn idleness_saves_up_only_a_short_burst() {
         now += FRAME;
         frame(&mut circuit, now);
     }
-    let seconds = circuit.budget(Category::Task) as f32 * 8.0 / TOTAL;
+    let seconds = circuit.budget(Category::Task) as f32 * 8.0 / 800e3;
     assert!((0.1..0.15).contains(&seconds), "{seconds}");
 }
 
@@ -113,7 +111,7 @@ fn resends_are_paced_too() {
     (0..500).for_each(|number| circuit.send(Category::Urgent, &Note(number, 1000)));
     frame(&mut circuit, now);
     let resent: usize = (1..=100).map(|n| frame(&mut circuit, now + ms(20 * n)).len()).sum();
-    assert!((190..230).contains(&resent), "{resent} in the second after they fell due");
+    assert!((10..14).contains(&resent), "{resent} in the second after they fell due");
 }
 
 #[test]
