@@ -13,4 +13,5 @@ pub mod physics;
 pub mod protocol;
 pub mod scene;
 pub mod services;
+pub mod settings;
 pub mod viewer;

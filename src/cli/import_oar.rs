@@ -2,10 +2,11 @@
 
 use super::progress::Progress;
 use super::{note, report};
-use crate::host::config::{RegionConfig, Settings, load_regions};
+use crate::host::config::{RegionConfig, load_regions};
 use crate::host::data_folder::DataFolder;
 use crate::host::import::{Imported, import_oar};
 use crate::services::embedded;
+use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use region_format::oar::{Mode, Report};
 use region_format::{AgentId, RegionContent, RegionStore};
@@ -29,7 +30,7 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let file = File::open(&args.file).with_context(cannot_import)?;
     let folder = DataFolder::open(data)?;
     let _lock = folder.lock()?;
-    let regions = load_regions(&folder, &Settings::load(&folder)?)?;
+    let regions = load_regions(&folder, &Settings::load(&folder.settings_file())?)?;
     let region = find(&regions, &args.region)?;
     let services = embedded::open(&folder.databases())?;
     let store = RegionStore::open(folder.region_dir(region.id))?;

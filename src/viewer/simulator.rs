@@ -2,10 +2,10 @@
 
 use super::region::Unreachable;
 use super::{Farewell, Mailbox, Papers, Region, Sessions};
-use crate::host::config::Settings;
 use crate::scene::SceneView;
 use crate::services::{NewAgent, Refusal, RegionInfo, ServiceError, ServiceResult};
 use crate::services::{Services, Simulation, Workers};
+use crate::settings::Settings;
 use arc_swap::ArcSwap;
 use glam::Vec3;
 use parking_lot::RwLock;

@@ -1,8 +1,7 @@
 //! One region, as a section of a region file describes it.
 
-use super::address::{Host, interface_for};
-use super::check_name;
 use super::ini::Section;
+use crate::settings::{Host, check_name, interface_for};
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::Vec3;
 use region_format::{RegionHandle, RegionId, RegionSize};

@@ -1,7 +1,8 @@
 //! Finds the region files, and checks that their regions can exist side by side.
 
-use super::{RegionConfig, Settings, ini, read_text};
+use super::{RegionConfig, ini};
 use crate::host::data_folder::DataFolder;
+use crate::settings::{Settings, read_text};
 use anyhow::{Context, Result, bail, ensure};
 use region_format::RegionId;
 use std::collections::HashMap;

@@ -1,11 +1,13 @@
 //! Loads whole data folders, as the commands do.
 
 use super::*;
+use crate::settings::Host;
 use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use region_format::{RegionHandle, RegionId};
 use std::net::Ipv4Addr;
+use std::path::Path;
 
 const FARM: &str = "[Old Farm]
 RegionUUID = 00000000-0000-0000-0000-00000000000a

@@ -1,9 +1,10 @@
 //! What a test's world starts with.
 
 use super::{PASSWORD, World};
-use heartland::host::config::{Config, RegionConfig, Settings};
+use heartland::host::config::{Config, RegionConfig};
 use heartland::host::data_folder::DataFolder;
 use heartland::services::{Password, embedded};
+use heartland::settings::Settings;
 use region_format::{AgentId, RegionContent, RegionHandle, RegionId, RegionSize, RegionStore};
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::sync::Arc;

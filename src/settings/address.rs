@@ -51,7 +51,7 @@ impl TryFrom<String> for Host {
 }
 
 /// What to listen on in order to be reached at `public`, which behind NAT is not our own address.
-pub(super) fn interface_for(public: Ipv4Addr) -> Ipv4Addr {
+pub fn interface_for(public: Ipv4Addr) -> Ipv4Addr {
     if public.is_loopback() { public } else { Ipv4Addr::UNSPECIFIED }
 }
 

@@ -1,7 +1,11 @@
 //! The optional `heartland.toml`.
 
-use super::{Host, check_name, read_text};
-use crate::host::data_folder::DataFolder;
+mod address;
+mod text;
+
+pub use address::{Host, interface_for};
+pub use text::{check_name, read_text};
+
 use anyhow::{Context, Result, anyhow};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -44,13 +48,12 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn load(folder: &DataFolder) -> Result<Self> {
-        let path = folder.settings_file();
+    pub fn load(path: &std::path::Path) -> Result<Self> {
         // A dangling link is an error, not an absent file.
         if !path.exists() && !path.is_symlink() {
             return Ok(Self::default());
         }
-        let parsed = toml::from_str(&read_text(&path)?);
+        let parsed = toml::from_str(&read_text(path)?);
         let parsed = parsed.map_err(|error| anyhow!("{}", error.to_string().trim_end()));
         parsed.with_context(|| path.display().to_string())
     }
