@@ -4,6 +4,7 @@
 
 mod accounts;
 mod assets;
+pub mod defaults;
 pub mod embedded;
 mod estates;
 mod grid;

@@ -1,7 +1,7 @@
 //! One person's stay in one region, as the threads outside that region know it.
 
 use super::LocalRegion;
-use super::caps::EventQueue;
+use super::caps::{EventQueue, UploadOffers};
 use crate::protocol::CircuitCode;
 use crate::services::{AvatarName, Lane, NewAgent, Workers};
 use parking_lot::RwLock;
@@ -15,9 +15,12 @@ pub struct Session {
     pub agent: AgentId,
     pub name: AvatarName,
     pub id: SessionId,
+    /// Never sent over the circuit. The ids of uploads are hashed from it.
+    pub secure_id: SessionId,
     pub circuit_code: CircuitCode,
     pub region: Arc<LocalRegion>,
     pub events: EventQueue,
+    pub upload_offers: UploadOffers,
     /// Carries their requests to the services, in order.
     pub lane: Lane,
     caps_secret: Uuid,
@@ -29,12 +32,19 @@ impl Session {
             agent: agent.id,
             name: agent.name.clone(),
             id: agent.session,
+            secure_id: agent.secure_session,
             circuit_code: agent.circuit_code,
             region,
             events: EventQueue::default(),
+            upload_offers: UploadOffers::default(),
             lane: workers.lane(),
             caps_secret: agent.caps_secret,
         }
+    }
+
+    fn end(&self) {
+        self.events.close();
+        self.upload_offers.withdraw_all();
     }
 
     pub fn capability_url(&self, name: &str) -> String {
@@ -77,7 +87,7 @@ impl Sessions {
             root.remove();
         }
         self.all.write().remove(&session.caps_secret);
-        session.events.close();
+        session.end();
     }
 
     /// For a region that has failed, and so cannot close them one by one.
@@ -85,6 +95,6 @@ impl Sessions {
         self.roots.write().retain(|_, session| !Arc::ptr_eq(&session.region, region));
         let mut sessions = self.all.write();
         let ended = sessions.extract_if(|_, session| Arc::ptr_eq(&session.region, region));
-        ended.for_each(|(_, session)| session.events.close());
+        ended.for_each(|(_, session)| session.end());
     }
 }

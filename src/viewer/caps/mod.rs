@@ -1,8 +1,10 @@
 //! Capabilities: URLs that act for one session, at `/cap/<secret>/<name>`.
 
 mod event_queue;
+mod upload;
 
 pub use event_queue::EventQueue;
+pub use upload::{MAX_UPLOAD_BYTES, UPLOADER, UploadOffers};
 
 use super::{Session, Simulator, topics};
 use crate::net::http::{DEFAULT_BODY_LIMIT, Request, Responder, Response};
@@ -24,11 +26,13 @@ pub struct Capability {
     /// Runs on a worker, so it may wait.
     pub handler: fn(&Call) -> Answer,
     pub body_limit: usize,
+    /// Whether it waits its turn among the person's other requests. Reading what never changes need not.
+    pub ordered: bool,
 }
 
 impl Capability {
     pub const fn new(name: &'static str, handler: fn(&Call) -> Answer) -> Self {
-        Self { name, handler, body_limit: DEFAULT_BODY_LIMIT }
+        Self { name, handler, body_limit: DEFAULT_BODY_LIMIT, ordered: true }
     }
 }
 
@@ -104,7 +108,8 @@ pub fn handle(simulator: &Arc<Simulator>, path: &str, request: Request, responde
     let lane = session.lane.clone();
     let call = Call { simulator: simulator.clone(), session, request };
     let answer = move || (capability.handler)(&call).unwrap_or_else(|refusal| refusal);
-    respond_from_worker(|job| lane.run(job).is_ok(), responder, answer);
+    let submit = |job| if capability.ordered { lane.run(job) } else { simulator.workers.run(job) };
+    respond_from_worker(|job| submit(job).is_ok(), responder, answer);
 }
 
 /// Has `submit` queue the work of answering. If the queue is full, the answer is 503.

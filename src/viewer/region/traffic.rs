@@ -62,6 +62,7 @@ impl Region {
         viewers.par_iter_mut().for_each(|viewer| {
             let Some(address) = viewer.address else { return };
             let out = &mut ToViewer(&**wire, address);
+            viewer.exchanges.advance(*now, &mut viewer.circuit);
             viewer.circuit.flush(*now, out);
             let presence = scene.presences.get(viewer.session.agent);
             if let (Stage::Watching(interest), Some(presence)) = (&mut viewer.stage, presence) {

@@ -6,6 +6,7 @@ use crate::protocol::{CircuitCode, Message};
 use crate::scene::Slots;
 use crate::viewer::Session;
 use crate::viewer::allowance::Allowance;
+use crate::viewer::topics::assets::Exchanges;
 use crate::viewer::topics::parcel_info::ToldParcel;
 use rayon::prelude::*;
 use region_format::AgentId;
@@ -17,6 +18,7 @@ use std::time::Instant;
 pub struct Viewer {
     pub session: Arc<Session>,
     pub circuit: Circuit,
+    pub exchanges: Exchanges,
     /// Known once it has opened its circuit.
     pub address: Option<SocketAddr>,
     pub admitted_at: Instant,
@@ -44,6 +46,7 @@ impl Viewer {
         Self {
             session,
             circuit: Circuit::new(now),
+            exchanges: Exchanges::default(),
             address: None,
             admitted_at: now,
             stage: Stage::Expected,

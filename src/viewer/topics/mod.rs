@@ -1,6 +1,7 @@
 //! What viewers may ask, a file for each topic.
 
 mod arrival;
+pub mod assets;
 mod chat;
 mod circuit;
 mod handshake;
@@ -18,6 +19,7 @@ use std::sync::LazyLock;
 pub fn handlers() -> Handlers {
     let mut handlers = Handlers::default();
     arrival::register(&mut handlers);
+    assets::register(&mut handlers);
     chat::register(&mut handlers);
     circuit::register(&mut handlers);
     messaging::register(&mut handlers);
@@ -30,7 +32,7 @@ pub fn handlers() -> Handlers {
 pub fn capabilities() -> &'static [Capability] {
     static ALL: LazyLock<Vec<Capability>> = LazyLock::new(|| {
         let mut all = Vec::new();
-        all.extend([super::caps::SEED]);
+        all.extend([super::caps::SEED, super::caps::UPLOADER]);
         all
     });
     &ALL
