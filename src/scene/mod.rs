@@ -16,6 +16,7 @@ pub use animations::{Animations, Playing};
 pub use avatar::Avatar;
 pub use land::Land;
 pub use objects::{ObjectSlot, ObjectTable, Objects, PrimPlace};
+pub use permissions::{for_next_owner, for_next_owner_of_object, narrowed};
 pub use presence::{Presence, Presences, Role};
 pub use slots::{PARALLEL_GRAIN, Slots};
 pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};

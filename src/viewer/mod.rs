@@ -16,6 +16,7 @@ pub use region::{Farewell, Inbox, Mailbox, Papers, Region, Stage, Viewer, Viewer
 pub use router::Router;
 pub use session::{Session, Sessions};
 pub use simulator::{LocalRegion, Published, Simulator};
+pub use topics::inventory;
 
 use std::time::SystemTime;
 

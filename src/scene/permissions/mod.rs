@@ -1,4 +1,7 @@
 //! Who may do what. Every such decision is made here, in a file for each subject.
 
 mod estate;
+mod masks;
 mod objects;
+
+pub use masks::{for_next_owner, for_next_owner_of_object, narrowed};

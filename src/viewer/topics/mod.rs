@@ -5,6 +5,7 @@ pub mod assets;
 mod chat;
 mod circuit;
 mod handshake;
+pub mod inventory;
 pub mod messaging;
 mod movement;
 mod object_requests;

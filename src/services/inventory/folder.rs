@@ -1,7 +1,6 @@
-//! Each person's tree of folders.
+//! Folders, and those that every person has.
 
-use super::ServiceResult;
-use region_format::{AgentId, FolderId};
+use region_format::{AgentId, AssetType, FolderId};
 
 /// Viewers know the library by these two ids on every OpenSimulator grid.
 pub const LIBRARY_OWNER: AgentId = AgentId::from_u128(0x11111111_1111_0000_0000_000100bba000);
@@ -12,7 +11,26 @@ pub const LIBRARY_ROOT: FolderId = FolderId::from_u128(0x00000112_000f_0000_0000
 pub struct FolderType(pub i16);
 
 impl FolderType {
+    /// A folder that a person made.
+    pub const PLAIN: Self = Self(-1);
     pub const ROOT: Self = Self(8);
+    pub const TRASH: Self = Self(14);
+    pub const LOST_AND_FOUND: Self = Self(16);
+    pub const CURRENT_OUTFIT: Self = Self(46);
+
+    /// Where things of a kind go when no folder is named.
+    pub fn for_asset(kind: AssetType) -> Self {
+        Some(Self(kind.0.into())).filter(|folder| folder.is_system()).unwrap_or(Self::ROOT)
+    }
+
+    pub fn is_system(self) -> bool {
+        SYSTEM_FOLDERS.iter().any(|(kind, _)| *kind == self.0)
+    }
+
+    /// Viewers take two of these, or one that is not directly under the root, for damage.
+    pub fn is_unique(self) -> bool {
+        matches!(self.0, 8 | 14 | 23 | 46 | 48 | 50)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +69,12 @@ const SYSTEM_FOLDERS: [(i16, &str); 20] = [
 ];
 
 impl Folder {
+    /// A plain folder with a new id.
+    pub fn new(parent: FolderId, name: impl Into<String>) -> Self {
+        let (id, parent) = (FolderId::random(), Some(parent));
+        Self { id, parent, name: name.into(), kind: FolderType::PLAIN, version: 1 }
+    }
+
     /// The folders of a new account, root first.
     pub fn new_skeleton() -> Vec<Self> {
         let root = Self::root(FolderId::random(), "My Inventory");
@@ -72,9 +96,4 @@ impl Folder {
     fn root(id: FolderId, name: &str) -> Self {
         Self { id, parent: None, name: name.to_owned(), kind: FolderType::ROOT, version: 1 }
     }
-}
-
-pub trait Inventory: Send + Sync {
-    /// Every folder that the agent owns.
-    fn skeleton(&self, owner: AgentId) -> ServiceResult<Vec<Folder>>;
 }

@@ -1,0 +1,181 @@
+//! Makes one change, and keeps the tree sound and its versions rising.
+
+use super::rows;
+use crate::services::embedded::database::Transaction;
+use crate::services::{Change, Folder, Item, ServiceError, ServiceResult};
+use crate::services::{MAX_FOLDER_DEPTH, MAX_FOLDERS, MAX_ITEMS, MAX_LABEL_BYTES};
+use crate::services::{no_such_folder, no_such_item};
+use region_format::{AgentId, FolderId, ItemId};
+use rusqlite::{Params, params};
+use uuid::Uuid;
+
+pub struct Editor<'a> {
+    pub transaction: &'a Transaction<'a>,
+    pub owner: AgentId,
+}
+
+impl Editor<'_> {
+    pub fn make(&self, change: &Change) -> ServiceResult<()> {
+        match change {
+            Change::AddFolder(folder) => {
+                check_label(&folder.name)?;
+                self.check_unused("SELECT 1 FROM folders WHERE id = ?", folder.id.0)?;
+                let parent = folder.parent.ok_or_else(no_such_folder)?;
+                self.check_place(folder, parent, 1)?;
+                self.transaction.run(|sql| rows::insert_folder(sql, self.owner, folder))?;
+                self.touch(parent)
+            }
+            Change::RenameFolder(id, name) => {
+                check_label(name)?;
+                let (_, parent) = self.ordinary(*id)?;
+                self.execute("UPDATE folders SET name = ? WHERE id = ?", params![name, id.0])?;
+                self.touch(parent)
+            }
+            Change::MoveFolder { id, to } => {
+                let (folder, from) = self.ordinary(*id)?;
+                self.check_place(&folder, *to, self.levels(*id)?.len())?;
+                self.execute("UPDATE folders SET parent = ? WHERE id = ?", [to.0, id.0])?;
+                self.touch_both(from, *to)
+            }
+            Change::EmptyFolder(id) => {
+                if self.folder(*id)?.parent.is_none() {
+                    return refuse("The whole inventory cannot be emptied.");
+                }
+                self.empty(*id)?;
+                self.touch(*id)
+            }
+            Change::RemoveFolder(id) => {
+                let (_, parent) = self.ordinary(*id)?;
+                self.empty(*id)?;
+                self.execute("DELETE FROM folders WHERE id = ?", [id.0])?;
+                self.touch(parent)
+            }
+            Change::AddItem(item) => {
+                self.check_unused("SELECT 1 FROM items WHERE id = ?", item.id.0)?;
+                self.put(item, item.folder)
+            }
+            Change::UpdateItem(item) => self.put(item, self.item(item.id)?.folder),
+            Change::RemoveItem(id) => {
+                self.touch(self.item(*id)?.folder)?;
+                self.execute("DELETE FROM items WHERE id = ?", [id.0]).map(drop)
+            }
+        }
+    }
+
+    pub fn check_size(&self) -> ServiceResult<()> {
+        for (table, limit) in [("folders", MAX_FOLDERS), ("items", MAX_ITEMS)] {
+            let count: u32 = self.transaction.run(|sql| {
+                sql.prepare_cached(&format!("SELECT count(*) FROM {table} WHERE owner = ?"))?
+                    .query_row([self.owner.0], |row| row.get(0))
+            })?;
+            if count as usize > limit {
+                return refuse(format!("An inventory holds at most {limit} {table}."));
+            }
+        }
+        Ok(())
+    }
+
+    fn put(&self, item: &Item, from: FolderId) -> ServiceResult<()> {
+        check_label(&item.name)?;
+        check_label(&item.description)?;
+        self.touch_both(from, item.folder)?;
+        self.transaction.run(|sql| rows::put_item(sql, self.owner, item))
+    }
+
+    fn item(&self, id: ItemId) -> ServiceResult<Item> {
+        self.transaction.run(|sql| rows::item(sql, self.owner, id))?.ok_or_else(no_such_item)
+    }
+
+    fn folder(&self, id: FolderId) -> ServiceResult<Folder> {
+        self.transaction.run(|sql| rows::folder(sql, self.owner, id))?.ok_or_else(no_such_folder)
+    }
+
+    /// A folder that is not one of the system's, and its parent.
+    fn ordinary(&self, id: FolderId) -> ServiceResult<(Folder, FolderId)> {
+        let folder = self.folder(id)?;
+        match folder.parent {
+            Some(parent) if !folder.kind.is_system() || self.folder(parent)?.parent.is_some() => {
+                Ok((folder, parent))
+            }
+            _ => refuse(format!("{} is a system folder, which stays as it is.", folder.name)),
+        }
+    }
+
+    /// Whether a folder that is `height` levels tall may go into `parent`.
+    fn check_place(&self, folder: &Folder, parent: FolderId, height: usize) -> ServiceResult<()> {
+        let (mut above, mut depth) = (Some(parent), 0);
+        while let Some(id) = above {
+            if id == folder.id {
+                return refuse("A folder cannot go inside itself.");
+            }
+            (above, depth) = (self.folder(id)?.parent, depth + 1);
+            if depth + height > MAX_FOLDER_DEPTH {
+                return refuse(format!("Folders nest at most {MAX_FOLDER_DEPTH} deep."));
+            }
+        }
+        let is_second = if depth == 1 && folder.kind.is_system() {
+            let twin = |sql: &_| rows::child_of_kind(sql, self.owner, parent, folder.kind);
+            self.transaction.run(twin)?.is_some()
+        } else {
+            folder.kind.is_unique()
+        };
+        if is_second { refuse("You already have a system folder of that kind.") } else { Ok(()) }
+    }
+
+    fn check_unused(&self, query: &str, id: Uuid) -> ServiceResult<()> {
+        if id.is_nil() || self.transaction.run(|sql| sql.prepare_cached(query)?.exists([id]))? {
+            return refuse("That id is in use.");
+        }
+        Ok(())
+    }
+
+    /// The folder, then its children, then theirs.
+    fn levels(&self, top: FolderId) -> ServiceResult<Vec<Vec<FolderId>>> {
+        let (mut levels, mut level) = (Vec::new(), vec![top]);
+        while !level.is_empty() {
+            let mut next = Vec::new();
+            for id in &level {
+                let children = self.transaction.run(|sql| rows::children(sql, self.owner, *id))?;
+                next.extend(children.iter().map(|child| child.id));
+            }
+            levels.push(std::mem::replace(&mut level, next));
+        }
+        Ok(levels)
+    }
+
+    fn empty(&self, top: FolderId) -> ServiceResult<()> {
+        for id in self.levels(top)?.into_iter().flatten() {
+            let within = [self.owner.0, id.0];
+            self.execute("DELETE FROM items WHERE owner = ? AND folder = ?", within)?;
+            self.execute("DELETE FROM folders WHERE owner = ? AND parent = ?", within)?;
+        }
+        Ok(())
+    }
+
+    /// Raises a folder's version. Refuses if it is not the owner's.
+    fn touch(&self, id: FolderId) -> ServiceResult<()> {
+        let raise =
+            "UPDATE folders SET version = version % 2147483647 + 1 WHERE owner = ? AND id = ?";
+        if self.execute(raise, [self.owner.0, id.0])? == 0 { Err(no_such_folder()) } else { Ok(()) }
+    }
+
+    fn touch_both(&self, from: FolderId, to: FolderId) -> ServiceResult<()> {
+        self.touch(from)?;
+        if from == to { Ok(()) } else { self.touch(to) }
+    }
+
+    fn execute(&self, statement: &str, values: impl Params) -> ServiceResult<usize> {
+        self.transaction.run(|sql| sql.prepare_cached(statement)?.execute(values))
+    }
+}
+
+fn check_label(text: &str) -> ServiceResult<()> {
+    if text.len() > MAX_LABEL_BYTES {
+        return refuse(format!("A name or description is at most {MAX_LABEL_BYTES} bytes long."));
+    }
+    Ok(())
+}
+
+fn refuse<T>(reason: impl Into<String>) -> ServiceResult<T> {
+    Err(ServiceError::Refused(reason.into()))
+}
