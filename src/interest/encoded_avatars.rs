@@ -36,6 +36,8 @@ pub struct EncodedAvatar {
     pub body_changed_at: Stamp,
     /// Zero-coded.
     pub terse_block: Vec<u8>,
+    title: String,
+    height: f32,
     animation: Detail,
     terse: Terse,
     drift: Drift,
@@ -86,6 +88,8 @@ impl EncodedAvatar {
         Self {
             body_changed_at: frame,
             terse_block: Vec::new(),
+            title: avatar.shown_title().into(),
+            height: avatar.height,
             animation: animation(agent, avatar, frame),
             drift: Drift::new(&terse.motion),
             terse,
@@ -101,6 +105,11 @@ impl EncodedAvatar {
         plain: &mut Vec<u8>,
     ) {
         let now = terse(avatar);
+        let body = (avatar.shown_title(), avatar.height, now.state);
+        if body != (&self.title, self.height, self.terse.state) {
+            (self.title, self.height) = (avatar.shown_title().into(), avatar.height);
+            self.body_changed_at = frame;
+        }
         if now != self.terse || self.terse_block.is_empty() {
             self.terse = now;
             plain.clear();
@@ -124,7 +133,7 @@ impl EncodedAvatar {
 fn terse(avatar: &Avatar) -> Terse {
     Terse {
         local_id: avatar.local_id,
-        state: 0,
+        state: avatar.activity.bits(),
         foot_plane: Some(avatar.ground().unwrap_or(Vec4::W)),
         motion: Motion {
             position: avatar.position(),
@@ -136,7 +145,7 @@ fn terse(avatar: &Avatar) -> Terse {
 }
 
 /// Made when needed: it holds the motion, which changes far more often than anyone needs the rest.
-pub fn full_update<'a>(presence: &'a Presence, avatar: &Avatar) -> AvatarUpdate<'a> {
+pub fn full_update<'a>(presence: &'a Presence, avatar: &'a Avatar) -> AvatarUpdate<'a> {
     let Terse { local_id, state, foot_plane, motion } = terse(avatar);
     AvatarUpdate {
         id: presence.agent,
@@ -145,7 +154,7 @@ pub fn full_update<'a>(presence: &'a Presence, avatar: &Avatar) -> AvatarUpdate<
         state,
         first_name: &presence.first_name,
         last_name: &presence.last_name,
-        title: "",
+        title: avatar.shown_title(),
         scale: Vec3::new(GIRTH[0], GIRTH[1], avatar.height),
         foot_plane: foot_plane.unwrap_or(Vec4::W),
         motion,

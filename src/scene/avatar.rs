@@ -7,9 +7,22 @@ use glam::{Quat, Vec3, Vec4};
 use region_format::LocalId;
 use std::time::Instant;
 
+bitflags::bitflags! {
+    /// What a person is busy with, which other viewers show.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Activity: u8 {
+        const TYPING = 0x04;
+        const EDITING = 0x10;
+    }
+}
+
 pub struct Avatar {
     pub local_id: LocalId,
     pub height: f32,
+    /// Of their active group.
+    pub title: String,
+    pub hides_title: bool,
+    pub activity: Activity,
     pub animations: Animations,
     /// The local id of the parcel that it is on.
     pub parcel: i32,
@@ -29,6 +42,9 @@ impl Avatar {
         Self {
             local_id,
             height,
+            title: String::new(),
+            hides_title: false,
+            activity: Activity::empty(),
             animations: Animations::new(locomotion.gait().animation()),
             parcel: 0,
             controls: Controls { body_rotation, ..Controls::default() },
@@ -38,6 +54,11 @@ impl Avatar {
             state: AvatarState::default(),
             drive: Drive::default(),
         }
+    }
+
+    /// What its name tag shows above the name.
+    pub fn shown_title(&self) -> &str {
+        if self.hides_title { "" } else { &self.title }
     }
 
     pub fn position(&self) -> Vec3 {

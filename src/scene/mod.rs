@@ -13,7 +13,7 @@ mod standing;
 mod view;
 
 pub use animations::{Animations, Playing};
-pub use avatar::Avatar;
+pub use avatar::{Activity, Avatar};
 pub use land::Land;
 pub use objects::{ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{for_next_owner, for_next_owner_of_object, narrowed};

@@ -2,6 +2,7 @@
 
 use super::{Avatar, Presence, Role, Scene};
 use crate::physics::DEFAULT_AVATAR_HEIGHT;
+use glam::Vec3;
 use rayon::prelude::*;
 use region_format::AgentId;
 use std::time::Instant;
@@ -29,6 +30,16 @@ impl Scene {
         presence.camera = spot;
         presence.role = Role::Root(Box::new(avatar));
         presence.avatar()
+    }
+
+    /// Puts an avatar at rest, at once, as near to `position` as the edges and the terrain allow.
+    /// `None` unless the agent is a root.
+    pub fn place_avatar(&mut self, agent: AgentId, position: Vec3) -> Option<&Avatar> {
+        let avatar = self.presences.avatar_mut(agent)?;
+        self.physics.place_avatar(avatar.body, position);
+        avatar.state = self.physics.avatar(avatar.body);
+        avatar.parcel = self.land.at(avatar.position()).local_id;
+        Some(avatar)
     }
 
     pub fn remove_presence(&mut self, agent: AgentId) -> Option<Presence> {

@@ -1,6 +1,7 @@
 //! A viewer's keys and camera.
 
 use crate::protocol::messages::{AgentUpdate, SetAlwaysRun};
+use crate::scene::Activity;
 use crate::scene::locomotion::ControlFlags;
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region};
@@ -10,6 +11,7 @@ use region_format::AgentId;
 const MIN_DRAW_DISTANCE: f32 = 32.0;
 /// Keeps sums of distances finite, wherever a viewer says that its camera is.
 const CAMERA_REACH: Vec3 = Vec3::splat(65_536.0);
+const HIDE_TITLE: u8 = 0x01;
 
 pub fn register(handlers: &mut Handlers) {
     handlers.on(steer);
@@ -28,6 +30,8 @@ fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
     let update = update.agent_data;
     let Some(avatar) = presence.avatar_mut() else { return Ok(()) };
     avatar.steer(ControlFlags::from_bits_retain(update.control_flags), update.body_rotation);
+    avatar.activity = Activity::from_bits_truncate(update.state);
+    avatar.hides_title = update.flags & HIDE_TITLE != 0;
     presence.camera = update.camera_center.clamp(-CAMERA_REACH, CAMERA_REACH);
     let farthest = region.simulator.settings.max_draw_distance;
     presence.draw_distance = update.far.max(MIN_DRAW_DISTANCE).min(farthest);
