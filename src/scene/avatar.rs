@@ -1,6 +1,7 @@
 //! The body of a root presence.
 
 use super::animations::Animations;
+use super::land::{BanLine, Land, Room};
 use super::locomotion::{ControlFlags, Controls, Locomotion};
 use crate::physics::{AvatarHandle, AvatarState, Drive};
 use glam::{Quat, Vec3, Vec4};
@@ -26,6 +27,10 @@ pub struct Avatar {
     pub animations: Animations,
     /// The local id of the parcel that it is on.
     pub parcel: i32,
+    pub room: Room,
+    pub ban_line: Option<BanLine>,
+    /// A parcel's owner has frozen it.
+    pub(super) held_until: Option<Instant>,
     pub controls: Controls,
     /// Bits that came and went between two frames.
     taps: ControlFlags,
@@ -47,6 +52,9 @@ impl Avatar {
             activity: Activity::empty(),
             animations: Animations::new(locomotion.gait().animation()),
             parcel: 0,
+            room: Room::OPEN,
+            ban_line: None,
+            held_until: None,
             controls: Controls { body_rotation, ..Controls::default() },
             taps: ControlFlags::empty(),
             locomotion,
@@ -83,6 +91,12 @@ impl Avatar {
         self.state.ground
     }
 
+    /// Notes which parcel it has come to be on.
+    pub(super) fn stand_on(&mut self, land: &Land) {
+        let parcel = land.at(self.position());
+        (self.parcel, self.room) = (parcel.local_id, Room::of(parcel));
+    }
+
     /// Takes what its viewer is doing now.
     pub fn steer(&mut self, flags: ControlFlags, body_rotation: Quat) {
         self.taps |= flags & ControlFlags::ONE_SHOT;
@@ -94,7 +108,10 @@ impl Avatar {
 
     /// Decides how it moves in the coming step, and which animation shows that.
     pub(super) fn think(&mut self, now: Instant) {
-        let flags = self.controls.flags | std::mem::take(&mut self.taps);
+        let mut flags = self.controls.flags | std::mem::take(&mut self.taps);
+        if self.held_until.is_some_and(|until| now < until) {
+            flags &= ControlFlags::FLY;
+        }
         self.drive = self.locomotion.update(now, &Controls { flags, ..self.controls }, &self.state);
         self.animations.set_locomotion(self.locomotion.gait().animation());
     }

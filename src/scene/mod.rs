@@ -2,7 +2,8 @@
 
 mod animations;
 mod avatar;
-mod land;
+mod calendar;
+pub mod land;
 pub mod locomotion;
 mod objects;
 mod people;
@@ -16,6 +17,7 @@ pub use animations::{Animations, Playing};
 pub use avatar::{Activity, Avatar};
 pub use land::Land;
 pub use objects::{ObjectSlot, ObjectTable, Objects, PrimPlace};
+pub use permissions::Barrier;
 pub use permissions::{for_next_owner, for_next_owner_of_object, narrowed};
 pub use presence::{Presence, Presences, Role};
 pub use slots::{PARALLEL_GRAIN, Slots};
@@ -35,6 +37,11 @@ pub struct Scene {
     settings: Arc<RegionSettings>,
     terrain: Terrain,
     land: Land,
+    /// The region file's `MaxPrims`.
+    pub stated_max_prims: Option<u32>,
+    tally: land::Tally,
+    expulsions: Vec<land::Expulsion>,
+    calendar: calendar::Calendar,
     objects: Objects,
     revision: Revision,
     last_local_id: u32,
@@ -55,6 +62,10 @@ impl Scene {
             estate,
             settings: Arc::new(settings),
             land: Land::new(terrain.size(), parcels),
+            stated_max_prims: None,
+            tally: land::Tally::default(),
+            expulsions: Vec::new(),
+            calendar: calendar::Calendar::today(),
             objects: Objects::default(),
             revision: Revision::default(),
             last_local_id: 0,
@@ -105,7 +116,12 @@ impl Scene {
     }
 
     pub fn set_parcels(&mut self, parcels: Vec<Parcel>) {
-        self.land = Land::new(self.size(), parcels);
+        let land = self.land.succeeded_by(self.size(), parcels);
+        if !land.has_borders_of(&self.land) {
+            self.tally = land::Tally::default();
+            self.objects.table().iter().for_each(|(_, object)| self.tally.add(&land, object));
+        }
+        self.land = land;
         self.revision.0 += 1;
     }
 
@@ -143,6 +159,7 @@ impl Scene {
         let ids = object.prims().iter().map(|prim| prim.local_id.0);
         self.last_local_id = ids.fold(self.last_local_id, u32::max);
         let slot = self.objects.insert(object.clone());
+        self.tally.add(&self.land, &object);
         self.physics.set_object(slot.0, object);
         self.revision.0 += 1;
         slot
@@ -150,6 +167,7 @@ impl Scene {
 
     pub fn remove_object(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
         let object = self.objects.remove(slot)?;
+        self.tally.remove(&self.land, &object);
         self.physics.remove_object(slot.0);
         self.revision.0 += 1;
         Some(object)

@@ -24,7 +24,7 @@ impl Scene {
         let body = self.physics.add_avatar(spot, height);
         let mut avatar = Avatar::new(self.new_local_id(), height, body, look_at);
         avatar.state = self.physics.avatar(body);
-        avatar.parcel = self.land.at(spot).local_id;
+        avatar.stand_on(&self.land);
 
         let presence = self.presences.get_mut(agent)?;
         presence.camera = spot;
@@ -52,10 +52,12 @@ impl Scene {
 
     /// Turns each avatar's controls into a drive and an animation.
     pub fn update_presences(&mut self, now: Instant) {
+        self.calendar.turn(now);
         self.presences.par_avatars_mut().for_each(|avatar| avatar.think(now));
     }
 
     pub fn step_physics(&mut self, seconds: f32) {
+        let before = self.brake_at_ban_lines();
         let Self { physics, presences, land, .. } = self;
         for (_, avatar) in presences.roots() {
             physics.drive(avatar.body, avatar.drive);
@@ -63,7 +65,8 @@ impl Scene {
         physics.step(seconds);
         presences.par_avatars_mut().for_each(|avatar| {
             avatar.state = physics.avatar(avatar.body);
-            avatar.parcel = land.at(avatar.position()).local_id;
+            avatar.stand_on(land);
         });
+        self.turn_back_trespassers(before);
     }
 }

@@ -1,7 +1,10 @@
 //! Who may do what. Every such decision is made here, in a file for each subject.
 
 mod estate;
+mod land;
 mod masks;
 mod objects;
+
+pub use land::Barrier;
 
 pub use masks::{for_next_owner, for_next_owner_of_object, narrowed};
