@@ -152,6 +152,12 @@ messages! {
         many inventory_data: InventoryData { item_id: ItemId };
     }
 
+    ChangeInventoryItemFlags in change_inventory_item_flags = Low(271), PLAIN,
+    from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+        many inventory_data: InventoryData { item_id: ItemId, flags: u32 };
+    }
+
     RemoveInventoryObjects in remove_inventory_objects = Low(284), PLAIN,
     from agent_data(agent_id, session_id) {
         one agent_data: AgentData;

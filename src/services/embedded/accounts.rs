@@ -33,7 +33,7 @@ impl Accounts for Store {
             let account = Account { id, name, created, level: 0, flags: 0, title: String::new() };
             transaction.run(|sql| {
                 insert(sql, &account, &hash)?;
-                inventory::insert_skeleton(sql, id)?;
+                inventory::insert_first(sql, id)?;
                 estates::claim_unowned(sql, id)
             })?;
             accounts.push(account);

@@ -1,5 +1,7 @@
 //! An item in a person's inventory.
 
+use super::{Folder, FolderType, LIBRARY_OWNER};
+use crate::services::defaults::{DefaultItem, OUTFIT};
 use region_format::{AgentId, AssetId, AssetType, FolderId, GroupId, InventoryType, ItemId};
 use region_format::{PermissionMask, Permissions};
 use std::time::UNIX_EPOCH;
@@ -57,6 +59,14 @@ impl Item {
         }
     }
 
+    /// A copy of generated content, which anybody may do anything with.
+    pub fn from_default(owner: AgentId, folder: FolderId, content: DefaultItem) -> Self {
+        let mut item = Self::new(owner, folder, content.name, content.asset, content.asset_type);
+        item.permissions.next_owner = PermissionMask::FULL;
+        let (inventory_type, flags) = (content.inventory_type, content.subtype.into());
+        Self { creator: LIBRARY_OWNER, inventory_type, flags, ..item }
+    }
+
     /// A new link to this item.
     pub fn link_in(&self, folder: FolderId) -> Self {
         let link = Self::new(self.owner, folder, &self.name, self.id.0.into(), AssetType::LINK);
@@ -76,6 +86,22 @@ impl Item {
     pub fn allows(&self, rights: PermissionMask) -> bool {
         self.permissions.owner.contains(rights)
     }
+}
+
+/// What a new account wears: each wearable, and a link to it in Current Outfit.
+pub fn first_outfit(owner: AgentId, folders: &[Folder]) -> Vec<Item> {
+    let folder = |kind| folders.iter().find(|folder| folder.kind == kind).map(|folder| folder.id);
+    let worn = |content: DefaultItem| {
+        let place = folder(FolderType::for_asset(content.asset_type))?;
+        let item = Item::from_default(owner, place, content);
+        let mut link = item.link_in(folder(FolderType::CURRENT_OUTFIT)?);
+        if item.asset_type == AssetType::CLOTHING {
+            // Its place among the layers of its type. Viewers rewrite a link that has none.
+            link.description = format!("@{}", item.flags * 100);
+        }
+        Some([item, link])
+    };
+    OUTFIT.into_iter().filter_map(worn).flatten().collect()
 }
 
 fn usual_inventory_type(kind: AssetType) -> InventoryType {

@@ -32,7 +32,12 @@ pub struct Contents {
 #[derive(Clone, Debug)]
 pub enum Change {
     AddFolder(Folder),
-    RenameFolder(FolderId, String),
+    /// It cannot be made a system folder.
+    RelabelFolder {
+        id: FolderId,
+        name: String,
+        kind: FolderType,
+    },
     MoveFolder {
         id: FolderId,
         to: FolderId,

@@ -25,10 +25,14 @@ impl Editor<'_> {
                 self.transaction.run(|sql| rows::insert_folder(sql, self.owner, folder))?;
                 self.touch(parent)
             }
-            Change::RenameFolder(id, name) => {
+            Change::RelabelFolder { id, name, kind } => {
                 check_label(name)?;
-                let (_, parent) = self.ordinary(*id)?;
-                self.execute("UPDATE folders SET name = ? WHERE id = ?", params![name, id.0])?;
+                let (folder, parent) = self.ordinary(*id)?;
+                if *kind != folder.kind && (kind.is_system() || kind.is_unique()) {
+                    return refuse("A folder cannot be made a system folder.");
+                }
+                let relabel = "UPDATE folders SET name = ?, kind = ? WHERE id = ?";
+                self.execute(relabel, params![name, kind.0, id.0])?;
                 self.touch(parent)
             }
             Change::MoveFolder { id, to } => {

@@ -5,7 +5,7 @@ mod rows;
 
 use super::Store;
 use crate::services::{Change, Contents, Folder, FolderType, Inventory, Item};
-use crate::services::{ServiceResult, no_such_folder};
+use crate::services::{ServiceResult, first_outfit, no_such_folder};
 use edit::Editor;
 use region_format::{AgentId, FolderId, ItemId};
 use rusqlite::Connection;
@@ -64,6 +64,9 @@ impl Inventory for Store {
     }
 }
 
-pub fn insert_skeleton(sql: &Connection, owner: AgentId) -> rusqlite::Result<()> {
-    Folder::new_skeleton().iter().try_for_each(|folder| rows::insert_folder(sql, owner, folder))
+/// A new account's folders, and the outfit that it wears.
+pub fn insert_first(sql: &Connection, owner: AgentId) -> rusqlite::Result<()> {
+    let folders = Folder::new_skeleton();
+    folders.iter().try_for_each(|folder| rows::insert_folder(sql, owner, folder))?;
+    first_outfit(owner, &folders).iter().try_for_each(|item| rows::put_item(sql, owner, item))
 }
