@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 mod estate;
+mod group;
 mod ids;
 pub mod oar;
 mod snapshot;
@@ -13,6 +14,7 @@ mod world;
 pub mod xml;
 
 pub use estate::*;
+pub use group::*;
 pub use ids::*;
 pub use snapshot::*;
 pub use world::*;
