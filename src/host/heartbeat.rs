@@ -2,7 +2,7 @@
 
 use super::timing::{FrameTimer, FrameTimes, Phase};
 use crate::scene::Revision;
-use crate::viewer::{Inbox, Published, Region};
+use crate::viewer::{Inbox, Published, Region, on_frame};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -43,6 +43,7 @@ impl Heartbeat {
         let mut timer = FrameTimer::start();
         timer.time(Phase::Inbox, || region.drain(inbox));
         timer.time(Phase::Presences, || region.remove_lost_viewers());
+        timer.time(Phase::Presences, || on_frame(region));
         timer.time(Phase::Presences, || region.scene.update_presences(now));
         timer.time(Phase::Physics, || region.scene.step_physics(seconds));
         timer.time(Phase::Encode, || {

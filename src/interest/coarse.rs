@@ -19,7 +19,9 @@ pub fn locations(scene: &Scene, viewer: &Presence) -> CoarseLocationUpdate {
         dots.select_nth_unstable_by_key(MAX_DOTS, |&(nearness, ..)| nearness);
         dots.truncate(MAX_DOTS);
     }
-    let you = dots.iter().position(|&(.., agent)| agent == viewer.agent);
+    let index_of = |wanted| {
+        dots.iter().position(|&(.., agent)| Some(agent) == wanted).map_or(-1, |index| index as i16)
+    };
     let scale = 256.0 / scene.size().metres() as f32;
     let location = |&(_, at, _): &(_, glam::Vec3, _)| blocks::Location {
         x: (at.x * scale) as u8,
@@ -28,7 +30,7 @@ pub fn locations(scene: &Scene, viewer: &Presence) -> CoarseLocationUpdate {
     };
     CoarseLocationUpdate {
         location: dots.iter().map(location).collect(),
-        index: blocks::Index { you: you.map_or(-1, |index| index as i16), prey: -1 },
+        index: blocks::Index { you: index_of(Some(viewer.agent)), prey: index_of(viewer.tracking) },
         agent_data: dots.iter().map(|&(.., agent_id)| blocks::AgentData { agent_id }).collect(),
     }
 }

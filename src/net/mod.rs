@@ -10,7 +10,8 @@ mod stats;
 
 pub use crate::protocol::packet::{Malformed, Sequence};
 pub use circuit::{
-    Category, Circuit, Coding, Counters, Delivery, Health, MAX_PAYLOAD, Outcome, Payload, Transmit,
+    Category, Circuit, Coding, Counters, Delivery, Health, MAX_PAYLOAD, Outcome, Payload, Receipt,
+    Transmit,
 };
 pub use gate::{Gate, Verdict};
 pub use network::Network;

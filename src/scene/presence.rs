@@ -15,6 +15,8 @@ pub struct Presence {
     pub standing: Standing,
     pub camera: Vec3,
     pub draw_distance: f32,
+    /// Whose dot their minimap marks.
+    pub tracking: Option<AgentId>,
     pub role: Role,
 }
 

@@ -31,6 +31,7 @@ impl Dialog {
     pub const GROUP_INVITATION_DECLINED: Self = Self(36);
     pub const FRIENDSHIP_OFFERED: Self = Self(38);
     pub const FRIENDSHIP_ACCEPTED: Self = Self(39);
+    pub const FRIENDSHIP_DECLINED: Self = Self(40);
     pub const TYPING_STARTED: Self = Self(41);
     pub const TYPING_STOPPED: Self = Self(42);
 

@@ -7,26 +7,32 @@ mod assets;
 pub mod defaults;
 pub mod embedded;
 mod estates;
+mod friends;
 mod grid;
 mod grid_users;
 mod inventory;
 mod messages;
+mod mutes;
 mod name;
 mod password;
 mod presence;
+mod profiles;
 mod simulation;
 mod workers;
 
 pub use accounts::*;
 pub use assets::*;
 pub use estates::*;
+pub use friends::*;
 pub use grid::*;
 pub use grid_users::*;
 pub use inventory::*;
 pub use messages::*;
+pub use mutes::*;
 pub use name::*;
 pub use password::*;
 pub use presence::*;
+pub use profiles::*;
 pub use simulation::*;
 pub use workers::*;
 
@@ -38,6 +44,9 @@ pub struct Services {
     pub presence: Arc<dyn Presence>,
     pub grid: Arc<dyn Grid>,
     pub grid_users: Arc<dyn GridUsers>,
+    pub profiles: Arc<dyn Profiles>,
+    pub mutes: Arc<dyn Mutes>,
+    pub friends: Arc<dyn Friends>,
     pub offline_messages: Arc<dyn OfflineMessages>,
     pub assets: Arc<dyn Assets>,
     pub inventory: Arc<dyn Inventory>,

@@ -17,6 +17,7 @@ pub use router::Router;
 pub use session::{Session, Sessions};
 pub use simulator::{LocalRegion, Published, Simulator};
 pub use topics::inventory;
+pub use topics::on_frame;
 
 use std::time::SystemTime;
 

@@ -1,6 +1,7 @@
 //! What all the regions of one process share.
 
 use super::region::Unreachable;
+use super::topics::friends::ShownOnline;
 use super::{Farewell, Mailbox, Papers, Region, Sessions};
 use crate::scene::SceneView;
 use crate::services::{NewAgent, Refusal, RegionInfo, ServiceError, ServiceResult};
@@ -18,6 +19,7 @@ pub struct Simulator {
     pub services: Services,
     pub workers: Workers,
     pub sessions: Sessions,
+    pub shown_online: ShownOnline,
     regions: RwLock<Vec<Arc<LocalRegion>>>,
     logins_open: AtomicBool,
 }
@@ -41,8 +43,8 @@ pub enum Published {
 
 impl Simulator {
     pub fn new(settings: Settings, services: Services, workers: Workers) -> Self {
-        let (sessions, regions, logins_open) = Default::default();
-        Self { settings, services, workers, sessions, regions, logins_open }
+        let (sessions, shown_online, regions, logins_open) = Default::default();
+        Self { settings, services, workers, sessions, shown_online, regions, logins_open }
     }
 
     pub fn add_region(&self, region: Arc<LocalRegion>) {

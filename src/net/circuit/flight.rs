@@ -77,8 +77,9 @@ impl Flight {
         if packet.resends == 0 {
             self.round_trip.sample(now.saturating_duration_since(packet.sent));
         }
-        if packet.kept.is_none() {
-            self.outcomes.push_back((packet.sequence, Outcome::Acked));
+        match packet.kept {
+            Some(payload) => payload.acked(),
+            None => self.outcomes.push_back((packet.sequence, Outcome::Acked)),
         }
     }
 

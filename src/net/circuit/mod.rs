@@ -12,7 +12,7 @@ mod tests;
 mod throttle;
 
 pub use flight::Outcome;
-pub use payload::{Coding, Payload};
+pub use payload::{Coding, Payload, Receipt};
 pub use throttle::Category;
 
 use crate::protocol::messages::{CompletePingCheck, StartPingCheck};

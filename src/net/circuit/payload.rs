@@ -3,6 +3,7 @@
 use crate::protocol::packet::{Flags, MAX_MESSAGE};
 use crate::protocol::{Message, zero_code};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The form that a message's number and blocks are already in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,17 @@ pub struct Payload {
     bytes: Arc<[u8]>,
     coding: Coding,
     fits_viewer: bool,
+    receipt: Option<Receipt>,
+}
+
+/// Tells whether a peer has acked a payload that was sent reliably.
+#[derive(Clone, Debug, Default)]
+pub struct Receipt(Arc<AtomicBool>);
+
+impl Receipt {
+    pub fn is_acked(&self) -> bool {
+        self.0.load(Relaxed)
+    }
 }
 
 impl Payload {
@@ -41,10 +53,25 @@ impl Payload {
             let mut coded = Vec::with_capacity(plain.len());
             zero_code::encode(&plain, &mut coded);
             if coded.len() < plain.len() {
-                return Self { bytes: coded.into(), coding: Coding::ZeroCoded, fits_viewer };
+                return Self {
+                    bytes: coded.into(),
+                    coding: Coding::ZeroCoded,
+                    fits_viewer,
+                    receipt: None,
+                };
             }
         }
-        Self { bytes: plain.into(), coding: Coding::Plain, fits_viewer }
+        Self { bytes: plain.into(), coding: Coding::Plain, fits_viewer, receipt: None }
+    }
+
+    pub fn ask_receipt(&mut self) -> Receipt {
+        self.receipt.get_or_insert_default().clone()
+    }
+
+    pub(super) fn acked(self) {
+        if let Some(Receipt(acked)) = self.receipt {
+            acked.store(true, Relaxed);
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -82,6 +82,16 @@ messages! {
         many data: Data { classified_id: Uuid, name: String as Short };
     }
 
+    ClassifiedInfoUpdate in classified_info_update = Low(45), PLAIN,
+    from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+        one data: Data {
+            classified_id: Uuid, category: u32, name: String as Short, desc: String as Long,
+            parcel_id: ParcelId, parent_estate: u32, snapshot_id: AssetId, pos_global: DVec3,
+            classified_flags: u8, price_for_listing: i32,
+        };
+    }
+
     PickInfoReply in pick_info_reply = Low(184), PLAIN {
         one agent_data: AgentData { agent_id: AgentId };
         one data: Data {

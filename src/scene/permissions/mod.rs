@@ -1,6 +1,7 @@
 //! Who may do what. Every such decision is made here, in a file for each subject.
 
 mod estate;
+mod home;
 mod land;
 mod masks;
 mod objects;

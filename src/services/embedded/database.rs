@@ -2,6 +2,7 @@
 
 use crate::services::{ServiceError, ServiceResult};
 use parking_lot::{Mutex, MutexGuard};
+use region_format::AgentId;
 use rusqlite::{Connection, ErrorCode};
 use std::fmt::Display;
 use std::fs::OpenOptions;
@@ -120,6 +121,17 @@ impl Transaction<'_> {
             return Err(failure(self.name, "an earlier error ended the transaction"));
         }
         step(&self.connection).map_err(|error| failure(self.name, error))
+    }
+
+    /// The rows of a table that are one person's, for checking a limit before the commit.
+    pub fn count(
+        &self,
+        table: &'static str,
+        column: &'static str,
+        agent: AgentId,
+    ) -> ServiceResult<u32> {
+        let query = format!("SELECT count(*) FROM {table} WHERE {column} = ?");
+        self.run(|sql| sql.prepare_cached(&query)?.query_row([agent.0], |row| row.get(0)))
     }
 
     pub fn commit(self) -> ServiceResult<()> {

@@ -8,12 +8,15 @@ mod accounts;
 mod assets;
 mod database;
 mod estates;
+mod friends;
 mod grid;
 mod grid_users;
 mod hasher;
 mod inventory;
 mod messages;
+mod mutes;
 mod presence;
+mod profiles;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +31,9 @@ const SERVICES_1: &str = concat!(
     include_str!("schema/services-1/accounts.sql"),
     include_str!("schema/services-1/estates.sql"),
     include_str!("schema/services-1/inventory.sql"),
+    include_str!("schema/services-1/profiles.sql"),
+    include_str!("schema/services-1/mutes.sql"),
+    include_str!("schema/services-1/friends.sql"),
     include_str!("schema/services-1/messages.sql"),
 );
 const ASSETS: Schema =
@@ -52,6 +58,9 @@ fn assemble(services: Database, assets: Database) -> Services {
         presence: Arc::new(presence::Sessions::default()),
         grid: Arc::new(grid::Regions::default()),
         grid_users: store.clone(),
+        profiles: store.clone(),
+        mutes: store.clone(),
+        friends: store.clone(),
         offline_messages: store.clone(),
         assets: Arc::new(assets::AssetStore(assets)),
         inventory: store.clone(),

@@ -97,6 +97,7 @@ impl Login {
         let home = destination::home(grid, &user)?.ok_or(Denial::NoRegion)?;
         let destinations = destination::candidates(grid, &user, &request.start)?;
         let folders = self.services.inventory.skeleton(account.id)?;
+        let friends = self.services.friends.of(account.id)?;
 
         let session = SessionId::random();
         self.services.presence.logged_in(account.id, session)?;
@@ -108,7 +109,7 @@ impl Login {
         }
         let (region, agent) = admitted?;
         tracing::info!(%peer, "{:?} logs in to {:?}", account.name.to_string(), region.name);
-        Ok(reply::welcome(&self.grid, &region, &agent, &home, &folders))
+        Ok(reply::welcome(&self.grid, &region, &agent, &home, &folders, &friends))
     }
 
     fn authenticate(

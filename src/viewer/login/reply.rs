@@ -3,7 +3,7 @@
 use super::destination::Destination;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::services::{
-    Arrival, Folder, FolderType, LIBRARY_OWNER, LIBRARY_ROOT, NewAgent, RegionInfo,
+    Arrival, Folder, FolderType, Friend, LIBRARY_OWNER, LIBRARY_ROOT, NewAgent, RegionInfo,
 };
 use crate::viewer::grid_info::GridInfo;
 use std::time::UNIX_EPOCH;
@@ -16,6 +16,7 @@ pub fn welcome(
     agent: &NewAgent,
     home: &Destination,
     folders: &[Folder],
+    friends: &[Friend],
 ) -> Llsd {
     let (x, y) = region.handle.metres();
     let size = region.size.metres().cast_signed();
@@ -63,7 +64,7 @@ pub fn welcome(
         "inventory-lib-root" => [llsd_map! { "folder_id" => LIBRARY_ROOT }],
         "inventory-lib-owner" => [llsd_map! { "agent_id" => LIBRARY_OWNER }],
         "inventory-skel-lib" => [folder(&Folder::library_root())],
-        "buddy-list" => Llsd::Array(Vec::new()),
+        "buddy-list" => Llsd::from_iter(friends.iter().map(buddy)),
         "gestures" => Llsd::Array(Vec::new()),
     }
 }
@@ -86,6 +87,14 @@ fn home_notation(home: &Destination) -> String {
         "look_at" => home.look_at,
     };
     home.to_notation()
+}
+
+fn buddy(friend: &Friend) -> Llsd {
+    llsd_map! {
+        "buddy_id" => friend.id,
+        "buddy_rights_given" => friend.given.bits(),
+        "buddy_rights_has" => friend.held.bits(),
+    }
 }
 
 fn folder(folder: &Folder) -> Llsd {

@@ -63,6 +63,7 @@ impl Region {
             standing: papers.standing,
             camera: position,
             draw_distance: FIRST_DRAW_DISTANCE.min(self.simulator.settings.max_draw_distance),
+            tracking: None,
             role: Role::Child { position, look_at: agent.look_at },
         });
         self.simulator.sessions.open(session.clone());

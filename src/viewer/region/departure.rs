@@ -6,7 +6,7 @@ use crate::net::{Category, Circuit, Health};
 use crate::protocol::CircuitCode;
 use crate::protocol::messages::{AgentData, KickUser, LogoutReply, kick_user, logout_reply};
 use crate::services::{Place, ServiceResult, Services};
-use crate::viewer::Session;
+use crate::viewer::{Session, topics};
 use region_format::AgentId;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -42,6 +42,7 @@ impl Region {
         farewell: Farewell,
         saved: impl FnOnce() + Send + 'static,
     ) {
+        topics::on_departure(self, agent);
         let Some(Viewer { session, mut circuit, address, .. }) = self.viewers.remove(agent) else {
             return;
         };

@@ -13,11 +13,12 @@ pub use mailbox::{Inbox, Mailbox, Unreachable};
 pub use viewers::{Stage, Viewer, Viewers};
 pub use wire::Wire;
 
+use super::topics::friends::Leavers;
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
 use crate::protocol::messages::{AlertMessage, alert_message};
 use crate::scene::Scene;
-use crate::services::{Refusal, Services};
+use crate::services::{Refusal, ServiceResult, Services};
 use departure::Parting;
 use region_format::AgentId;
 use std::sync::Arc;
@@ -33,6 +34,7 @@ pub struct Region {
     pub viewers: Viewers,
     pub catalogue: Catalogue,
     pub scene: Scene,
+    pub leavers: Leavers,
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
     parting: Vec<Parting>,
@@ -57,6 +59,7 @@ impl Region {
             viewers: Viewers::default(),
             catalogue,
             scene,
+            leavers: Leavers::default(),
             malformed_messages: 0,
             parting: Vec::new(),
             closed: false,
@@ -93,6 +96,15 @@ impl Region {
                 }
             });
         })?)
+    }
+
+    /// Like [`with_services`](Self::with_services), for a change whose success needs no answer.
+    pub fn change_services(
+        &self,
+        agent: AgentId,
+        change: impl FnOnce(&Services) -> ServiceResult<()> + Send + 'static,
+    ) -> Handled {
+        self.with_services(agent, |services| Ok(change(services)?), |_, ()| Ok(()))
     }
 
     pub fn alert(&mut self, agent: AgentId, text: impl Into<String>) {

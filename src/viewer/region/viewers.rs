@@ -7,6 +7,7 @@ use crate::scene::Slots;
 use crate::viewer::Session;
 use crate::viewer::allowance::Allowance;
 use crate::viewer::topics::assets::Exchanges;
+use crate::viewer::topics::messaging::Handover;
 use crate::viewer::topics::parcel_info::ToldParcel;
 use rayon::prelude::*;
 use region_format::AgentId;
@@ -28,6 +29,7 @@ pub struct Viewer {
     pub told_parcel: ToldParcel,
     pub chat_allowance: Allowance,
     pub message_allowance: Allowance,
+    pub handover: Handover,
 }
 
 pub enum Stage {
@@ -54,6 +56,7 @@ impl Viewer {
             told_parcel: ToldParcel::default(),
             chat_allowance: Allowance::default(),
             message_allowance: Allowance::default(),
+            handover: Handover::default(),
         }
     }
 

@@ -4,12 +4,17 @@ mod arrival;
 pub mod assets;
 mod chat;
 mod circuit;
+pub mod friends;
+mod generic;
 mod handshake;
+mod home;
 pub mod inventory;
 pub mod messaging;
 mod movement;
+mod mutes;
 mod object_requests;
 pub mod parcel_info;
+mod profiles;
 
 use super::Region;
 use super::caps::Capability;
@@ -23,9 +28,14 @@ pub fn handlers() -> Handlers {
     assets::register(&mut handlers);
     chat::register(&mut handlers);
     circuit::register(&mut handlers);
+    friends::register(&mut handlers);
+    generic::register(&mut handlers);
+    home::register(&mut handlers);
     messaging::register(&mut handlers);
     movement::register(&mut handlers);
+    mutes::register(&mut handlers);
     object_requests::register(&mut handlers);
+    profiles::register(&mut handlers);
     handlers
 }
 
@@ -34,6 +44,7 @@ pub fn capabilities() -> &'static [Capability] {
     static ALL: LazyLock<Vec<Capability>> = LazyLock::new(|| {
         let mut all = Vec::new();
         all.extend([super::caps::SEED, super::caps::UPLOADER]);
+        all.push(home::CAPABILITY);
         all
     });
     &ALL
@@ -45,4 +56,18 @@ pub fn on_arrival(region: &mut Region, agent: AgentId) {
         region.simulator.sessions.make_root(session.clone());
         tracing::info!(name = ?session.name.to_string(), region = ?region.local.info.name, "arrived");
     }
+    let queued = friends::on_arrival(region, agent).and(home::on_arrival(region, agent));
+    region.report(agent, queued);
+}
+
+/// A viewer, root or not, is about to be removed.
+pub fn on_departure(region: &mut Region, agent: AgentId) {
+    friends::on_departure(region, agent);
+    messaging::on_departure(region, agent);
+}
+
+/// Once a frame, before the scene moves.
+pub fn on_frame(region: &mut Region) {
+    friends::on_frame(region);
+    messaging::on_frame(region);
 }

@@ -1,10 +1,11 @@
 //! Getting an instant message to a person, wherever they are.
 
+use super::handover::show;
 use crate::protocol::messages::improved_instant_message::{EstateBlock, MessageBlock};
 use crate::protocol::messages::{AgentData, ImprovedInstantMessage};
-use crate::services::{InstantMessage, Refusal, Services};
-use crate::viewer::{Region, Simulator};
-use region_format::SessionId;
+use crate::services::{InstantMessage, Refusal, ServiceError, ServiceResult, Services};
+use crate::viewer::Simulator;
+use region_format::{AgentId, SessionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Delivery {
@@ -24,20 +25,33 @@ pub fn deliver(simulator: &Simulator, message: InstantMessage) -> Result<Deliver
     keep(&simulator.services, &message)
 }
 
-fn keep(services: &Services, message: &InstantMessage) -> Result<Delivery, Refusal> {
+pub(super) fn keep(services: &Services, message: &InstantMessage) -> Result<Delivery, Refusal> {
     if !message.dialog.is_kept() {
         return Ok(Delivery::Dropped);
     }
-    if services.accounts.by_id(message.to)?.is_none() {
-        return Err(Refusal("There is no such person.".into()));
-    }
-    services.offline_messages.keep(message)?;
-    Ok(Delivery::Kept)
+    let kept =
+        check_recipient(services, message).and_then(|()| services.offline_messages.keep(message));
+    kept.map(|()| Delivery::Kept)
+        .map_err(|error| Refusal(format!("Your message was not saved. {}", Refusal::from(error))))
 }
 
-/// Sends a message to its recipient, who is in this region.
-pub fn show(region: &mut Region, message: &InstantMessage) {
-    let packet = ImprovedInstantMessage {
+/// Nothing is stored for one who does not exist, or who has blocked the sender.
+pub fn check_recipient(services: &Services, message: &InstantMessage) -> ServiceResult<()> {
+    check_exists(services, message.to)?;
+    if services.mutes.blocks_text(message.to, message.from)? {
+        return Err(ServiceError::Refused("They are not taking messages from you.".into()));
+    }
+    Ok(())
+}
+
+pub fn check_exists(services: &Services, agent: AgentId) -> ServiceResult<()> {
+    let account = services.accounts.by_id(agent)?;
+    account.map(drop).ok_or_else(|| ServiceError::Refused("There is no such person.".into()))
+}
+
+/// A viewer shows the time of a message that `was_stored`.
+pub(super) fn packet(message: &InstantMessage, was_stored: bool) -> ImprovedInstantMessage {
+    ImprovedInstantMessage {
         agent_data: AgentData { agent_id: message.from, session_id: SessionId::NIL },
         message_block: MessageBlock {
             from_group: message.from_group,
@@ -45,7 +59,7 @@ pub fn show(region: &mut Region, message: &InstantMessage) {
             parent_estate_id: message.estate,
             region_id: message.region,
             position: message.position,
-            offline: 0,
+            offline: was_stored.into(),
             dialog: message.dialog.0,
             id: message.id,
             timestamp: message.sent,
@@ -55,6 +69,5 @@ pub fn show(region: &mut Region, message: &InstantMessage) {
         },
         estate_block: EstateBlock { estate_id: message.estate },
         meta_data: Vec::new(),
-    };
-    region.viewers.send(message.to, &packet);
+    }
 }

@@ -1,8 +1,11 @@
 //! Instant messages, which also carry offers and the answers to them.
 
 mod delivery;
+mod handover;
+mod unoffered;
 
-pub use delivery::{Delivery, deliver};
+pub use delivery::{Delivery, check_exists, check_recipient, deliver};
+pub use handover::{Handover, on_departure, on_frame};
 
 use crate::protocol::messages::ImprovedInstantMessage;
 use crate::services::{Dialog, InstantMessage, Refusal};
@@ -11,14 +14,19 @@ use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region, unix_time};
 use region_format::AgentId;
 use std::time::Duration;
+use uuid::Uuid;
 
 /// As much as a viewer sends in one message.
 const MAX_TEXT_BYTES: usize = 1023;
+/// Over three times what a viewer reads, and little enough to be passed on in one datagram.
+const MAX_BUCKET_BYTES: usize = 4096;
 /// Room for giving a few dozen items at once, or for a pasted page with its typing notices.
 const MESSAGES: Rate = Rate { burst: 120, each: Duration::from_millis(250) };
 
 pub fn register(handlers: &mut Handlers) {
     handlers.on(receive);
+    handlers.on(handover::retrieve);
+    handlers.on(unoffered::offer_teleport);
 }
 
 /// Each dialog's handler gets a message whose sender, place and time are the region's own word.
@@ -29,10 +37,17 @@ fn receive(region: &mut Region, agent: AgentId, sent: ImprovedInstantMessage) ->
     let handler: fn(&mut Region, AgentId, InstantMessage) -> Handled = match dialog {
         Dialog::TEXT => converse,
         Dialog::TYPING_STARTED | Dialog::TYPING_STOPPED | Dialog::BUSY_REPLY => converse,
+        Dialog::FRIENDSHIP_OFFERED => super::friends::offer,
+        Dialog::GROUP_CHAT_START | Dialog::CONFERENCE_START => unoffered::start_session,
+        Dialog::SESSION_TEXT => unoffered::speak_in_session,
+        Dialog::TELEPORT_REQUEST => unoffered::request_teleport,
         // The other kinds would pass for an object's, a group's or the system's.
         _ => return Ok(()),
     };
     spend_allowance(region, agent)?;
+    if sent.binary_bucket.len() > MAX_BUCKET_BYTES {
+        return Err(Refusal("That message is too large to send.".into()));
+    }
     sent.message.truncate(sent.message.floor_char_boundary(MAX_TEXT_BYTES));
     let message = InstantMessage {
         id: sent.id,
@@ -64,6 +79,7 @@ pub fn compose(
         from,
         from_name: region.session(from)?.name.to_string(),
         to,
+        estate: region.scene.estate().id,
         region: region.local.info.id,
         position: region.scene.presences.get(from).map(|from| from.position()).unwrap_or_default(),
         sent: unix_time(),
@@ -72,6 +88,11 @@ pub fn compose(
 }
 
 fn converse(region: &mut Region, agent: AgentId, message: InstantMessage) -> Handled {
+    // A viewer picks the window by the id and titles it by the bucket, so neither is the sender's
+    // to choose. This is the id that both viewers work out.
+    let other = if message.to == agent { 0 } else { message.to.0.as_u128() };
+    let id = Uuid::from_u128(agent.0.as_u128() ^ other);
+    let message = InstantMessage { id, bucket: Vec::new(), ..message };
     let simulator = region.simulator.clone();
     region.with_services(
         agent,
