@@ -9,6 +9,7 @@ use super::status::{RegionState, RegionStatus};
 use super::timing::FrameSummary;
 use crate::services::{RegionInfo, Services, Workers};
 use crate::viewer::grid_info::GridInfo;
+use crate::viewer::map_tiles::MapTiles;
 use crate::viewer::{LocalRegion, Mailbox, Published, Router, Simulator, Wire};
 use anyhow::{Context, Result, ensure};
 use arc_swap::ArcSwap;
@@ -39,13 +40,17 @@ impl Wiring {
         let login_uri = config.login_uri(http_port);
         let grid = GridInfo::new(&config.settings.grid_name, &login_uri);
         let logins = Workers::start("login", LOGIN_THREADS)?;
-        let router = Arc::new(Router::new(simulator.clone(), grid, logins.clone()));
+        let router =
+            Arc::new(Router::new(simulator.clone(), grid, logins.clone(), MapTiles::start()?));
         let (folder, disk) = (config.folder.clone(), Workers::start("disk", DISK_THREADS)?);
         Ok(Self { simulator, router, login_uri, folder, logins, disk })
     }
 
     pub fn workers_are_idle(&self) -> bool {
-        self.logins.is_idle() && self.simulator.workers.is_idle() && self.disk.is_idle()
+        self.router.map.worker.is_idle()
+            && self.logins.is_idle()
+            && self.simulator.workers.is_idle()
+            && self.disk.is_idle()
     }
 
     /// Maps the region's content, opens its port and registers it with the grid. It starts asleep.
@@ -74,6 +79,8 @@ impl Wiring {
         let local = Arc::new(LocalRegion {
             info,
             max_agents: config.max_agents,
+            max_prims: config.max_prims,
+            visitors: ArcSwap::default(),
             default_landing: config.default_landing,
             mailbox,
             published: ArcSwap::from_pointee(Published::Stored(backup.snapshot.clone())),

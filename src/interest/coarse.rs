@@ -8,10 +8,11 @@ const MAX_DOTS: usize = 60;
 const METRES_PER_HEIGHT_STEP: f32 = 4.0;
 
 pub fn locations(scene: &Scene, viewer: &Presence) -> CoarseLocationUpdate {
-    let here = viewer.position();
+    let (here, room) = (viewer.position(), viewer.confined_to());
     let mut dots: Vec<_> = scene
         .presences
         .roots()
+        .filter(|(_, avatar)| room.is_none_or(|room| room == avatar.room))
         .map(|(presence, avatar)| (avatar.position(), presence.agent))
         .map(|(at, agent)| ((at.distance_squared(here) as u32, agent != viewer.agent), at, agent))
         .collect();

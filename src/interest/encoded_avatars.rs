@@ -6,6 +6,7 @@ use crate::net::Payload;
 use crate::protocol::messages::{AvatarAnimation, avatar_animation};
 use crate::protocol::object_update::{AvatarUpdate, Motion, Terse};
 use crate::protocol::zero_code;
+use crate::scene::land::Room;
 use crate::scene::{Avatar, PARALLEL_GRAIN, Presence, Scene};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
@@ -26,6 +27,7 @@ pub struct EncodedAvatars {
 pub struct Glance {
     pub local_id: Option<LocalId>,
     pub position: Vec3,
+    pub room: Room,
     pub motion: Staleness,
     /// The last change to anything but its motion.
     pub details: Stamp,
@@ -75,6 +77,7 @@ impl EncodedAvatars {
             *glance = Glance {
                 local_id: Some(avatar.local_id),
                 position: avatar.position(),
+                room: avatar.room,
                 motion: encoded.drift.staleness,
                 details: encoded.body_changed_at.max(encoded.animation.changed_at),
             };

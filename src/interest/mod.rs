@@ -119,7 +119,7 @@ impl Interest {
         let eye = Eye::of(viewer);
         self.make_up_for_losses(scene, circuit);
         self.objects.notice(objects, &eye, *frame, &mut self.kills);
-        self.avatars.notice(avatars, &eye, &mut self.kills);
+        self.avatars.notice(avatars, &eye, viewer.confined_to(), &mut self.kills);
         self.ground.notice(ground);
 
         let outlet = &mut Outlet::new(now, *letterhead, &mut self.manifest, circuit, out);
@@ -139,7 +139,7 @@ impl Interest {
             self.objects.send(objects, scene, viewer.agent, *frame, outlet);
             outlet.close();
         }
-        self.overlay.send(scene, viewer.agent, outlet);
+        self.overlay.send(scene.land(), viewer, outlet);
         self.ground.send(ground, &eye, outlet);
     }
 

@@ -3,9 +3,11 @@
 use super::outlet::{Cargo, Outlet};
 use crate::net::{Category, Payload, Transmit};
 use crate::protocol::messages::{ParcelOverlay, parcel_overlay::ParcelData};
-use crate::scene::{Land, Scene};
-use region_format::{AgentId, Parcel, ParcelFlags};
+use crate::scene::land::is_offered_to;
+use crate::scene::{Land, Presence};
+use region_format::{GroupId, Parcel, ParcelFlags};
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// Viewers take no other length.
 const CHUNK_CELLS: u32 = 1024;
@@ -14,6 +16,7 @@ const CHUNKS_PER_FRAME: usize = 4;
 
 const PUBLIC: u8 = 0;
 const OWNED_BY_OTHER: u8 = 1;
+const OWNED_BY_GROUP: u8 = 2;
 const OWNED_BY_VIEWER: u8 = 3;
 const FOR_SALE: u8 = 4;
 const HIDES_AVATARS: u8 = 0x10;
@@ -23,7 +26,8 @@ const SOUTH_BORDER: u8 = 0x80;
 
 #[derive(Default)]
 pub struct SeenOverlay {
-    land: Option<Land>,
+    rows: Arc<[u32]>,
+    groups: Vec<GroupId>,
     missing: BTreeSet<u16>,
 }
 
@@ -32,12 +36,29 @@ impl SeenOverlay {
         self.missing.insert(chunk);
     }
 
-    pub fn send(&mut self, scene: &Scene, viewer: AgentId, outlet: &mut Outlet<impl Transmit>) {
-        let land = scene.land();
-        if !self.land.as_ref().is_some_and(|seen| seen.is_same(land)) {
-            self.land = Some(land.clone());
-            self.missing.extend(0..(land.cells_across().pow(2) / CHUNK_CELLS) as u16);
+    /// Marks the chunks whose rows have changed, and all of them when the viewer's groups have.
+    fn notice(&mut self, land: &Land, viewer: &Presence) {
+        let groups = viewer.standing.groups.iter().map(|group| group.id);
+        if !groups.clone().eq(self.groups.iter().copied()) {
+            self.groups = groups.collect();
+            if land.parcels().iter().any(|parcel| parcel.group_owned) {
+                self.rows = Arc::default();
+            }
         }
+        let (rows, across) = (land.row_revisions(), land.cells_across());
+        if Arc::ptr_eq(&self.rows, rows) {
+            return;
+        }
+        for y in (0..across).filter(|&y| self.rows.get(y as usize) != rows.get(y as usize)) {
+            // The row to the north holds the border between the two.
+            let (first, end) = (y * across, (y + 2).min(across) * across);
+            self.missing.extend((first / CHUNK_CELLS) as u16..end.div_ceil(CHUNK_CELLS) as u16);
+        }
+        self.rows = rows.clone();
+    }
+
+    pub fn send(&mut self, land: &Land, viewer: &Presence, outlet: &mut Outlet<impl Transmit>) {
+        self.notice(land, viewer);
         for _ in 0..CHUNKS_PER_FRAME {
             if outlet.budget(Category::Land) == 0 {
                 return;
@@ -52,7 +73,7 @@ impl SeenOverlay {
     }
 }
 
-fn cell(land: &Land, index: u32, viewer: AgentId) -> u8 {
+fn cell(land: &Land, index: u32, viewer: &Presence) -> u8 {
     let (x, y) = (index % land.cells_across(), index / land.cells_across());
     let parcel = land.at_cell(x, y);
     let bit = |bit: u8, set: bool| if set { bit } else { 0 };
@@ -63,11 +84,12 @@ fn cell(land: &Land, index: u32, viewer: AgentId) -> u8 {
         | bit(SOUTH_BORDER, y == 0 || land.at_cell(x, y - 1).local_id != parcel.local_id)
 }
 
-fn ownership(parcel: &Parcel, viewer: AgentId) -> u8 {
-    let may_buy = parcel.authorized_buyer.non_nil().is_none_or(|buyer| buyer == viewer);
-    if parcel.owner == viewer {
+fn ownership(parcel: &Parcel, viewer: &Presence) -> u8 {
+    if parcel.owner == viewer.agent {
         OWNED_BY_VIEWER
-    } else if parcel.flags.contains(ParcelFlags::FOR_SALE) && may_buy {
+    } else if parcel.group_owned && viewer.standing.is_in(parcel.group) {
+        OWNED_BY_GROUP
+    } else if is_offered_to(parcel, viewer.agent) {
         FOR_SALE
     } else if parcel.owner.is_nil() {
         PUBLIC

@@ -9,6 +9,7 @@ use crate::net::{Category, Transmit};
 use crate::protocol::messages::{ImprovedTerseObjectUpdate, ObjectUpdate};
 use crate::protocol::{Message, zero_code};
 use crate::scene::Scene;
+use crate::scene::land::Room;
 use region_format::LocalId;
 
 /// About three packets. In a dense crowd it is this that bounds the cost of a viewer.
@@ -45,12 +46,23 @@ struct Candidate {
 }
 
 impl SeenAvatars {
-    /// Lists the avatars of which the viewer's picture is out of date.
-    pub fn notice(&mut self, all: &EncodedAvatars, eye: &Eye, kills: &mut Vec<LocalId>) {
+    /// Lists the avatars of which the viewer's picture is out of date. Those outside its `room`
+    /// are taken away, and come again in full when they share one.
+    pub fn notice(
+        &mut self,
+        all: &EncodedAvatars,
+        eye: &Eye,
+        room: Option<Room>,
+        kills: &mut Vec<LocalId>,
+    ) {
         self.by_slot.resize(all.glances.len(), Seen::default());
         self.motions.clear();
         self.details.clear();
         for (slot, (seen, glance)) in (0..).zip(self.by_slot.iter_mut().zip(&all.glances)) {
+            if room.is_some_and(|room| room != glance.room) {
+                kills.extend(std::mem::take(seen).local_id);
+                continue;
+            }
             if seen.local_id.is_some() && seen.local_id != glance.local_id {
                 kills.extend(std::mem::take(seen).local_id);
             }

@@ -109,6 +109,7 @@ impl Avatar {
     /// Decides how it moves in the coming step, and which animation shows that.
     pub(super) fn think(&mut self, now: Instant) {
         let mut flags = self.controls.flags | std::mem::take(&mut self.taps);
+        self.ban_line = None;
         if self.held_until.is_some_and(|until| now < until) {
             flags &= ControlFlags::FLY;
         }

@@ -38,7 +38,7 @@ impl Scene {
         let avatar = self.presences.avatar_mut(agent)?;
         self.physics.place_avatar(avatar.body, position);
         avatar.state = self.physics.avatar(avatar.body);
-        avatar.parcel = self.land.at(avatar.position()).local_id;
+        avatar.stand_on(&self.land);
         Some(avatar)
     }
 

@@ -23,6 +23,13 @@ impl RegionInfo {
         spans(west, self.size, x) && spans(south, self.size, y)
     }
 
+    /// Whether any of it lies between two points, in metres on the grid.
+    pub fn reaches_into(&self, low: (u32, u32), high: (u32, u32)) -> bool {
+        let (west, south) = self.handle.metres();
+        let (x, y) = (west.max(low.0), south.max(low.1));
+        x <= high.0 && y <= high.1 && self.contains(x, y)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         let meet = |ours, theirs| spans(ours, self.size, theirs) || spans(theirs, other.size, ours);
         let (ours, theirs) = (self.handle.metres(), other.handle.metres());
@@ -47,6 +54,12 @@ pub trait Grid: Send + Sync {
 
     /// The region that holds a point, in metres on the grid.
     fn by_position(&self, x: u32, y: u32) -> ServiceResult<Option<RegionInfo>>;
+
+    /// Those that reach into the rectangle between two points, in metres on the grid.
+    fn in_area(&self, low: (u32, u32), high: (u32, u32)) -> ServiceResult<Vec<RegionInfo>>;
+
+    /// Those whose names hold `part`, in any letter case. One with just that name comes first.
+    fn search(&self, part: &str, limit: usize) -> ServiceResult<Vec<RegionInfo>>;
 
     /// Where people go who have nowhere else to go.
     fn default_region(&self) -> ServiceResult<Option<RegionInfo>>;

@@ -5,10 +5,12 @@ pub mod caps;
 mod dispatch;
 pub mod grid_info;
 pub mod login;
+pub mod map_tiles;
 mod region;
 mod router;
 mod session;
 mod simulator;
+mod survey;
 mod topics;
 
 pub use dispatch::Handled;
@@ -16,6 +18,7 @@ pub use region::{Farewell, Inbox, Mailbox, Papers, Region, Stage, Viewer, Viewer
 pub use router::Router;
 pub use session::{Session, Sessions};
 pub use simulator::{LocalRegion, Published, Simulator};
+pub use survey::Visitors;
 pub use topics::inventory;
 pub use topics::on_frame;
 

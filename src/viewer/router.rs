@@ -4,6 +4,7 @@ use super::Simulator;
 use super::caps::{self, bad_request, respond_from_worker};
 use super::grid_info::{self, GridInfo};
 use super::login::Login;
+use super::map_tiles::{MapTiles, Tile};
 use crate::net::http::{DEFAULT_BODY_LIMIT, Handler, Request, Responder, Response};
 use crate::services::Workers;
 use std::sync::Arc;
@@ -17,12 +18,18 @@ pub struct Router {
     login: Arc<Login>,
     /// Logins wait for regions and regions for the other workers, so they have threads of their own.
     login_workers: Workers,
+    pub map: MapTiles,
 }
 
 impl Router {
-    pub fn new(simulator: Arc<Simulator>, grid: GridInfo, login_workers: Workers) -> Self {
+    pub fn new(
+        simulator: Arc<Simulator>,
+        grid: GridInfo,
+        login_workers: Workers,
+        map: MapTiles,
+    ) -> Self {
         let login = Login::new(simulator.services.clone(), simulator.clone(), grid.clone());
-        Self { simulator, grid, login: Arc::new(login), login_workers }
+        Self { simulator, grid, login: Arc::new(login), login_workers, map }
     }
 
     fn log_in(&self, request: Request, responder: Responder) {
@@ -44,6 +51,9 @@ impl Handler for Router {
             ("POST", "") => self.log_in(request, responder),
             ("GET" | "HEAD", "get_grid_info") => {
                 responder.respond(xml(grid_info::document(&self.grid)));
+            }
+            ("GET" | "HEAD", path) if let Some(tile) = Tile::named(path) => {
+                self.map.serve(&self.simulator, tile, responder);
             }
             ("GET" | "HEAD", "") => {
                 let GridInfo { name, login_uri, .. } = &self.grid;

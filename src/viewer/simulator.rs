@@ -28,10 +28,12 @@ pub struct Simulator {
 pub struct LocalRegion {
     pub info: RegionInfo,
     pub max_agents: u32,
+    pub max_prims: Option<u32>,
     pub default_landing: Option<Vec3>,
     pub mailbox: Mailbox,
     /// Readers take no lock, and the region never waits for them.
     pub published: ArcSwap<Published>,
+    pub visitors: ArcSwap<super::Visitors>,
 }
 
 pub enum Published {
@@ -49,6 +51,10 @@ impl Simulator {
 
     pub fn add_region(&self, region: Arc<LocalRegion>) {
         self.regions.write().push(region);
+    }
+
+    pub fn regions(&self) -> Vec<Arc<LocalRegion>> {
+        self.regions.read().clone()
     }
 
     pub fn region(&self, id: RegionId) -> Option<Arc<LocalRegion>> {

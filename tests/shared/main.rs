@@ -4,6 +4,7 @@ mod archives;
 #[path = "../it/binary.rs"]
 pub mod binary;
 mod imports;
+mod map;
 mod recordings;
 mod template;
 

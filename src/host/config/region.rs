@@ -29,6 +29,8 @@ pub struct RegionConfig {
     /// The address that viewers are told to send to.
     pub external_host: Ipv4Addr,
     pub max_agents: u32,
+    /// `None` leaves it to the region's size.
+    pub max_prims: Option<u32>,
     /// Always inside the region.
     pub default_landing: Option<Vec3>,
 }
@@ -60,6 +62,7 @@ impl RegionConfig {
         let address = section.get("InternalAddress", expect("an IPv4 address such as 0.0.0.0"))?;
         let port = section.get("InternalPort", expect("a port from 0 to 65535"))?;
         let max_agents = section.get("MaxAgents", expect("a whole number"))?;
+        let max_prims = section.get("MaxPrims", expect("a whole number"))?;
         let landing = section.get("DefaultLanding", parse_point)?;
         Ok(Self {
             id,
@@ -72,6 +75,7 @@ impl RegionConfig {
             ),
             external_host,
             max_agents: max_agents.unwrap_or(DEFAULT_MAX_AGENTS),
+            max_prims: max_prims.filter(|prims| *prims > 0),
             default_landing: landing.map(|point| bring_inside(point, size)),
         })
     }

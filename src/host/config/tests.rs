@@ -61,6 +61,7 @@ fn every_key_of_a_region_is_read() {
         bind: "0.0.0.0:9001".parse().unwrap(),
         external_host: Ipv4Addr::new(192, 0, 2, 7),
         max_agents: 40,
+        max_prims: Some(15_000),
         default_landing: Some(Vec3::new(10.5, 507.0, 30.0)),
     };
     assert_eq!(regions(FARM).unwrap(), [expected]);

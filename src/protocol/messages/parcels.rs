@@ -97,6 +97,11 @@ messages! {
         one parcel_data: ParcelData { price: i32, area: i32 };
     }
 
+    ParcelBuyPass in parcel_buy_pass = Low(206), PLAIN, from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+        one parcel_data: ParcelData { local_id: i32 };
+    }
+
     ParcelRelease in parcel_release = Low(212), PLAIN, from agent_data(agent_id, session_id) {
         one agent_data: AgentData;
         one data: Data { local_id: i32 };

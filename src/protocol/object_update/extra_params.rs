@@ -36,7 +36,7 @@ pub(super) fn put(out: &mut Vec<u8>, params: &[u8], room: usize) {
     }
 }
 
-pub(super) fn is_mesh(params: &[u8]) -> bool {
+pub fn is_mesh(params: &[u8]) -> bool {
     // The sculpt type follows the asset's id.
     entries(params).any(|(kind, entry)| {
         matches!(kind, SCULPT | MESH) && entry.get(HEADER + 16) == Some(&SCULPT_TYPE_MESH)

@@ -159,27 +159,15 @@ impl Scene {
                 self.expulsions.push(Expulsion { agent, barrier, stranded });
                 outside.and_then(|outside| self.room_to_stand(agent, outside))
             };
-            if let Some(place) = place {
-                self.put_back(agent, place, line);
+            if place.and_then(|place| self.place_avatar(agent, place)).is_some()
+                && let Some(avatar) = self.presences.avatar_mut(agent)
+            {
+                avatar.ban_line = Some(line);
             }
         }
     }
 
     pub(super) fn room_to_stand(&self, agent: AgentId, near: Vec3) -> Option<Vec3> {
         Some(self.physics.free_spot(near, self.presences.avatar(agent)?.height))
-    }
-
-    fn put_back(&mut self, agent: AgentId, place: Vec3, line: BanLine) {
-        self.set_down(agent, place);
-        if let Some(avatar) = self.presences.avatar_mut(agent) {
-            avatar.ban_line = Some(line);
-        }
-    }
-
-    pub(super) fn set_down(&mut self, agent: AgentId, place: Vec3) {
-        let Some(avatar) = self.presences.avatar_mut(agent) else { return };
-        self.physics.place_avatar(avatar.body, place);
-        avatar.state = self.physics.avatar(avatar.body);
-        avatar.stand_on(&self.land);
     }
 }

@@ -207,7 +207,7 @@ impl Scene {
             self.set_parcel_list(agent, parcel.local_id, AccessFlags::BAN, people)?;
         }
         let place = outside.and_then(|outside| self.room_to_stand(target, outside));
-        Ok(place.map(|place| self.set_down(target, place)).is_some())
+        Ok(place.and_then(|place| self.place_avatar(target, place)).is_some())
     }
 
     /// Holds someone still for half a minute from `since`, or with `None` lets them go.

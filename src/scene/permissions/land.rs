@@ -2,7 +2,7 @@
 
 use crate::scene::{GroupPowers, Scene, Standing};
 use glam::Vec3;
-use region_format::{AccessFlags, AgentId, Parcel, ParcelFlags};
+use region_format::{AccessFlags, AgentId, EstateFlags, Parcel, ParcelFlags};
 
 /// What an estate's managers may do on any of its land.
 const MANAGERS_POWERS: GroupPowers = GroupPowers::LAND_SET_SALE_INFO
@@ -53,7 +53,8 @@ impl Scene {
 
     /// What keeps a person off the ground of this parcel.
     pub fn barrier(&self, agent: AgentId, standing: &Standing, parcel: &Parcel) -> Option<Barrier> {
-        let uses = |flag| parcel.flags.contains(flag);
+        let lists_count = self.estate.flags.contains(EstateFlags::PARCELS_LIMIT_ACCESS);
+        let uses = |flag| lists_count && parcel.flags.contains(flag);
         let is_on = |list| self.listed(parcel, list).any(|entry| entry.agent == agent);
         let by_group = uses(ParcelFlags::USE_ACCESS_GROUP) && !parcel.group.is_nil();
         let barrier = if uses(ParcelFlags::USE_BAN_LIST) && is_on(AccessFlags::BAN) {

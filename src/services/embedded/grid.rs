@@ -51,6 +51,18 @@ impl Grid for Regions {
         self.find(|region| region.contains(x, y))
     }
 
+    fn in_area(&self, low: (u32, u32), high: (u32, u32)) -> ServiceResult<Vec<RegionInfo>> {
+        Ok(self.0.read().iter().filter(|region| region.reaches_into(low, high)).cloned().collect())
+    }
+
+    fn search(&self, part: &str, limit: usize) -> ServiceResult<Vec<RegionInfo>> {
+        let (part, regions) = (part.trim().to_lowercase(), self.0.read());
+        let mut found: Vec<_> =
+            regions.iter().filter(|region| region.name.to_lowercase().contains(&part)).collect();
+        found.sort_by_key(|region| (region.name.len(), &region.name));
+        Ok(found.into_iter().take(limit).cloned().collect())
+    }
+
     fn default_region(&self) -> ServiceResult<Option<RegionInfo>> {
         Ok(self.0.read().first().cloned())
     }

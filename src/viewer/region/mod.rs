@@ -34,6 +34,7 @@ pub struct Region {
     pub viewers: Viewers,
     pub catalogue: Catalogue,
     pub scene: Scene,
+    pub land_upkeep: super::topics::parcels::Upkeep,
     pub leavers: Leavers,
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
@@ -51,6 +52,7 @@ impl Region {
         wire: Arc<dyn Wire>,
         mut scene: Scene,
     ) -> Self {
+        scene.stated_max_prims = local.max_prims;
         let catalogue = Catalogue::new(&mut scene, local.info.handle);
         Self {
             now,
@@ -59,6 +61,7 @@ impl Region {
             viewers: Viewers::default(),
             catalogue,
             scene,
+            land_upkeep: Default::default(),
             leavers: Leavers::default(),
             malformed_messages: 0,
             parting: Vec::new(),

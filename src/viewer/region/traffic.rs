@@ -68,6 +68,7 @@ impl Region {
             if let (Stage::Watching(interest), Some(presence)) = (&mut viewer.stage, presence) {
                 interest.serve(*now, (scene, catalogue), presence, &mut viewer.circuit, out);
                 viewer.told_parcel.follow(scene, presence, &viewer.session.events);
+                viewer.told_parcel.warn(*now, scene, presence, &viewer.session.events);
             }
             viewer.circuit.finish(*now, out);
         });

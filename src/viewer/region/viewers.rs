@@ -9,6 +9,7 @@ use crate::viewer::allowance::Allowance;
 use crate::viewer::topics::assets::Exchanges;
 use crate::viewer::topics::messaging::Handover;
 use crate::viewer::topics::parcel_info::ToldParcel;
+use crate::viewer::topics::parcels::LandRequests;
 use rayon::prelude::*;
 use region_format::AgentId;
 use rustc_hash::FxHashMap;
@@ -27,6 +28,7 @@ pub struct Viewer {
     /// The packet of the newest `AgentUpdate`, since one that was overtaken must not undo it.
     pub last_steering: Option<Sequence>,
     pub told_parcel: ToldParcel,
+    pub land: LandRequests,
     pub chat_allowance: Allowance,
     pub message_allowance: Allowance,
     pub handover: Handover,
@@ -54,6 +56,7 @@ impl Viewer {
             stage: Stage::Expected,
             last_steering: None,
             told_parcel: ToldParcel::default(),
+            land: LandRequests::default(),
             chat_allowance: Allowance::default(),
             message_allowance: Allowance::default(),
             handover: Handover::default(),

@@ -55,7 +55,7 @@ fn speak(region: &mut Region, agent: AgentId, chat: ChatFromViewer) -> Handled {
         message: chat.message,
     };
     let line = Payload::new(&ChatFromSimulator { chat_data });
-    let listeners = region.scene.presences.iter();
+    let listeners = region.scene.presences.iter().filter(|listener| listener.perceives(speaker));
     for listener in listeners.filter(|listener| listener.position().distance(position) <= range) {
         region.viewers.send_payload(listener.agent, &line);
     }

@@ -9,11 +9,13 @@ mod generic;
 mod handshake;
 mod home;
 pub mod inventory;
+mod map;
 pub mod messaging;
 mod movement;
 mod mutes;
 mod object_requests;
 pub mod parcel_info;
+pub mod parcels;
 mod profiles;
 
 use super::Region;
@@ -32,9 +34,11 @@ pub fn handlers() -> Handlers {
     generic::register(&mut handlers);
     home::register(&mut handlers);
     messaging::register(&mut handlers);
+    map::register(&mut handlers);
     movement::register(&mut handlers);
     mutes::register(&mut handlers);
     object_requests::register(&mut handlers);
+    parcels::register(&mut handlers);
     profiles::register(&mut handlers);
     handlers
 }
@@ -45,6 +49,7 @@ pub fn capabilities() -> &'static [Capability] {
         let mut all = Vec::new();
         all.extend([super::caps::SEED, super::caps::UPLOADER]);
         all.push(home::CAPABILITY);
+        all.extend(parcels::CAPABILITIES);
         all
     });
     &ALL
@@ -70,4 +75,5 @@ pub fn on_departure(region: &mut Region, agent: AgentId) {
 pub fn on_frame(region: &mut Region) {
     friends::on_frame(region);
     messaging::on_frame(region);
+    parcels::on_frame(region);
 }

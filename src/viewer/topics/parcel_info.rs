@@ -1,13 +1,41 @@
-//! Telling a viewer about the parcel that its avatar is on.
+//! Telling a viewer about parcels, above all the one that its avatar is on.
 
 use crate::protocol::llsd::{Llsd, llsd_map};
-use crate::scene::{Land, Presence, Scene};
+use crate::scene::{Barrier, Land, Presence, Scene};
 use crate::viewer::caps::EventQueue;
-use glam::{UVec2, Vec3};
-use region_format::Parcel;
+use glam::Vec2;
+use region_format::{EstateFlags, Parcel};
+use std::time::{Duration, Instant};
 
-/// Prims for each 256 m square of land, before the region's object bonus.
-const PRIMS_PER_STANDARD_REGION: f32 = 15_000.0;
+/// A viewer shows ban lines for a second after it hears of them.
+const BAN_LINE_REMINDER: Duration = Duration::from_millis(900);
+
+/// Why a viewer is told of a parcel.
+#[derive(Clone, Copy, Default)]
+pub struct Asked {
+    /// From zero up, it is the parcel that the avatar is on. Others have special meanings.
+    pub sequence: i32,
+    /// The selection is to grow to the whole parcel.
+    pub snap: bool,
+    /// The selection reaches into other parcels too.
+    pub several: bool,
+    /// The square metres of it that are the person's own, and that are others'.
+    pub selected: [u32; 2],
+}
+
+impl Asked {
+    pub const SELECTED: Self =
+        Self { sequence: -10_000, snap: true, several: false, selected: [0; 2] };
+
+    fn colliding_with(barrier: Barrier) -> Self {
+        let sequence = match barrier {
+            Barrier::NotInGroup => -20_000,
+            Barrier::Banned => -30_000,
+            Barrier::NotOnList => -40_000,
+        };
+        Self { sequence, ..Self::default() }
+    }
+}
 
 /// The parcel that a viewer believes it is on.
 #[derive(Default)]
@@ -15,9 +43,21 @@ pub struct ToldParcel {
     told: Option<(i32, Land)>,
     /// A viewer ignores news of its own parcel unless this has risen.
     sequence: i32,
+    warned_at: Option<Instant>,
 }
 
 impl ToldParcel {
+    /// Has the viewer draw the ban line that its avatar is up against.
+    pub fn warn(&mut self, now: Instant, scene: &Scene, presence: &Presence, events: &EventQueue) {
+        if let Some(line) = presence.avatar().and_then(|avatar| avatar.ban_line)
+            && self.warned_at.is_none_or(|then| now >= then + BAN_LINE_REMINDER)
+            && let Some(parcel) = scene.land().parcel(line.parcel)
+        {
+            self.warned_at = Some(now);
+            tell(events, scene, parcel, Asked::colliding_with(line.barrier));
+        }
+    }
+
     /// Viewers do not ask, so they are told on arrival and whenever the parcel is another.
     pub fn follow(&mut self, scene: &Scene, presence: &Presence, events: &EventQueue) {
         let (Some(avatar), land) = (presence.avatar(), scene.land()) else { return };
@@ -27,69 +67,40 @@ impl ToldParcel {
         }
         let Some(parcel) = land.parcel(avatar.parcel) else { return };
         if told.is_none_or(|(_, then)| then.parcel(avatar.parcel) != Some(parcel)) {
-            events.push("ParcelProperties", properties(scene, parcel, self.sequence));
+            tell(events, scene, parcel, Asked { sequence: self.sequence, ..Asked::default() });
             self.sequence = self.sequence.saturating_add(1);
         }
         self.told = Some((avatar.parcel, land.clone()));
     }
 }
 
-#[derive(Default)]
-struct PrimCounts {
-    owner: i32,
-    group: i32,
-    other: i32,
+pub fn tell(events: &EventQueue, scene: &Scene, parcel: &Parcel, asked: Asked) {
+    events.push("ParcelProperties", properties(scene, parcel, asked));
 }
 
-fn count_prims(scene: &Scene, parcel: &Parcel) -> PrimCounts {
-    let mut counts = PrimCounts::default();
-    let objects = scene.objects().table().iter().map(|(_, object)| object);
-    for object in objects.filter(|o| scene.land().at(o.position()).local_id == parcel.local_id) {
-        let root = object.root();
-        let count = match () {
-            () if root.owner == parcel.owner => &mut counts.owner,
-            () if parcel.group.non_nil() == Some(root.group) => &mut counts.group,
-            () => &mut counts.other,
-        };
-        *count += object.prims().len() as i32;
-    }
-    counts
-}
-
-/// The south-west and north-east corners, on the ground.
-fn corners(scene: &Scene, parcel: &Parcel) -> [Vec3; 2] {
-    let across = scene.land().cells_across();
-    let (mut low, mut high) = (UVec2::splat(across), UVec2::ZERO);
-    for (index, &byte) in (0..).zip(&parcel.bitmap).filter(|(_, byte)| **byte != 0) {
-        let first = UVec2::new(index * 8 % across, index * 8 / across);
-        low = low.min(first + UVec2::X * byte.trailing_zeros());
-        high = high.max(first + UVec2::new(8 - byte.leading_zeros(), 1));
-    }
-    [low.min(high), high].map(|cell| {
-        let at = (cell * Parcel::CELL_METRES).as_vec2();
-        at.extend(scene.terrain().height_at(at.x, at.y))
-    })
-}
-
-fn properties(scene: &Scene, parcel: &Parcel, sequence: i32) -> Llsd {
-    let (prims, [low, high]) = (count_prims(scene, parcel), corners(scene, parcel));
-    let total = prims.owner + prims.group + prims.other;
-    let bonus = scene.settings().object_bonus;
-    let capacity = (parcel.area() as f32 / 65_536.0 * PRIMS_PER_STANDARD_REGION * bonus) as i32;
+fn properties(scene: &Scene, parcel: &Parcel, asked: Asked) -> Llsd {
+    let (prims, extent) = (scene.prim_counts(parcel), scene.land().extent(parcel));
+    let on_the_ground = |at: Vec2| at.extend(scene.terrain().height_at(at.x, at.y));
+    let [low, high] = extent.bounds.corners().map(on_the_ground);
+    let count = |count: u32| i32::try_from(count).unwrap_or(i32::MAX);
+    let lists_count = scene.estate().flags.contains(EstateFlags::PARCELS_LIMIT_ACCESS);
     let media = &parcel.media;
     let data = llsd_map! {
-        "RequestResult" => 0, "SequenceID" => sequence, "SnapSelection" => false,
-        "SelfCount" => 0, "OtherCount" => 0, "PublicCount" => 0,
+        "RequestResult" => i32::from(asked.several), "SequenceID" => asked.sequence,
+        "SnapSelection" => asked.snap, "SelfCount" => count(asked.selected[0]),
+        "OtherCount" => count(asked.selected[1]), "PublicCount" => 0,
         "LocalID" => parcel.local_id, "Name" => &parcel.name, "Desc" => &parcel.description,
         "OwnerID" => parcel.owner, "GroupID" => parcel.group, "IsGroupOwned" => parcel.group_owned,
         "AuctionID" => Llsd::u32(parcel.auction_id), "ClaimDate" => parcel.claim_date,
         "ClaimPrice" => parcel.claim_price, "RentPrice" => 0, "SalePrice" => parcel.sale_price,
         "AuthBuyerID" => parcel.authorized_buyer, "Status" => parcel.status,
         "AABBMin" => low, "AABBMax" => high, "Bitmap" => parcel.bitmap.clone(),
-        "Area" => parcel.area() as i32, "Category" => parcel.category,
-        "SimWideMaxPrims" => capacity, "SimWideTotalPrims" => total, "MaxPrims" => capacity,
-        "TotalPrims" => total, "OwnerPrims" => prims.owner, "GroupPrims" => prims.group,
-        "OtherPrims" => prims.other, "SelectedPrims" => 0, "ParcelPrimBonus" => bonus,
+        "Area" => count(extent.square_metres), "Category" => parcel.category,
+        "SimWideMaxPrims" => count(prims.pooled_capacity), "MaxPrims" => count(prims.capacity),
+        "SimWideTotalPrims" => count(prims.pooled), "SelectedPrims" => 0,
+        "TotalPrims" => count(prims.owner + prims.group + prims.other),
+        "OwnerPrims" => count(prims.owner), "GroupPrims" => count(prims.group),
+        "OtherPrims" => count(prims.other), "ParcelPrimBonus" => scene.settings().object_bonus,
         "OtherCleanTime" => parcel.auto_return_minutes,
         "ParcelFlags" => Llsd::u32(parcel.flags.bits()),
         "MusicURL" => &parcel.music_url, "MediaURL" => &media.url, "MediaID" => media.texture,
@@ -112,7 +123,7 @@ fn properties(scene: &Scene, parcel: &Parcel, sequence: i32) -> Llsd {
         }],
         "ParcelExtendedFlags" => [llsd_map! { "Flags" => Llsd::u32(media.obscure_prim_media.into()) }],
         "AgeVerificationBlock" => [llsd_map! { "RegionDenyAgeUnverified" => false }],
-        "RegionAllowAccessBlock" => [llsd_map! { "RegionAllowAccessOverride" => true }],
+        "RegionAllowAccessBlock" => [llsd_map! { "RegionAllowAccessOverride" => lists_count }],
         "ParcelEnvironmentBlock" => [llsd_map! {
             "ParcelEnvironmentVersion" => -1, "RegionAllowEnvironmentOverride" => false,
         }],

@@ -28,6 +28,7 @@ impl Plan {
             bind: SocketAddrV4::new(Ipv4Addr::LOCALHOST, 9000 + number),
             external_host: Ipv4Addr::LOCALHOST,
             max_agents: 1000,
+            max_prims: None,
             default_landing: None,
         };
         self.regions.push((config, RegionContent::new(size, AgentId::NIL)));
