@@ -6,6 +6,7 @@
 
 mod estate;
 mod group;
+pub mod iar;
 mod ids;
 pub mod oar;
 mod snapshot;

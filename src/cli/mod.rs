@@ -1,5 +1,6 @@
 //! The commands, a file for each.
 
+mod import_iar;
 mod import_oar;
 mod progress;
 mod serve;
@@ -44,6 +45,8 @@ enum User {
 enum Import {
     /// Replace a region's content with an OpenSimulator archive's
     Oar(import_oar::Args),
+    /// Add an OpenSimulator inventory archive to a person's inventory
+    Iar(import_iar::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -52,6 +55,7 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args, &data),
         Command::User(User::Add(args)) => user_add::run(args, &data),
         Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
+        Command::Import(Import::Iar(args)) => import_iar::run(args, &data),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

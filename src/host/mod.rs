@@ -5,6 +5,7 @@ pub mod config;
 pub mod data_folder;
 mod heartbeat;
 pub mod import;
+pub mod import_inventory;
 mod runner;
 mod scheduler;
 mod server;

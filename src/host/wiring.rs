@@ -7,6 +7,7 @@ use super::data_folder::DataFolder;
 use super::runner::{Parts, RegionControl, Runner};
 use super::status::{RegionState, RegionStatus};
 use super::timing::FrameSummary;
+use crate::services::library::Library;
 use crate::services::{RegionInfo, Services, Workers};
 use crate::viewer::grid_info::GridInfo;
 use crate::viewer::map_tiles::MapTiles;
@@ -34,7 +35,12 @@ pub struct Wiring {
 }
 
 impl Wiring {
-    pub fn new(config: &Config, services: Services, http_port: u16) -> Result<Self> {
+    pub fn new(config: &Config, mut services: Services, http_port: u16) -> Result<Self> {
+        let file = config.settings.default_library.as_ref();
+        let file = file.map(|file| config.folder.root().join(file));
+        let library =
+            Library::open(&config.settings.library_name, file.as_deref(), &*services.assets);
+        services.library = Arc::new(library.context("cannot load the library")?);
         let workers = Workers::start("services", SERVICE_THREADS)?;
         let simulator = Arc::new(Simulator::new(config.settings.clone(), services, workers));
         let login_uri = config.login_uri(http_port);

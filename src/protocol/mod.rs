@@ -4,6 +4,7 @@ mod field;
 pub mod llsd;
 mod message;
 pub mod messages;
+pub mod notecard;
 pub mod object_update;
 pub mod packet;
 pub mod schema;

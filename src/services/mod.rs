@@ -12,6 +12,7 @@ mod grid;
 mod grid_users;
 mod inventory;
 mod land;
+pub mod library;
 mod messages;
 mod mutes;
 mod name;
@@ -52,6 +53,7 @@ pub struct Services {
     pub offline_messages: Arc<dyn OfflineMessages>,
     pub assets: Arc<dyn Assets>,
     pub inventory: Arc<dyn Inventory>,
+    pub library: Arc<library::Library>,
     pub estates: Arc<dyn Estates>,
 }
 

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use std::net::Ipv4Addr;
+use std::path::PathBuf;
 
 /// Distances are in metres.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -31,6 +32,10 @@ pub struct Settings {
     pub say_distance: f32,
     #[serde(deserialize_with = "within::<_, 1, 8192>")]
     pub shout_distance: f32,
+    /// OpenSimulator's `Libraries.xml`, from the data folder. With none, the library is our own.
+    pub default_library: Option<PathBuf>,
+    #[serde(deserialize_with = "name")]
+    pub library_name: String,
 }
 
 impl Default for Settings {
@@ -43,6 +48,8 @@ impl Default for Settings {
             whisper_distance: 10.0,
             say_distance: 20.0,
             shout_distance: 100.0,
+            default_library: None,
+            library_name: "Library".to_owned(),
         }
     }
 }

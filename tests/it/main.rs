@@ -5,6 +5,7 @@ pub mod binary;
 mod commands;
 pub mod harness;
 mod map;
+mod inventory;
 mod network;
 mod parallelism;
 mod parcels;

@@ -5,6 +5,7 @@ mod archives;
 pub mod binary;
 mod imports;
 mod map;
+mod inventory;
 mod recordings;
 mod template;
 

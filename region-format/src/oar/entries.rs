@@ -17,10 +17,10 @@ impl From<io::Error> for OarError {
     }
 }
 
-/// Paths only tell what a file is: nothing is written under them.
-pub fn for_each_file(
+/// Paths only tell what a file is: nothing is written under them. A folder has no data.
+pub fn for_each_entry(
     reader: impl Read,
-    mut visit: impl FnMut(&str, Vec<u8>) -> Result<(), OarError>,
+    mut visit: impl FnMut(&str, Option<Vec<u8>>) -> Result<(), OarError>,
 ) -> Result<(), OarError> {
     let mut tar = tar::Archive::new(GzDecoder::new(reader));
     let mut long_name = None;
@@ -44,8 +44,9 @@ pub fn for_each_file(
         let path = String::from_utf8_lossy(&path);
         let path = path.trim_end_matches('\0');
         let sidecar = path.contains("._") && data.starts_with(&APPLE_DOUBLE);
-        if kind.is_file() && !path.ends_with('/') && !sidecar {
-            visit(path.trim_start_matches("./"), data)?;
+        let is_folder = kind.is_dir() || path.ends_with('/');
+        if is_folder || (kind.is_file() && !sidecar) {
+            visit(path.trim_start_matches("./"), (!is_folder).then_some(data))?;
         }
     }
 

@@ -1,9 +1,9 @@
 //! OpenSimulator's region archives: reading one, then putting it into a region.
 
 mod apply;
-mod assets;
-mod control;
-mod entries;
+pub(crate) mod assets;
+pub(crate) mod control;
+pub(crate) mod entries;
 mod land;
 mod read;
 #[cfg(test)]
@@ -55,17 +55,17 @@ pub enum OarError {
 }
 
 impl OarError {
-    fn bad_entry(path: &str, cause: impl ToString) -> Self {
+    pub(crate) fn bad_entry(path: &str, cause: impl ToString) -> Self {
         Self::BadEntry { path: path.into(), cause: cause.to_string() }
     }
 
-    fn in_entry(path: &str) -> impl Fn(XmlError) -> Self {
+    pub(crate) fn in_entry(path: &str) -> impl Fn(XmlError) -> Self {
         move |cause| Self::bad_entry(path, cause)
     }
 }
 
 /// A bound on an archive, set well above real use.
-struct Limit(u64, &'static str);
+pub(crate) struct Limit(pub u64, pub &'static str);
 
 impl Limit {
     const FILES: Self = Self(4_000_000, "files");
@@ -76,7 +76,7 @@ impl Limit {
     const PARCELS: Self = Self(4096, "parcels");
     const KEPT_BYTES: Self = Self(2 << 30, "bytes of objects and parcels");
 
-    fn check(self, amount: u64) -> Result<(), OarError> {
+    pub(crate) fn check(self, amount: u64) -> Result<(), OarError> {
         let Self(limit, what) = self;
         if amount > limit { Err(OarError::OverLimit { limit, what }) } else { Ok(()) }
     }

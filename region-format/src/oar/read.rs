@@ -26,7 +26,9 @@ pub fn read(
         prims: 0,
         kept_bytes: 0,
     };
-    entries::for_each_file(reader, |path, data| reading.file(path, data, &mut on_asset))?;
+    entries::for_each_entry(reader, |path, data| {
+        data.map_or(Ok(()), |data| reading.file(path, data, &mut on_asset))
+    })?;
     reading.finish()
 }
 

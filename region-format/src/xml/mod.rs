@@ -3,6 +3,7 @@
 //! Each record is one `record!` table of element names and the fields that they stand for.
 
 mod extra_params;
+mod inventory_item;
 mod land;
 mod object;
 mod part;
@@ -12,6 +13,7 @@ mod tests;
 mod tree;
 mod value;
 
+pub(crate) use inventory_item::inventory_item;
 pub(crate) use land::{parcel, settings};
 pub(crate) use object::object;
 pub(crate) use tree::{Element, with_root};

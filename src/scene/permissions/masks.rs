@@ -55,3 +55,42 @@ pub fn narrowed(current: Permissions, asked: Permissions) -> Permissions {
         ..current
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    fn permissions() -> impl Strategy<Value = Permissions> {
+        any::<[u32; 5]>().prop_map(|masks| {
+            let [base, owner, group, everyone, next_owner] =
+                masks.map(PermissionMask::from_bits_retain);
+            Permissions { base, owner, group, everyone, next_owner }
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn giving_never_adds_a_right(own in permissions(), asked in permissions()) {
+            let given = narrowed(own, asked);
+            for taken in [for_next_owner(given), for_next_owner_of_object(given)] {
+                prop_assert!((own.owner & own.base).contains(taken.owner & RIGHTS));
+                let copy_and_modify = PermissionMask::COPY | PermissionMask::MODIFY;
+                prop_assert!(asked.next_owner.contains(taken.base & copy_and_modify));
+            }
+        }
+    }
+
+    #[test]
+    fn contents_make_an_object_no_copy_but_leave_it_modifiable() {
+        let owner = PermissionMask::FULL | PermissionMask::from_bits_retain(1);
+        let given = Permissions { owner, next_owner: PermissionMask::FULL, ..Default::default() };
+        let taken = for_next_owner_of_object(given).owner;
+        assert_eq!(taken & RIGHTS, PermissionMask::MODIFY | PermissionMask::TRANSFER);
+    }
+}

@@ -64,6 +64,7 @@ fn assemble(services: Database, assets: Database) -> Services {
         offline_messages: store.clone(),
         assets: Arc::new(assets::AssetStore(assets)),
         inventory: store.clone(),
+        library: Arc::default(),
         estates: store,
     }
 }

@@ -7,7 +7,7 @@ pub const LIBRARY_OWNER: AgentId = AgentId::from_u128(0x11111111_1111_0000_0000_
 pub const LIBRARY_ROOT: FolderId = FolderId::from_u128(0x00000112_000f_0000_0000_000100bba000);
 
 /// What a viewer keeps in a folder. The set is open: viewers add types of their own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FolderType(pub i16);
 
 impl FolderType {
@@ -33,7 +33,7 @@ impl FolderType {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Folder {
     pub id: FolderId,
     /// `None` for the root.

@@ -6,7 +6,7 @@ use region_format::{AgentId, AssetId, AssetType, FolderId, GroupId, InventoryTyp
 use region_format::{PermissionMask, Permissions};
 use std::time::UNIX_EPOCH;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Item {
     pub id: ItemId,
     pub owner: AgentId,

@@ -96,7 +96,11 @@ impl Login {
         let user = self.services.grid_users.get(account.id)?;
         let home = destination::home(grid, &user)?.ok_or(Denial::NoRegion)?;
         let destinations = destination::candidates(grid, &user, &request.start)?;
-        let folders = self.services.inventory.skeleton(account.id)?;
+        let inventory = reply::Inventory {
+            folders: self.services.inventory.skeleton(account.id)?,
+            gestures: self.services.inventory.active_gestures(account.id)?,
+            library: self.services.library.skeleton(),
+        };
         let friends = self.services.friends.of(account.id)?;
 
         let session = SessionId::random();
@@ -109,7 +113,7 @@ impl Login {
         }
         let (region, agent) = admitted?;
         tracing::info!(%peer, "{:?} logs in to {:?}", account.name.to_string(), region.name);
-        Ok(reply::welcome(&self.grid, &region, &agent, &home, &folders, &friends))
+        Ok(reply::welcome(&self.grid, &region, &agent, &home, &inventory, &friends))
     }
 
     fn authenticate(

@@ -3,19 +3,26 @@
 use super::destination::Destination;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::services::{
-    Arrival, Folder, FolderType, Friend, LIBRARY_OWNER, LIBRARY_ROOT, NewAgent, RegionInfo,
+    Arrival, Folder, FolderType, Friend, Item, LIBRARY_OWNER, LIBRARY_ROOT, NewAgent, RegionInfo,
 };
 use crate::viewer::grid_info::GridInfo;
 use std::time::UNIX_EPOCH;
 
 const MAX_GROUPS: i32 = 60;
 
+pub struct Inventory<'a> {
+    pub folders: Vec<Folder>,
+    /// The active ones.
+    pub gestures: Vec<Item>,
+    pub library: &'a [Folder],
+}
+
 pub fn welcome(
     grid: &GridInfo,
     region: &RegionInfo,
     agent: &NewAgent,
     home: &Destination,
-    folders: &[Folder],
+    Inventory { folders, gestures, library }: &Inventory,
     friends: &[Friend],
 ) -> Llsd {
     let (x, y) = region.handle.metres();
@@ -63,9 +70,9 @@ pub fn welcome(
         "inventory-skeleton" => Llsd::from_iter(folders.iter().map(folder)),
         "inventory-lib-root" => [llsd_map! { "folder_id" => LIBRARY_ROOT }],
         "inventory-lib-owner" => [llsd_map! { "agent_id" => LIBRARY_OWNER }],
-        "inventory-skel-lib" => [folder(&Folder::library_root())],
+        "inventory-skel-lib" => Llsd::from_iter(library.iter().map(folder)),
         "buddy-list" => Llsd::from_iter(friends.iter().map(buddy)),
-        "gestures" => Llsd::Array(Vec::new()),
+        "gestures" => Llsd::from_iter(gestures.iter().map(gesture)),
     }
 }
 
@@ -95,6 +102,10 @@ fn buddy(friend: &Friend) -> Llsd {
         "buddy_rights_given" => friend.given.bits(),
         "buddy_rights_has" => friend.held.bits(),
     }
+}
+
+fn gesture(item: &Item) -> Llsd {
+    llsd_map! { "item_id" => item.id, "asset_id" => item.asset }
 }
 
 fn folder(folder: &Folder) -> Llsd {

@@ -33,6 +33,7 @@ pub fn handlers() -> Handlers {
     friends::register(&mut handlers);
     generic::register(&mut handlers);
     home::register(&mut handlers);
+    inventory::register(&mut handlers);
     messaging::register(&mut handlers);
     map::register(&mut handlers);
     movement::register(&mut handlers);
@@ -50,6 +51,7 @@ pub fn capabilities() -> &'static [Capability] {
         all.extend([super::caps::SEED, super::caps::UPLOADER]);
         all.push(home::CAPABILITY);
         all.extend(parcels::CAPABILITIES);
+        all.extend(inventory::CAPABILITIES);
         all
     });
     &ALL

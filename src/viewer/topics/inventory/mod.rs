@@ -1,24 +1,53 @@
 //! A person's folders and items, and the library.
 
+mod arrange;
+mod content;
+mod create;
+mod fetch;
+pub mod gifts;
+mod notecards;
+mod rights;
 mod tell;
+mod update;
+mod uploads;
 
+pub use fetch::find_item;
+pub use rights::handed_over;
 pub use tell::{tell_changed, tell_created, tell_removed};
 
-use crate::scene::{for_next_owner, for_next_owner_of_object};
-use crate::services::Item;
-use region_format::{AgentId, AssetType, FolderId, GroupId, ItemId};
+use crate::services::Refusal;
+use crate::viewer::caps::{Call, Capability};
+use crate::viewer::dispatch::Handlers;
+use region_format::AssetType;
+use uploads::save;
 
-/// The new item that `to` gets when this one changes hands. Whether it may is not checked.
-pub fn handed_over(item: &Item, to: AgentId, folder: FolderId) -> Item {
-    let (permissions, flags) = match item.asset_type {
-        AssetType::OBJECT => {
-            (for_next_owner_of_object(item.permissions), item.flags | Item::SLAM_PERMISSIONS)
-        }
-        AssetType::GESTURE => {
-            (for_next_owner(item.permissions), item.flags & !Item::ACTIVE_GESTURE)
-        }
-        _ => (for_next_owner(item.permissions), item.flags),
-    };
-    let (id, group, created) = (ItemId::random(), GroupId::NIL, crate::viewer::unix_time());
-    Item { id, owner: to, folder, group, permissions, flags, sale_type: 0, created, ..item.clone() }
+pub(super) const CAPABILITIES: [Capability; 12] = [
+    Capability::new("FetchInventoryDescendents2", fetch::folders),
+    Capability::new("FetchInventory2", fetch::items),
+    Capability::new("FetchLibDescendents2", fetch::folders),
+    Capability::new("FetchLib2", fetch::items),
+    Capability::new("CreateInventoryCategory", arrange::create_category),
+    Capability::new("CopyInventoryFromNotecard", notecards::copy_from),
+    Capability::new("NewFileAgentInventory", uploads::new_file),
+    Capability::new("UpdateNotecardAgentInventory", |call| save(call, AssetType::NOTECARD)),
+    Capability::new("UpdateScriptAgent", |call| save(call, AssetType::LSL_TEXT)),
+    Capability::new("UpdateGestureAgentInventory", |call| save(call, AssetType::GESTURE)),
+    Capability::new("UpdateSettingsAgentInventory", |call| save(call, AssetType::SETTINGS)),
+    Capability::new("UpdateMaterialAgentInventory", |call| save(call, AssetType::MATERIAL)),
+];
+
+pub(super) fn register(handlers: &mut Handlers) {
+    arrange::register(handlers);
+    create::register(handlers);
+    update::register(handlers);
+    handlers.on(fetch::folder_by_circuit);
+    handlers.on(fetch::items_by_circuit);
+}
+
+/// For capabilities whose refusals a viewer only logs: shows the person the reason.
+fn alerted<T>(call: &Call, outcome: Result<T, Refusal>) -> Result<T, Refusal> {
+    outcome.inspect_err(|Refusal(reason)| {
+        let (agent, reason) = (call.session.agent, reason.clone());
+        let _ = call.session.region.mailbox.post(move |region| region.alert(agent, reason));
+    })
 }

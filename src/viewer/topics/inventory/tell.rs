@@ -54,6 +54,8 @@ macro_rules! folder_block {
     }};
 }
 
+pub(super) use {folder_block, item_block};
+
 /// Tells its owner of a new item. `callback_id` is that of their request, or 0.
 pub fn tell_created(region: &mut Region, item: &Item, callback_id: u32) {
     let block =

@@ -37,6 +37,9 @@ fn receive(region: &mut Region, agent: AgentId, sent: ImprovedInstantMessage) ->
     let handler: fn(&mut Region, AgentId, InstantMessage) -> Handled = match dialog {
         Dialog::TEXT => converse,
         Dialog::TYPING_STARTED | Dialog::TYPING_STOPPED | Dialog::BUSY_REPLY => converse,
+        Dialog::INVENTORY_OFFERED => super::inventory::gifts::offer,
+        Dialog::INVENTORY_ACCEPTED => super::inventory::gifts::pass_on,
+        Dialog::INVENTORY_DECLINED => super::inventory::gifts::decline,
         Dialog::FRIENDSHIP_OFFERED => super::friends::offer,
         Dialog::GROUP_CHAT_START | Dialog::CONFERENCE_START => unoffered::start_session,
         Dialog::SESSION_TEXT => unoffered::speak_in_session,

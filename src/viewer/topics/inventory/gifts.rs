@@ -1,0 +1,144 @@
+//! Giving to another person. A gift is theirs at once, and goes to their trash if they decline.
+
+use super::fetch::{find_contents, find_item};
+use super::rights::{handed_over, require};
+use super::{tell_changed, tell_removed};
+use crate::services::{Change, Folder, FolderType, InstantMessage, Item, Refusal, Services};
+use crate::services::{no_such_folder, no_such_item};
+use crate::viewer::topics::messaging::{Delivery, deliver};
+use crate::viewer::{Handled, Region, Simulator};
+use region_format::{AgentId, AssetType, FolderId, ItemId, PermissionMask};
+use std::collections::{HashSet, VecDeque};
+use uuid::Uuid;
+
+/// Of folders and items together. Viewers allow 42 unless they are told otherwise.
+const MAX_GIFT_SIZE: usize = 1000;
+/// An offer lists things by an asset type and an id each, the gift itself first.
+const ENTRY_BYTES: usize = 17;
+
+struct Gift {
+    from: AgentId,
+    to: AgentId,
+    folders: Vec<Folder>,
+    items: Vec<Item>,
+    /// What the giver may not copy, and so parts with.
+    taken: Vec<ItemId>,
+}
+
+pub fn offer(region: &mut Region, agent: AgentId, message: InstantMessage) -> Handled {
+    let simulator = region.simulator.clone();
+    let work = move |_: &Services| give(&simulator, message);
+    region.with_services(agent, work, move |region, (taken, delivery)| {
+        tell_removed(region, agent, &taken);
+        match delivery {
+            Ok(Delivery::Sent) => {}
+            Ok(_) => {
+                region.alert(agent, "They are offline, and will find your gift at their login.")
+            }
+            Err(_) => region.alert(agent, "They have your gift, but could not be told of it."),
+        }
+        Ok(())
+    })
+}
+
+type Given = (Vec<ItemId>, Result<Delivery, Refusal>);
+
+fn give(simulator: &Simulator, mut message: InstantMessage) -> Result<Given, Refusal> {
+    let (services, from, to) = (&simulator.services, message.from, message.to);
+    if from == to || services.accounts.by_id(to)?.is_none() {
+        return Err(Refusal("A gift must go to another person.".into()));
+    }
+    let entries = message.bucket.as_chunks::<ENTRY_BYTES>().0.iter();
+    let mut entries = entries.map(|[kind, id @ ..]| (kind.cast_signed(), Uuid::from_bytes(*id)));
+    let (kind, id) = entries.next().ok_or_else(no_such_item)?;
+    let mut gift = Gift { from, to, folders: vec![], items: vec![], taken: vec![] };
+    let (kind, id, name) = if AssetType(kind) == AssetType::FOLDER {
+        let listed = entries.map(|(_, id)| id).collect();
+        let folder = gift.add_tree(services, FolderId(id), &listed)?;
+        (AssetType::FOLDER, folder.id.0, folder.name.clone())
+    } else {
+        let item = find_item(services, from, ItemId(id))?.ok_or_else(no_such_item)?;
+        let folder = services.inventory.destination(to, FolderId::NIL, item.asset_type)?;
+        (item.asset_type, gift.add_item(&item, folder)?.0, item.name)
+    };
+
+    let Gift { folders, items, taken, .. } = gift;
+    let gains = folders.iter().cloned().map(Change::AddFolder);
+    let gains = gains.chain(items.iter().cloned().map(Change::AddItem)).map(|gain| (to, gain));
+    let losses = taken.iter().map(|id| (from, Change::RemoveItem(*id)));
+    services.inventory.apply(&gains.chain(losses).collect::<Vec<_>>())?;
+    simulator.with_person(to, move |region| tell_changed(region, to, &folders, &items));
+
+    // The answer names the offer by its id, which is how a declined gift is found again.
+    message.bucket = [&[kind.0.cast_unsigned()][..], id.as_bytes()].concat();
+    Ok((taken, deliver(simulator, InstantMessage { id, text: name, ..message })))
+}
+
+impl Gift {
+    fn add_item(&mut self, item: &Item, folder: FolderId) -> Result<ItemId, Refusal> {
+        if item.is_link() {
+            return Err(Refusal("A link cannot be given away.".into()));
+        }
+        require(item, PermissionMask::TRANSFER)?;
+        if !item.allows(PermissionMask::COPY) {
+            self.taken.push(item.id);
+        }
+        Ok(self.items.push_mut(handed_over(item, self.to, folder)).id)
+    }
+
+    /// A viewer lists what it means to give, leaving out such things as what is being worn.
+    /// With no list, all goes. Returns the new folder.
+    fn add_tree(
+        &mut self,
+        services: &Services,
+        top: FolderId,
+        listed: &HashSet<Uuid>,
+    ) -> Result<&Folder, Refusal> {
+        let is_meant = |id: Uuid| listed.is_empty() || listed.contains(&id);
+        let root = services.inventory.system_folder(self.to, FolderType::ROOT)?.id;
+        let mut waiting = VecDeque::from([(top, root)]);
+        while let Some((id, parent)) = waiting.pop_front() {
+            let contents = find_contents(services, self.from, id)?.ok_or_else(no_such_folder)?;
+            let copy = self.folders.push_mut(Folder::new(parent, contents.folder.name)).id;
+            waiting.extend(contents.folders.iter().map(|child| (child.id, copy)));
+            for item in contents.items.iter().filter(|item| is_meant(item.id.0) && !item.is_link())
+            {
+                self.add_item(item, copy)?;
+            }
+            if self.folders.len() + self.items.len() > MAX_GIFT_SIZE {
+                return Err(Refusal(format!("A gift holds at most {MAX_GIFT_SIZE} things.")));
+            }
+        }
+        Ok(self.folders.first().ok_or_else(no_such_folder)?)
+    }
+}
+
+/// Tells the giver of an answer.
+pub fn pass_on(region: &mut Region, agent: AgentId, answer: InstantMessage) -> Handled {
+    let simulator = region.simulator.clone();
+    let answer = InstantMessage { text: String::new(), bucket: Vec::new(), ..answer };
+    region.with_services(agent, move |_| deliver(&simulator, answer), |_, _| Ok(()))
+}
+
+pub fn decline(region: &mut Region, agent: AgentId, answer: InstantMessage) -> Handled {
+    let id = answer.id;
+    let discard = move |services: &Services| {
+        let inventory = &services.inventory;
+        let trash = inventory.system_folder(agent, FolderType::TRASH)?.id;
+        let mut item = inventory.item(agent, ItemId(id))?;
+        let mut folder = inventory.folder(agent, FolderId(id))?;
+        if let Some(item) = &mut item {
+            item.folder = trash;
+            inventory.update_item(item)?;
+        } else if let Some(folder) = &mut folder {
+            folder.parent = Some(trash);
+            inventory.change(agent, vec![Change::MoveFolder { id: folder.id, to: trash }])?;
+        }
+        Ok((folder, item))
+    };
+    region.with_services(agent, discard, move |region, (folder, item)| {
+        tell_changed(region, agent, folder.as_slice(), item.as_slice());
+        Ok(())
+    })?;
+    pass_on(region, agent, answer)
+}
