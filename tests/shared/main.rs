@@ -4,8 +4,8 @@ mod archives;
 #[path = "../it/binary.rs"]
 pub mod binary;
 mod imports;
-mod map;
 mod inventory;
+mod map;
 mod recordings;
 mod template;
 

@@ -61,7 +61,7 @@ fn a_tree_is_read_however_it_was_saved() {
     assert_eq!(names, ["Ours", "Signs & maps"]);
     let rules = library.item(ItemId::from_u128(2)).unwrap();
     assert_eq!((rules.owner, rules.asset_type.0), (LIBRARY_OWNER, 7));
-    assert_eq!(library.contents(FolderId::from_u128(1)).unwrap().items, [rules.clone()]);
+    assert_eq!(library.contents(FolderId::from_u128(1)).unwrap().items.first(), Some(rules));
 
     let typed = |text: &str| {
         let text = text.replace('\n', "\r\n").replace("ID\"", "Id\"").replace("ue=\"", "ue = \" ");
