@@ -12,3 +12,4 @@ mod parcels;
 mod presence;
 mod scenery;
 mod serving;
+mod social;
