@@ -3,7 +3,7 @@
 use super::friends::{befriend, grant};
 use super::*;
 use glam::DVec3;
-use heartland::services::MAX_PICKS;
+use heartland::services::{GridPoint, MAX_PICKS};
 use region_format::AssetId;
 use uuid::Uuid;
 
@@ -119,4 +119,6 @@ fn picks_keep_their_order_are_limited_and_change_only_for_their_owner() {
     call(&mut world, two, "pickinforequest", &[&first, &picks[0].pick_id]);
     let pick = world[two].last::<PickInfoReply>().unwrap().data;
     assert_eq!((pick.creator_id, &*pick.sim_name, pick.pos_global), (first, "Beta", place));
+    let point = GridPoint::from_parcel_id(pick.parcel_id).unwrap();
+    assert_eq!(point.metres(), Some((257_324, 256_040)));
 }

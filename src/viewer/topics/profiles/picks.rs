@@ -2,7 +2,7 @@
 
 use super::{answer, check_length};
 use crate::protocol::messages::*;
-use crate::services::{Pick, Refusal};
+use crate::services::{GridPoint, Pick, Refusal, RegionInfo};
 use crate::viewer::{Handled, Region};
 use region_format::AgentId;
 use uuid::Uuid;
@@ -22,11 +22,17 @@ pub fn show_pick(region: &mut Region, agent: AgentId, owner: AgentId, id: Uuid) 
     answer(region, agent, move |services| {
         let pick = services.profiles.picks(owner)?.into_iter().find(|pick| pick.id == id);
         let pick = pick.ok_or_else(|| Refusal("That pick is no longer in the profile.".into()))?;
-        let place = services.grid.by_position(pick.position.x as u32, pick.position.y as u32)?;
+        let (x, y) = (pick.position.x as u32, pick.position.y as u32);
+        let place = services.grid.by_position(x, y)?;
+        // A viewer names the place only by asking about its parcel, but may save a pick with none.
+        let parcel = place.as_ref().map(|&RegionInfo { handle, .. }| {
+            let (west, south) = handle.metres();
+            GridPoint { handle, x: (x - west) as u16, y: (y - south) as u16 }.to_parcel_id()
+        });
         let data = pick_info_reply::Data {
             pick_id: id,
             creator_id: owner,
-            parcel_id: pick.parcel,
+            parcel_id: pick.parcel.non_nil().or(parcel).unwrap_or_default(),
             name: pick.name,
             desc: pick.description,
             snapshot_id: pick.picture,
