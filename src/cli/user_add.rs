@@ -21,6 +21,9 @@ pub struct Args {
     /// Make N accounts with one password: "Ada Lake0", "Ada Lake1" and so on
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_COUNT))]
     count: Option<u32>,
+    /// The account's level, up to 255. From 200 it is a god in every region
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    level: u8,
 }
 
 pub fn run(args: Args, data: &Path) -> Result<()> {
@@ -30,7 +33,7 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     };
     let password = if args.password_stdin { read_password(io::stdin())? } else { ask_password()? };
     let services = embedded::open(&DataFolder::open(data)?.databases())?;
-    match &services.accounts.create(&names, &password)?[..] {
+    match &services.accounts.create_at_level(&names, &password, args.level.into())?[..] {
         [] => {}
         [one] => report(&format!("Added {} ({}).", one.name, one.id)),
         [first, .., last] => {

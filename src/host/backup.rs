@@ -28,6 +28,14 @@ impl Backup {
         self.saved = Revision::default();
     }
 
+    pub fn saved(&self) -> Revision {
+        self.saved
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.writing.is_some()
+    }
+
     pub fn holds(&self, revision: Revision) -> bool {
         self.writing.is_none() && self.saved == revision
     }

@@ -246,16 +246,21 @@ impl Parts {
 impl Awake {
     /// Keeps the backup going, and says whether the region may now be unloaded.
     fn is_done(&mut self, parts: &mut Parts, now: Instant, stopping: bool) -> Result<bool> {
+        let region = &mut self.heartbeat.region;
         match parts.backup.settle() {
             Err(error) if stopping => return Err(error),
-            Err(error) => tracing::error!(region = ?parts.local.info.name, "{error:#}"),
-            Ok(()) => {}
+            Err(error) => {
+                tracing::error!(region = ?parts.local.info.name, "{error:#}");
+                region.note_failure_to_save();
+            }
+            Ok(()) => region.note_saved(parts.backup.saved()),
         }
+        let is_awaited = !parts.backup.is_writing() && region.take_wish_to_save();
         let deserted = self.heartbeat.region.is_deserted();
         if !deserted {
             self.last_wanted = now;
         }
-        if now >= self.backup_due || stopping && deserted {
+        if now >= self.backup_due || is_awaited || stopping && deserted {
             self.backup_due = now + BACKUP_PERIOD;
             self.heartbeat.publish();
             parts.backup.start(&parts.local);

@@ -3,6 +3,7 @@
 mod animations;
 mod avatar;
 mod calendar;
+mod estate;
 pub mod land;
 pub mod locomotion;
 mod objects;
@@ -11,17 +12,20 @@ mod permissions;
 mod presence;
 mod slots;
 mod standing;
+mod telehub;
 mod view;
 
 pub use animations::{Animations, Playing};
 pub use avatar::{Activity, Avatar};
+pub use estate::{EstateList, ListError};
 pub use land::Land;
 pub use objects::{ObjectSlot, ObjectTable, Objects, PrimPlace};
-pub use permissions::Barrier;
+pub use permissions::{Barrier, Exclusion, Officer};
 pub use permissions::{for_next_owner, for_next_owner_of_object, narrowed};
 pub use presence::{Presence, Presences, Role};
 pub use slots::{PARALLEL_GRAIN, Slots};
 pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};
+pub use telehub::Telehub;
 pub use view::{Revision, SceneView};
 
 use crate::physics::World;

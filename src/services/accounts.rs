@@ -22,7 +22,16 @@ pub trait Accounts: Send + Sync {
 
     /// Makes an account with its inventory folders for each name, or none if one name is taken.
     /// The password is hashed once for all of them.
-    fn create(&self, names: &[AvatarName], password: &Password) -> ServiceResult<Vec<Account>>;
+    fn create_at_level(
+        &self,
+        names: &[AvatarName],
+        password: &Password,
+        level: i32,
+    ) -> ServiceResult<Vec<Account>>;
+
+    fn create(&self, names: &[AvatarName], password: &Password) -> ServiceResult<Vec<Account>> {
+        self.create_at_level(names, password, 0)
+    }
 
     /// An unknown name and a wrong password both give `None`, after the same work.
     fn authenticate(

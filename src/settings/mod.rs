@@ -36,6 +36,11 @@ pub struct Settings {
     pub default_library: Option<PathBuf>,
     #[serde(deserialize_with = "name")]
     pub library_name: String,
+    /// Beginnings of viewers' names. If there are any, only those viewers are let in.
+    #[serde(deserialize_with = "viewer_names")]
+    pub allowed_viewers: Vec<String>,
+    #[serde(deserialize_with = "viewer_names")]
+    pub denied_viewers: Vec<String>,
 }
 
 impl Default for Settings {
@@ -50,11 +55,21 @@ impl Default for Settings {
             shout_distance: 100.0,
             default_library: None,
             library_name: "Library".to_owned(),
+            allowed_viewers: Vec::new(),
+            denied_viewers: Vec::new(),
         }
     }
 }
 
 impl Settings {
+    /// `viewer` is its channel and version. Letter case does not count, and a denial wins.
+    pub fn allows_viewer(&self, viewer: &str) -> bool {
+        let viewer = viewer.trim().to_lowercase();
+        let fits = |name: &String| viewer.starts_with(&name.trim().to_lowercase());
+        (self.allowed_viewers.is_empty() || self.allowed_viewers.iter().any(fits))
+            && !self.denied_viewers.iter().any(fits)
+    }
+
     pub fn load(path: &std::path::Path) -> Result<Self> {
         // A dangling link is an error, not an absent file.
         if !path.exists() && !path.is_symlink() {
@@ -72,6 +87,14 @@ fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     let name = String::deserialize(input)?;
     check_name(&name).map_err(D::Error::custom)?;
     Ok(name.trim().to_owned())
+}
+
+fn viewer_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let names = Vec::<String>::deserialize(input)?;
+    if names.iter().any(|name| name.trim().is_empty()) {
+        return Err(Error::custom("an empty name would stand for every viewer"));
+    }
+    Ok(names)
 }
 
 fn frame_rate<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {

@@ -9,6 +9,7 @@ use region_format::{AgentId, SessionId};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use uuid::Uuid;
 
 pub struct Session {
@@ -23,6 +24,8 @@ pub struct Session {
     pub upload_offers: UploadOffers,
     /// Carries their requests to the services, in order.
     pub lane: Lane,
+    /// Its viewer has said that it can draw materials on the ground.
+    pub draws_pbr_terrain: AtomicBool,
     caps_secret: Uuid,
 }
 
@@ -38,6 +41,7 @@ impl Session {
             events: EventQueue::default(),
             upload_offers: UploadOffers::default(),
             lane: workers.lane(),
+            draws_pbr_terrain: AtomicBool::new(false),
             caps_secret: agent.caps_secret,
         }
     }

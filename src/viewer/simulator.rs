@@ -10,7 +10,8 @@ use crate::settings::Settings;
 use arc_swap::ArcSwap;
 use glam::Vec3;
 use parking_lot::RwLock;
-use region_format::{AgentId, RegionId, SessionId, Snapshot};
+use region_format::{AgentId, Estate, RegionId, SessionId, Snapshot};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -21,6 +22,8 @@ pub struct Simulator {
     pub sessions: Sessions,
     pub shown_online: ShownOnline,
     regions: RwLock<Vec<Arc<LocalRegion>>>,
+    /// As last changed, by id: a region that is waking may have read an older revision.
+    estates: RwLock<HashMap<u32, Estate>>,
     logins_open: AtomicBool,
 }
 
@@ -45,8 +48,8 @@ pub enum Published {
 
 impl Simulator {
     pub fn new(settings: Settings, services: Services, workers: Workers) -> Self {
-        let (sessions, shown_online, regions, logins_open) = Default::default();
-        Self { settings, services, workers, sessions, shown_online, regions, logins_open }
+        let (sessions, shown_online, regions, estates, logins_open) = Default::default();
+        Self { settings, services, workers, sessions, shown_online, regions, estates, logins_open }
     }
 
     pub fn add_region(&self, region: Arc<LocalRegion>) {
@@ -70,6 +73,22 @@ impl Simulator {
     ) -> bool {
         let root = self.sessions.root_of(agent);
         root.is_some_and(|session| session.region.mailbox.post(command).is_ok())
+    }
+
+    pub fn awake_regions(&self) -> Vec<Arc<LocalRegion>> {
+        let is_awake = |it: &&Arc<LocalRegion>| matches!(**it.published.load(), Published::Live(_));
+        self.regions.read().iter().filter(is_awake).cloned().collect()
+    }
+
+    pub fn note_estate(&self, estate: Estate) {
+        let mut estates = self.estates.write();
+        if estates.get(&estate.id).is_none_or(|known| known.revision < estate.revision) {
+            estates.insert(estate.id, estate);
+        }
+    }
+
+    pub fn estate_newer_than(&self, held: &Estate) -> Option<Estate> {
+        self.estates.read().get(&held.id).filter(|known| known.revision > held.revision).cloned()
     }
 
     pub fn set_logins_open(&self, open: bool) {

@@ -3,6 +3,7 @@
 mod arrival;
 pub mod binary;
 mod commands;
+mod estates;
 pub mod harness;
 mod inventory;
 mod map;

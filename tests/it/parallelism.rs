@@ -14,7 +14,7 @@ use std::net::Ipv4Addr;
 use uuid::Uuid;
 
 /// Login makes random ids, and these runs must be alike to the byte.
-fn newcomer(number: u32) -> NewAgent {
+pub fn newcomer(number: u32) -> NewAgent {
     let id = u128::from(number) + 1_000_000;
     NewAgent {
         id: AgentId::from_u128(id),

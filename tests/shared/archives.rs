@@ -125,7 +125,10 @@ fn birch_is_a_varregion() {
     assert_eq!(parcels, [("Birch Commons", 196_608), ("Birch Heights", 65_536)]);
     assert_eq!(content.settings.terrain_materials, RegionSettings::DEFAULT_TERRAIN_TEXTURES);
     let kept: Vec<_> = content.settings.unknown.iter().map(|it| &it.name).collect();
-    assert_eq!(kept, ["Estate/AllowDirectTeleport", "Estate/AllowEnvironmentOverride"]);
+    assert_eq!(
+        kept,
+        ["General/AgentLimit", "Estate/AllowDirectTeleport", "Estate/AllowEnvironmentOverride"]
+    );
 
     let bytes = fs::read(material(path)).unwrap();
     let read = |bytes: &[u8], size| oar::read(bytes, size, |_| Ok(())).unwrap_err();

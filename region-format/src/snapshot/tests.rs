@@ -60,6 +60,7 @@ fn sample() -> RegionContent {
     content.parcels[0].id = ParcelId::from_u128(20);
     let ban = AccessEntry { agent: agent(21), expires: 22, flags: AccessFlags::BAN };
     content.parcels[0].access.push(ban);
+    content.settings.agent_limit = 40;
     content.settings.telehub = Some(PrimId::from_u128(6));
     content.settings.spawn_points.push(SpawnPoint { yaw: 1.0, pitch: 2.0, distance: 3.0 });
     content

@@ -17,7 +17,7 @@ pub struct RegionSettings {
     pub restrict_pushing: bool,
     /// 0 general, 1 moderate, 2 adult.
     pub maturity: u8,
-    /// As an archive gave it. Admission goes by the region file's `MaxAgents`.
+    /// Zero until a manager sets one. An archive's is not taken: it is 40 unless someone chose it.
     pub agent_limit: u32,
     pub object_bonus: f32,
     /// From low ground to high.
@@ -73,7 +73,7 @@ impl Default for RegionSettings {
             disable_scripts: false,
             restrict_pushing: false,
             maturity: 0,
-            agent_limit: 40,
+            agent_limit: 0,
             object_bonus: 1.0,
             terrain_textures: Self::DEFAULT_TERRAIN_TEXTURES,
             terrain_materials: [AssetId::NIL; 4],

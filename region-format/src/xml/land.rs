@@ -111,7 +111,6 @@ record!(Group<'_>, |group| {
     "DisableScripts" => group.settings.disable_scripts,
     "MaturityRating" => group.settings.maturity,
     "RestrictPushing" => group.settings.restrict_pushing,
-    "AgentLimit" => group.settings.agent_limit,
     "ObjectBonus" => group.settings.object_bonus,
     "Texture1" => group.settings.terrain_textures[0],
     "Texture2" => group.settings.terrain_textures[1],

@@ -8,6 +8,7 @@ use region_format::{AccessFlags, AgentId, EstateFlags, Parcel, ParcelFlags};
 const MANAGERS_POWERS: GroupPowers = GroupPowers::LAND_SET_SALE_INFO
     .union(GroupPowers::LAND_DIVIDE_JOIN)
     .union(GroupPowers::LAND_ADMIN)
+    .union(GroupPowers::LAND_ALLOW_ENVIRONMENT)
     .union(GroupPowers::LAND_RETURN_GROUP_OWNED)
     .union(GroupPowers::LAND_RETURN_GROUP_SET)
     .union(GroupPowers::LAND_RETURN_NON_GROUP);

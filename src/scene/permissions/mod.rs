@@ -6,6 +6,7 @@ mod land;
 mod masks;
 mod objects;
 
+pub use estate::{Exclusion, Officer};
 pub use land::Barrier;
 
 pub use masks::{for_next_owner, for_next_owner_of_object, narrowed};

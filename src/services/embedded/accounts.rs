@@ -19,7 +19,12 @@ impl Accounts for Store {
         Ok(self.database.read(|sql| with_hash(sql, name))?.map(|(account, _)| account))
     }
 
-    fn create(&self, names: &[AvatarName], password: &Password) -> ServiceResult<Vec<Account>> {
+    fn create_at_level(
+        &self,
+        names: &[AvatarName],
+        password: &Password,
+        level: i32,
+    ) -> ServiceResult<Vec<Account>> {
         let hash = self.hasher.hash(password)?;
         let created = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
         let transaction = self.database.begin()?;
@@ -30,7 +35,7 @@ impl Accounts for Store {
                 return Err(ServiceError::Refused(refusal));
             }
             let (id, name) = (AgentId::random(), name.clone());
-            let account = Account { id, name, created, level: 0, flags: 0, title: String::new() };
+            let account = Account { id, name, created, level, flags: 0, title: String::new() };
             transaction.run(|sql| {
                 insert(sql, &account, &hash)?;
                 inventory::insert_first(sql, id)?;

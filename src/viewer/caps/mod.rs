@@ -12,6 +12,7 @@ use crate::protocol::llsd::Llsd;
 use crate::services::{Refusal, ServiceError};
 use parking_lot::Mutex;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 const EVENT_QUEUE: &str = "EventQueueGet";
 pub(super) const SEED: Capability = Capability::new("seed", seed);
@@ -135,6 +136,8 @@ pub(super) fn respond_from_worker(
 fn seed(call: &Call) -> Answer {
     let asked = call.llsd()?;
     let is_asked = |name: &&str| asked.as_array().iter().any(|asked| asked.as_str() == *name);
+    // Not a capability, but how a viewer tells an OpenSimulator region what it can draw.
+    call.session.draws_pbr_terrain.fetch_or(is_asked(&"VETPBR"), Ordering::Relaxed);
     let names =
         topics::capabilities().iter().map(|capability| capability.name).chain([EVENT_QUEUE]);
     let grant = |name: &str| (name.to_owned(), call.session.capability_url(name).into());

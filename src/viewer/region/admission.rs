@@ -4,6 +4,7 @@ use super::{Farewell, Region, Viewer};
 use crate::scene::{Presence, Role, Standing};
 use crate::services::{Arrival, NewAgent, Refusal, Services};
 use crate::viewer::Session;
+use crate::viewer::topics::estate;
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -37,23 +38,11 @@ impl Region {
     /// From now on the agent's circuit code and capabilities are honoured. They are a child
     /// until their viewer completes its movement.
     pub fn admit(&mut self, agent: NewAgent, papers: Papers) -> Result<(), Refusal> {
-        let name = self.local.info.name.clone();
-        if self.closed || !self.simulator.logins_are_open() {
-            return Err(Refusal(format!("{name} is not taking logins just now.")));
-        }
+        estate::adopt(self);
+        let (position, look_at) = self.examine(&agent, &papers)?;
+        // Only now, so that a newcomer who is refused costs nobody their place.
         let reason = "You have logged in from another place.";
         self.remove_viewer(agent.id, Farewell::Kick(reason.into()), || ());
-        let position = self.place_of_arrival(&agent);
-        let full = self.scene.presences.count() >= self.local.max_agents as usize;
-        if full && !self.scene.manages_estate(agent.id) {
-            return Err(Refusal(format!("{name} is full.")));
-        }
-        if papers.session_is_stale {
-            return Err(Refusal("Your session has ended. Please log in again.".into()));
-        }
-        if self.viewers.on_circuit(agent.circuit_code).is_some() {
-            return Err(Refusal("Your circuit code is in use. Please log in again.".into()));
-        }
 
         let session = Arc::new(Session::new(&agent, self.local.clone(), &self.simulator.workers));
         self.scene.add_presence(Presence {
@@ -64,7 +53,7 @@ impl Region {
             camera: position,
             draw_distance: FIRST_DRAW_DISTANCE.min(self.simulator.settings.max_draw_distance),
             tracking: None,
-            role: Role::Child { position, look_at: agent.look_at },
+            role: Role::Child { position, look_at },
         });
         self.simulator.sessions.open(session.clone());
         self.wire.expect(agent.circuit_code, agent.session, agent.id);
@@ -72,11 +61,83 @@ impl Region {
         Ok(())
     }
 
-    fn place_of_arrival(&self, agent: &NewAgent) -> Vec3 {
+    /// How many people the region admits. Those who run it come even when it is full.
+    pub fn agent_limit(&self) -> u32 {
+        match self.scene.settings().agent_limit {
+            0 => self.local.max_agents,
+            chosen => chosen.min(self.local.max_agents),
+        }
+    }
+
+    /// OpenSimulator's checks, in its order. Gives where they arrive, and which way they face.
+    fn examine(&mut self, agent: &NewAgent, papers: &Papers) -> Result<(Vec3, Vec3), Refusal> {
+        let code_is_taken = self.viewers.on_circuit(agent.circuit_code).is_some();
+        let (name, standing) = (&self.local.info.name, &papers.standing);
+        if self.closed || !self.simulator.logins_are_open() {
+            return Err(Refusal(format!("{name} is not taking logins just now.")));
+        }
+        if !self.simulator.settings.allows_viewer(&agent.viewer) {
+            return Err(Refusal(format!("{name} does not allow the viewer that you are using.")));
+        }
+        // An earlier presence gives way. Ending it ends its session, which so must be another.
+        let earlier = self.session(agent.id).ok();
+        if earlier.is_some_and(|earlier| earlier.id == agent.session) {
+            return Err(Refusal(format!("You are already in {name}.")));
+        }
         let landing = self.local.default_landing.filter(|_| agent.arrival == Arrival::Default);
-        let wanted = landing.unwrap_or(agent.position);
-        let far_edge = self.scene.size().metres() as f32 - EDGE_METRES;
-        let inside = |metres: f32| metres.clamp(EDGE_METRES, far_edge);
+        let wanted = self.within_borders(landing.unwrap_or(agent.position));
+        let others = self.scene.presences.count().saturating_sub(earlier.is_some().into());
+        if others >= self.agent_limit() as usize && !self.scene.goes_anywhere(agent.id, standing) {
+            return Err(Refusal(format!("{name} is full.")));
+        }
+        let place = self.route(agent, standing, wanted)?;
+        if papers.session_is_stale {
+            return Err(Refusal("Your session has ended. Please log in again.".into()));
+        }
+        let access = self.scene.check_estate_access(agent.id, standing);
+        access.map_err(|exclusion| Refusal(exclusion.to_string()))?;
+        if code_is_taken {
+            return Err(Refusal("Your circuit code is in use. Please log in again.".into()));
+        }
+        Ok(place)
+    }
+
+    /// By the telehub if there is one, and otherwise by the parcels' own rules.
+    fn route(
+        &self,
+        agent: &NewAgent,
+        standing: &Standing,
+        wanted: Vec3,
+    ) -> Result<(Vec3, Vec3), Refusal> {
+        let (scene, name) = (&self.scene, &self.local.info.name);
+        let landings = scene.telehub_landings();
+        if !landings.is_empty() && !scene.goes_anywhere(agent.id, standing) {
+            let is_open = |at: &Vec3| scene.barrier_at(agent.id, standing, *at).is_none();
+            let nearer = |a: &Vec3, b: &Vec3| a.distance(wanted).total_cmp(&b.distance(wanted));
+            let nearest = landings.into_iter().filter(is_open).min_by(nearer).ok_or_else(|| {
+                Refusal(format!("The land at the telehub of {name} is closed to you."))
+            })?;
+            return Ok((self.within_borders(nearest), agent.look_at));
+        }
+        let allowed = |at| {
+            let place = scene.nearest_allowed(agent.id, standing, at);
+            place.ok_or_else(|| Refusal(format!("Every parcel of {name} is closed to you.")))
+        };
+        let place = allowed(wanted)?;
+        // Those who come back to where they were, or go home, are not sent to a landing point.
+        let is_visit = matches!(agent.arrival, Arrival::Chosen | Arrival::Default);
+        match scene.landing_point(agent.id, standing, place).filter(|_| is_visit) {
+            Some((point, facing)) => {
+                Ok((allowed(self.within_borders(point))?, facing.unwrap_or(agent.look_at)))
+            }
+            None => Ok((place, agent.look_at)),
+        }
+    }
+
+    fn within_borders(&self, position: Vec3) -> Vec3 {
+        let side = self.scene.size().metres() as f32;
+        let wanted = if position.is_finite() { position } else { Vec3::new(side, side, 0.0) / 2.0 };
+        let inside = |metres: f32| metres.clamp(EDGE_METRES, side - EDGE_METRES);
         Vec3::new(inside(wanted.x), inside(wanted.y), wanted.z)
     }
 }

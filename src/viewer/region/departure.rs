@@ -105,8 +105,7 @@ impl Region {
     /// Sends everyone away, and admits nobody more.
     pub fn close(&mut self, reason: &str) {
         self.closed = true;
-        let agents: Vec<_> = self.viewers.iter().map(|viewer| viewer.session.agent).collect();
-        for agent in agents {
+        for agent in self.viewers.agents() {
             self.remove_viewer(agent, Farewell::Kick(reason.into()), || ());
         }
     }

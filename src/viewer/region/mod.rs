@@ -3,6 +3,7 @@
 mod admission;
 mod departure;
 mod mailbox;
+mod saving;
 mod traffic;
 mod viewers;
 mod wire;
@@ -39,6 +40,7 @@ pub struct Region {
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
     parting: Vec<Parting>,
+    unsaved: saving::Unsaved,
     closed: bool,
     wire: Arc<dyn Wire>,
 }
@@ -65,6 +67,7 @@ impl Region {
             leavers: Leavers::default(),
             malformed_messages: 0,
             parting: Vec::new(),
+            unsaved: saving::Unsaved::default(),
             closed: false,
             wire,
         }

@@ -94,6 +94,11 @@ impl Viewers {
         self.slots.values()
     }
 
+    /// For a loop that must change the region as it goes.
+    pub fn agents(&self) -> Vec<AgentId> {
+        self.iter().map(|viewer| viewer.session.agent).collect()
+    }
+
     /// Sends reliably, in order with the viewer's other replies, by the end of the next frame.
     pub fn send(&mut self, agent: AgentId, message: &impl Message) {
         self.send_payload(agent, &Payload::new(message));

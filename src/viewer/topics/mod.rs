@@ -4,8 +4,10 @@ mod arrival;
 pub mod assets;
 mod chat;
 mod circuit;
+pub mod estate;
 pub mod friends;
 mod generic;
+mod gods;
 mod handshake;
 mod home;
 pub mod inventory;
@@ -34,6 +36,8 @@ pub fn handlers() -> Handlers {
     generic::register(&mut handlers);
     home::register(&mut handlers);
     inventory::register(&mut handlers);
+    estate::register(&mut handlers);
+    gods::register(&mut handlers);
     messaging::register(&mut handlers);
     map::register(&mut handlers);
     movement::register(&mut handlers);
@@ -52,6 +56,7 @@ pub fn capabilities() -> &'static [Capability] {
         all.push(home::CAPABILITY);
         all.extend(parcels::CAPABILITIES);
         all.extend(inventory::CAPABILITIES);
+        all.extend([estate::ESTATE_ACCESS]);
         all
     });
     &ALL

@@ -5,7 +5,7 @@ mod handover;
 mod unoffered;
 
 pub use delivery::{Delivery, check_exists, check_recipient, deliver};
-pub use handover::{Handover, on_departure, on_frame};
+pub use handover::{Handover, on_departure, on_frame, show};
 
 use crate::protocol::messages::ImprovedInstantMessage;
 use crate::services::{Dialog, InstantMessage, Refusal};
