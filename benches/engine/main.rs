@@ -7,6 +7,7 @@ criterion::criterion_group!(
     engine,
     codecs::object_updates,
     codecs::terrain_patches,
+    physics::falling,
     physics::steps,
     physics::waking
 );

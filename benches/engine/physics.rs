@@ -1,11 +1,13 @@
-//! The physics step under a crowd, and the waking of a full region.
+//! The physics step under a crowd and under falling boxes, and the waking of a full region.
 
 use criterion::Criterion;
 use glam::{Vec2, Vec3, vec2, vec3};
 use heartland::physics::{AvatarHandle, DEFAULT_AVATAR_HEIGHT, Drive, World};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use region_format::{Object, Prim, Terrain};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 const FRAME: f32 = 1.0 / 22.0;
 const FRAMES_BETWEEN_TURNS: usize = 88;
@@ -68,6 +70,38 @@ pub fn steps(criterion: &mut Criterion) {
         (0..FRAMES_BETWEEN_TURNS).for_each(|_| frame());
         criterion.bench_function(&format!("physics/step, {count} {doing}"), |b| b.iter(&mut frame));
     }
+}
+
+/// The mean step of the first five seconds, in which boxes fall from up to 30 m, land and tumble.
+pub fn falling(criterion: &mut Criterion) {
+    const FRAMES: u32 = 110;
+    let terrain = Town::new(256, 0).terrain;
+    let mut group = criterion.benchmark_group("physics");
+    group.sample_size(10).sampling_mode(criterion::SamplingMode::Flat);
+    group.warm_up_time(Duration::from_millis(1)).measurement_time(Duration::from_millis(1));
+    for (count, threads) in [(1000, 1), (1000, 2), (5000, 1), (5000, 2)] {
+        let fall = |_| {
+            let mut world =
+                World::with_threads(terrain.clone(), NonZeroUsize::new(threads).unwrap()).unwrap();
+            let mut random = StdRng::seed_from_u64(3);
+            for key in 0..count {
+                let [x, y, z] =
+                    [8.0..248.0, 8.0..248.0, 30.0..55.0].map(|it| random.random_range(it));
+                let prim = Prim { position: vec3(x, y, z), ..Prim::default() };
+                world.set_body(key, Arc::new(Object::new(prim)));
+            }
+            let start = Instant::now();
+            (0..FRAMES).for_each(|_| world.step(FRAME));
+            start.elapsed() / FRAMES
+        };
+        group.bench_function(
+            format!("step, {count} falling boxes, {threads} threads"),
+            |bencher| {
+                bencher.iter_custom(|rounds| (0..rounds).map(fall).sum());
+            },
+        );
+    }
+    group.finish();
 }
 
 pub fn waking(criterion: &mut Criterion) {

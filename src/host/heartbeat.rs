@@ -45,7 +45,7 @@ impl Heartbeat {
         timer.time(Phase::Presences, || region.remove_lost_viewers());
         timer.time(Phase::Presences, || on_frame(region));
         timer.time(Phase::Presences, || region.scene.update_presences(now));
-        timer.time(Phase::Physics, || region.scene.step_physics(seconds));
+        timer.time(Phase::Physics, || region.step_physics(seconds));
         timer.time(Phase::Encode, || {
             region.catalogue.update(&mut region.scene, seconds, self.speed)
         });

@@ -266,6 +266,7 @@ impl Awake {
             parts.backup.start(&parts.local);
         }
         let unwanted = deserted && (stopping || now >= self.last_wanted + SLEEP_AFTER);
+        self.heartbeat.region.scene.pause_physics(unwanted);
         Ok(unwanted && parts.backup.holds(self.heartbeat.region.scene.revision()))
     }
 }

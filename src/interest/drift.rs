@@ -1,7 +1,7 @@
 //! Decides when viewers' extrapolation of a moving thing has gone wrong.
 //!
 //! A viewer moves a thing along its last velocity until told otherwise. Simulating that for every
-//! pair would cost avatars times viewers, so each avatar is simulated once for each of a few
+//! pair would cost avatars times viewers, so each thing is simulated once for each of a few
 //! distance tiers, and a viewer asks only whether its tier went stale since it last heard.
 
 use super::stamp::Stamp;
@@ -57,7 +57,9 @@ pub struct Drift {
 struct Forecast {
     position: Vec3,
     velocity: Vec3,
+    acceleration: Vec3,
     rotation: Quat,
+    spin: Vec3,
     age_seconds: f32,
     /// A viewer may have been told of any moment since the forecast began, and so of this much
     /// more or less speed.
@@ -69,15 +71,17 @@ impl Drift {
         Self {
             forecasts: [Forecast::new(motion); TIERS.len()],
             heading: motion.rotation,
-            resting: motion.velocity == Vec3::ZERO,
+            resting: is_resting(motion),
             staleness: Staleness::default(),
         }
     }
 
     /// Compares the truth, `elapsed` seconds after the last call, with what viewers believe.
     pub fn observe(&mut self, motion: &Motion, elapsed: f32, frame: Stamp) {
-        let resting = motion.velocity == Vec3::ZERO;
-        let turned = motion.rotation.angle_between(self.heading) > TURN_RADIANS;
+        let resting = is_resting(motion);
+        // A spin is extrapolated; only a turn without one is news.
+        let turned =
+            motion.spin == Vec3::ZERO && motion.rotation.angle_between(self.heading) > TURN_RADIANS;
         let started_or_stopped = resting != self.resting;
         let stamps = self.staleness.by_tier.iter_mut();
         for ((forecast, tier), stamp) in self.forecasts.iter_mut().zip(&TIERS).zip(stamps) {
@@ -86,6 +90,7 @@ impl Drift {
             let allowed = if resting { RESTING_METRES } else { tier.position_metres };
             if started_or_stopped
                 || prompt
+                || motion.acceleration != forecast.acceleration
                 || forecast.error_metres(motion) > allowed
                 || motion.rotation.angle_between(forecast.rotation) > tier.rotation_radians
             {
@@ -101,13 +106,30 @@ impl Drift {
     }
 }
 
+fn is_resting(motion: &Motion) -> bool {
+    motion.velocity == Vec3::ZERO && motion.spin == Vec3::ZERO
+}
+
 impl Forecast {
-    fn new(&Motion { position, velocity, rotation, .. }: &Motion) -> Self {
-        Self { position, velocity, rotation, age_seconds: 0.0, widest_speed_error: 0.0 }
+    fn new(&Motion { position, velocity, acceleration, rotation, spin }: &Motion) -> Self {
+        Self {
+            position,
+            velocity,
+            acceleration,
+            rotation,
+            spin,
+            age_seconds: 0.0,
+            widest_speed_error: 0.0,
+        }
     }
 
     fn advance(&mut self, truth: &Motion, elapsed: f32) {
-        self.position += self.velocity * elapsed;
+        self.position += (self.velocity + self.acceleration * (elapsed / 2.0)) * elapsed;
+        self.velocity += self.acceleration * elapsed;
+        if self.spin != Vec3::ZERO {
+            self.rotation =
+                (Quat::from_scaled_axis(self.spin * elapsed) * self.rotation).normalize();
+        }
         self.age_seconds += elapsed;
         self.widest_speed_error =
             self.widest_speed_error.max(truth.velocity.distance(self.velocity));

@@ -1,13 +1,17 @@
 //! Every object as the bytes that viewers get, encoded once for each change.
 
+use super::drift::Drift;
 use super::grid::{Bounds, Grid};
 use super::stamp::Stamp;
+use crate::physics::BodyState;
 use crate::protocol::messages::{ObjectUpdate, ObjectUpdateCompressed};
-use crate::protocol::object_update::{PrimUpdate, set_full_block_flags, write_compressed_block};
-use crate::protocol::{Message, MessageId};
+use crate::protocol::object_update::{Motion, PrimUpdate, Terse, write_compressed_block};
+use crate::protocol::object_update::{set_full_block_flags, set_full_block_motion};
+use crate::protocol::{Message, MessageId, zero_code};
 use crate::scene::{ObjectSlot, Objects, PARALLEL_GRAIN};
 use rayon::prelude::*;
-use region_format::{LocalId, Object, PrimFlags, RegionSize};
+use region_format::{LocalId, Object, Prim, PrimFlags, RegionSize};
+use std::sync::Arc;
 
 /// The flags that are the same for every viewer. The rest say what that viewer may do.
 const PUBLIC_FLAGS: PrimFlags = PrimFlags::PHYSICS
@@ -18,11 +22,16 @@ const PUBLIC_FLAGS: PrimFlags = PrimFlags::PHYSICS
     .union(PrimFlags::ALLOW_INVENTORY_DROP)
     .union(PrimFlags::TEMPORARY_ON_REZ);
 
+/// A moving object is filed anew once it is this far from where the grid has it.
+const REFILE_METRES: f32 = 2.0;
+
 pub struct EncodedObjects {
     by_slot: Vec<Option<EncodedObject>>,
     pub grid: Grid,
     /// The slots that changed in this frame.
     pub changed: Vec<ObjectSlot>,
+    /// The bodies whose motion some viewer may have got wrong in this frame.
+    pub stirred: Vec<ObjectSlot>,
     /// The prims that went in this frame, by the slot that held them.
     pub removed: Vec<(ObjectSlot, LocalId)>,
 }
@@ -32,6 +41,16 @@ pub struct EncodedObject {
     /// The root first, as a viewer needs them.
     pub prims: Box<[EncodedPrim]>,
     bytes: Box<[u8]>,
+    source: Arc<Object>,
+    /// Once physics has moved it, this overrides the motion in the root's bytes.
+    pub body: Option<Box<EncodedBody>>,
+}
+
+pub struct EncodedBody {
+    pub drift: Drift,
+    pub motion: Motion,
+    /// Zero-coded.
+    pub terse_block: Vec<u8>,
 }
 
 pub struct EncodedPrim {
@@ -55,6 +74,7 @@ impl EncodedObjects {
             by_slot: Vec::new(),
             grid: Grid::new(size),
             changed: Vec::new(),
+            stirred: Vec::new(),
             removed: Vec::new(),
         }
     }
@@ -90,31 +110,80 @@ impl EncodedObjects {
         }
         self.changed = changed;
     }
+
+    /// Follows the objects that physics has moved in a frame of `seconds`.
+    pub fn follow(&mut self, objects: &Objects, moved: &[ObjectSlot], seconds: f32, frame: Stamp) {
+        self.stirred.clear();
+        let mut plain = Vec::new();
+        for &slot in moved {
+            let encoded = self.by_slot.get_mut(slot.index()).and_then(Option::as_mut);
+            let Some((encoded, state)) = encoded.zip(objects.table().motion(slot)) else {
+                continue;
+            };
+            let BodyState { position, rotation, velocity, spin, acceleration } = state;
+            let motion = Motion { position, velocity, acceleration, rotation, spin };
+            let root = encoded.source.root();
+            let body = encoded.body.get_or_insert_with(|| {
+                let drift = Drift::new(&Motion::of(root));
+                Box::new(EncodedBody { drift, motion, terse_block: Vec::new() })
+            });
+            body.motion = motion;
+            body.drift.observe(&motion, seconds, frame);
+            plain.clear();
+            body.terse_block.clear();
+            Terse { motion, ..PrimUpdate::new(root, None).terse() }.write_block(&mut plain);
+            zero_code::encode(&plain, &mut body.terse_block);
+
+            let refile =
+                state.is_at_rest() || position.distance(encoded.bounds.centre) > REFILE_METRES;
+            if refile {
+                self.grid.remove(slot, encoded.bounds);
+                encoded.bounds.centre = position;
+                self.grid.insert(slot, encoded.bounds);
+            }
+            if refile || body.drift.staleness.latest == frame {
+                self.stirred.push(slot);
+            }
+        }
+    }
 }
 
 impl EncodedObject {
-    /// A prim whose bytes are as they were in `before` keeps its stamp, and is not sent again.
-    fn new(object: &Object, before: Option<&Self>, frame: Stamp) -> Self {
+    /// A prim that is as it was in `before` keeps its bytes and its stamp, and is not sent again.
+    fn new(object: &Arc<Object>, before: Option<&Self>, frame: Stamp) -> Self {
+        // Every prim's block names the root, and has flags that come from the root's permissions.
+        let standing = |root: &Prim| (root.local_id, root.owner, root.group, root.permissions);
+        let before = before.filter(|old| standing(old.source.root()) == standing(object.root()));
         let mut bytes = Vec::with_capacity(object.prims().len() * 256);
-        let encode = |(link, prim): (usize, &region_format::Prim)| {
-            let update = PrimUpdate::new(prim, (link > 0).then_some(object.root().local_id));
-            let start = bytes.len();
-            let form = update.write_compressed(&mut bytes).map_or(Form::Full, |_| Form::Compressed);
+        let encode = |(link, prim): (usize, &Prim)| {
+            let start = bytes.len() as u32;
             let mut flags = prim.flags & PUBLIC_FLAGS;
             flags.set(PrimFlags::INVENTORY_EMPTY, prim.inventory.is_empty());
-            if let Form::Full = form {
-                update.write_full_block(flags, &mut bytes);
-            }
-            let unchanged = before.and_then(|before| {
-                before.prims.get(link).filter(|old| before.bytes_of(old) == &bytes[start..])
+            let kept = before.filter(|old| {
+                old.source.prims().get(link) == Some(prim) && (link > 0 || old.body.is_none())
             });
-            let changed_at = unchanged.map_or(frame, |old| old.changed_at);
-            let (start, end) = (start as u32, bytes.len() as u32);
+            let (form, changed_at) = if let Some(old) = kept {
+                bytes.extend_from_slice(old.bytes_of(&old.prims[link]));
+                (old.prims[link].form, old.prims[link].changed_at)
+            } else {
+                // The compressed form has no velocity, and a viewer ignores it if it is the one in
+                // its cache, whatever came between. So it is only for what has stood since waking.
+                let stands =
+                    frame == Stamp::FIRST && !(link == 0 && flags.contains(PrimFlags::PHYSICS));
+                let update = PrimUpdate::new(prim, (link > 0).then_some(object.root().local_id));
+                if stands && update.write_compressed(&mut bytes).is_ok() {
+                    (Form::Compressed, frame)
+                } else {
+                    update.write_full_block(flags, &mut bytes);
+                    (Form::Full, frame)
+                }
+            };
+            let end = bytes.len() as u32;
             EncodedPrim { changed_at, local_id: prim.local_id, flags, form, start, end }
         };
         let prims = object.prims().iter().enumerate().map(encode).collect();
         let bounds = Bounds { centre: object.position(), radius: object.radius() };
-        Self { bounds, prims, bytes: bytes.into() }
+        Self { bounds, prims, bytes: bytes.into(), source: object.clone(), body: None }
     }
 
     fn bytes_of(&self, prim: &EncodedPrim) -> &[u8] {
@@ -132,6 +201,9 @@ impl EncodedObject {
             Form::Full => {
                 block.extend_from_slice(self.bytes_of(prim));
                 set_full_block_flags(block, prim.flags | rights);
+                if let Some(body) = self.body.as_ref().filter(|_| prim.start == 0) {
+                    set_full_block_motion(block, &body.motion);
+                }
                 ObjectUpdate::ID
             }
         }

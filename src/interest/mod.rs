@@ -66,6 +66,8 @@ impl Catalogue {
         self.letterhead.time_dilation = (speed * f32::from(u16::MAX)) as u16;
         let changed = scene.take_changed_objects();
         self.objects.update(scene.objects(), changed, self.frame);
+        let moved = scene.take_moved_objects();
+        self.objects.follow(scene.objects(), &moved, seconds, self.frame);
         self.avatars.update(scene, seconds, self.frame);
         self.ground.update(scene.terrain());
     }
@@ -129,6 +131,7 @@ impl Interest {
             let parts = if self.objects.is_up_to_date() { 1 } else { 2 };
             let share = |outlet: &Outlet<_>| outlet.budget(Category::Task) / parts;
             self.avatars.send_motions(avatars, share(outlet), *frame, outlet);
+            self.objects.send_motions(objects, &eye, outlet);
             outlet.close();
             self.avatars.send_details(avatars, scene, share(outlet), *frame, outlet);
             if now >= self.coarse_due && outlet.budget(Category::Task) > 0 {
@@ -149,6 +152,7 @@ impl Interest {
             Cargo::Patch(tile, patch) => self.ground.repeat(tile, 1 << patch),
             Cargo::OverlayChunk(chunk) => self.overlay.repeat(chunk),
             Cargo::Object(slot) => self.objects.repeat(slot),
+            Cargo::ObjectMotion(slot) => self.objects.repeat_motion(slot),
             Cargo::Avatar(slot) => self.avatars.repeat(slot as usize),
             Cargo::AvatarMotion(slot) => self.avatars.repeat_motion(slot as usize),
             Cargo::Kill(id) => self.kills.push(id),

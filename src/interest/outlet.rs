@@ -20,6 +20,7 @@ pub enum Cargo {
     Patch(u16, u8),
     OverlayChunk(u16),
     Object(ObjectSlot),
+    ObjectMotion(ObjectSlot),
     /// Index of a presence.
     Avatar(u32),
     AvatarMotion(u32),

@@ -5,8 +5,9 @@ use super::eye::Eye;
 use super::grid::Bounds;
 use super::outlet::{Cargo, Outlet};
 use super::stamp::Stamp;
-use crate::net::Transmit;
-use crate::protocol::zero_code;
+use crate::net::{Category, Transmit};
+use crate::protocol::messages::ImprovedTerseObjectUpdate;
+use crate::protocol::{Message, zero_code};
 use crate::scene::{ObjectSlot, Scene};
 use region_format::{AgentId, LocalId};
 use std::cmp::Reverse;
@@ -18,6 +19,13 @@ const SEARCH_MARGIN_METRES: f32 = 8.0;
 /// How long an object may be put off for each of its own radii (plus a metre) that it is away.
 /// What has waited that long goes before anything new, so nothing starves.
 const FRAMES_PER_RADIUS: f32 = 4.0;
+/// About three packets, however much is moving.
+const MAX_MOTIONS_PER_FRAME: usize = 72;
+/// However narrow the throttle, the nearest few bodies keep moving.
+const MIN_MOTIONS_PER_FRAME: usize = 4;
+const TERSE_BYTES: usize = 48;
+/// When not all can be sent, a body's turn comes round this much later for each metre away.
+const FRAMES_PER_METRE: f32 = 0.5;
 
 #[derive(Default)]
 pub struct SeenObjects {
@@ -25,6 +33,8 @@ pub struct SeenObjects {
     queue: BinaryHeap<Reverse<Waiting>>,
     /// An object that did not fit in the last frame.
     unfinished: Option<Progress>,
+    /// Bodies that the viewer is moving wrongly, and since when.
+    astray: Vec<(Stamp, ObjectSlot)>,
     searched_from: Option<Eye>,
     plain: Vec<u8>,
     coded: Vec<u8>,
@@ -37,6 +47,7 @@ struct Seen {
     /// The viewer may hold some of it, and so must hear of its changes and its end.
     held: bool,
     queued: bool,
+    astray: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -95,6 +106,17 @@ impl SeenObjects {
                 Some(_) => {}
             }
         }
+        for &slot in &all.stirred {
+            let Some(object) = all.get(slot) else { continue };
+            let stale = |metres| Some(object.body.as_ref()?.drift.staleness.at_distance(metres));
+            if !self.by_slot[slot.index()].held {
+                if is_in_range(object.bounds, self.searched_from.as_ref().unwrap_or(eye)) {
+                    self.enqueue(slot, object.bounds, eye, frame);
+                }
+            } else if stale(eye.distance(object.bounds.centre)) == Some(frame) {
+                self.note_astray(slot, frame);
+            }
+        }
         if self.searched_from.is_none_or(|from| eye.reach_beyond(&from) > SEARCH_MARGIN_METRES) {
             self.search(all, eye, frame);
         }
@@ -135,6 +157,43 @@ impl SeenObjects {
         }
     }
 
+    pub fn repeat_motion(&mut self, slot: ObjectSlot) {
+        self.note_astray(slot, Stamp::NEVER);
+    }
+
+    fn note_astray(&mut self, slot: ObjectSlot, since: Stamp) {
+        if let Some(seen) = self.by_slot.get_mut(slot.index()).filter(|seen| !seen.astray) {
+            seen.astray = true;
+            self.astray.push((since, slot));
+        }
+    }
+
+    /// Spends at most half of what the throttle allows on bodies, the nearest first.
+    pub fn send_motions(
+        &mut self,
+        all: &EncodedObjects,
+        eye: &Eye,
+        outlet: &mut Outlet<impl Transmit>,
+    ) {
+        let affordable = outlet.budget(Category::Task) / 2 / TERSE_BYTES;
+        let count = affordable.clamp(MIN_MOTIONS_PER_FRAME, MAX_MOTIONS_PER_FRAME);
+        if self.astray.len() > count {
+            self.astray.select_nth_unstable_by_key(count, |&(since, slot)| {
+                let metres = all.get(slot).map_or(0.0, |it| eye.distance(it.bounds.centre));
+                (since.plus_frames(metres * FRAMES_PER_METRE), slot)
+            });
+        }
+        let done = self.astray.iter().take(count).take_while(|&&(_, slot)| {
+            let seen = &mut self.by_slot[slot.index()];
+            let body = all.get(slot).and_then(|object| object.body.as_ref()).filter(|_| seen.held);
+            let (kind, cargo) = (ImprovedTerseObjectUpdate::ID, Cargo::ObjectMotion(slot));
+            seen.astray = body.is_some_and(|body| !outlet.pack(kind, &body.terse_block, cargo));
+            !seen.astray
+        });
+        let done = done.count();
+        self.astray.drain(..done);
+    }
+
     /// Sends what the throttle allows.
     pub fn send(
         &mut self,
@@ -168,8 +227,9 @@ impl SeenObjects {
     fn begin_next(&mut self, all: &EncodedObjects, frame: Stamp) -> Option<Progress> {
         let Reverse(Waiting { slot, .. }) = self.queue.pop()?;
         let held = all.get(slot).is_some();
-        let now = Seen { as_of: if held { frame } else { Stamp::NEVER }, held, queued: false };
-        let had = std::mem::replace(&mut self.by_slot[slot.index()], now).as_of;
+        let seen = &mut self.by_slot[slot.index()];
+        (seen.held, seen.queued) = (held, false);
+        let had = std::mem::replace(&mut seen.as_of, if held { frame } else { Stamp::NEVER });
         Some(Progress { slot, next_prim: 0, had })
     }
 }

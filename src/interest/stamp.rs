@@ -9,6 +9,9 @@ impl Stamp {
     /// Older than every change: the viewer has nothing.
     pub const NEVER: Self = Self(0);
 
+    /// The frame in which a region wakes.
+    pub const FIRST: Self = Self(1);
+
     pub fn next(self) -> Self {
         Self(self.0.saturating_add(1))
     }

@@ -4,15 +4,16 @@
 //! finds the floor and sets the vertical speed that follows it, which climbs stairs and needs no
 //! friction to stand on a slope.
 
+use super::contacts::Layer;
 use super::footing::{Probe, Surface};
-use super::scenery::{self, Scenery};
+use super::scenery::Scenery;
 use super::steering::{Drive, Motion, Obstacle};
 use glam::{Vec3, Vec4};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::Capsule;
 use rapier3d::prelude::{
-    CoefficientCombineRule, ColliderBuilder, ColliderHandle, PhysicsWorld, QueryFilter,
-    RigidBodyBuilder, RigidBodyHandle, SharedShape,
+    ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, PhysicsWorld,
+    QueryFilter, RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 use region_format::Terrain;
 
@@ -24,6 +25,8 @@ const MIN_HEIGHT: f32 = 1.25;
 const MAX_HEIGHT: f32 = 2.95;
 const RADIUS: f32 = 0.3;
 const STEP_HEIGHT: f32 = 0.5;
+/// A body that is lower than this is trodden on instead of kicked.
+const ANKLE_HEIGHT: f32 = 0.1;
 const MASS: f32 = 80.0;
 /// Contacts are looked for along the whole of a step, up to this far, so nothing is tunnelled.
 const LONGEST_STEP: f32 = 8.0;
@@ -90,10 +93,24 @@ fn within_edges(position: Vec3, terrain: &Terrain) -> Vec3 {
     position.clamp(Vec3::new(RADIUS, RADIUS, f32::MIN), Vec3::new(far, far, CEILING))
 }
 
+fn limb(layer: Layer, shape: SharedShape, owner: AvatarHandle) -> ColliderBuilder {
+    let collider = ColliderBuilder::new(shape)
+        .friction(0.0)
+        .friction_combine_rule(CoefficientCombineRule::Min)
+        // The hook also keeps its contacts from being recycled: one that is kept from a step at
+        // rest predicts nothing about a step at speed.
+        .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+    layer.mark(collider, owner.0)
+}
+
 pub(super) struct Avatar {
     pub handle: AvatarHandle,
     pub body: RigidBodyHandle,
     collider: ColliderHandle,
+    /// Only while there are bodies to kick.
+    shins: Option<ColliderHandle>,
+    /// A body lay under it at the last look, and may move away without a touch.
+    over_body: bool,
     pub stature: Stature,
     pub drive: Drive,
     pub state: AvatarState,
@@ -113,15 +130,14 @@ impl Avatar {
             .lock_rotations()
             .gravity_scale(0.0)
             .soft_ccd_prediction(LONGEST_STEP);
-        let collider = ColliderBuilder::new(SharedShape::new(stature.capsule()))
-            .mass(MASS)
-            .friction(0.0)
-            .friction_combine_rule(CoefficientCombineRule::Min);
+        let collider = limb(Layer::Avatar, SharedShape::new(stature.capsule()), handle).mass(MASS);
         let (body, collider) = rapier.insert(body, collider);
         Self {
             handle,
             body,
             collider,
+            shins: None,
+            over_body: false,
             stature,
             drive: Drive::default(),
             state: AvatarState::default(),
@@ -151,8 +167,20 @@ impl Avatar {
         let growth = stature.half_height - self.stature.half_height;
         if growth != 0.0 {
             self.stature = stature;
+            self.set_shins(false, rapier);
             rapier.colliders[self.collider].set_shape(SharedShape::new(stature.capsule()));
             self.place(self.state.position + Vec3::Z * growth, scenery, rapier);
+        }
+    }
+
+    pub fn set_shins(&mut self, wanted: bool, rapier: &mut PhysicsWorld) {
+        if let Some(shins) = self.shins.take_if(|_| !wanted) {
+            rapier.remove_collider(shins);
+        } else if wanted && self.shins.is_none() {
+            let centre = Vec3::Z * (ANKLE_HEIGHT + RADIUS - self.stature.half_height);
+            let shins = limb(Layer::Shins, SharedShape::ball(RADIUS), self.handle);
+            let shins = shins.translation(centre).density(0.0);
+            self.shins = Some(rapier.insert_collider(shins, Some(self.body)));
         }
     }
 
@@ -193,8 +221,10 @@ impl Avatar {
         }
         // The broad phase swept the capsule with its old velocity. Marking it as moved redoes that.
         if body_velocity.distance(velocity) * dt > TOUCHING {
-            let collider = &mut rapier.colliders[self.collider];
-            collider.set_position(*collider.position());
+            for handle in [self.collider].into_iter().chain(self.shins) {
+                let collider = &mut rapier.colliders[handle];
+                collider.set_position(*collider.position());
+            }
         }
     }
 
@@ -203,7 +233,7 @@ impl Avatar {
         let dt = rapier.integration_parameters.dt;
         let body = &rapier.bodies[self.body];
         let resting = self.launched == Vec3::ZERO && self.state.velocity == Vec3::ZERO;
-        if resting && body.is_sleeping() && !self.scenery_changed {
+        if resting && body.is_sleeping() && !self.scenery_changed && !self.over_body {
             return;
         }
         let mut position = within_edges(body.translation(), terrain);
@@ -223,14 +253,18 @@ impl Avatar {
             // Contacts do not throw an avatar upwards, as the solver does after a hard landing.
             self.motion.momentum = solved.with_z(solved.z.min(self.launched.z.max(0.0)));
         }
-        if std::mem::take(&mut self.scenery_changed) || !still || self.launched != Vec3::ZERO {
+        let unsure = std::mem::take(&mut self.scenery_changed) || self.over_body;
+        if unsure || !still || self.launched != Vec3::ZERO {
             let probe = self.probe(dt);
             let near = rapier.query_pipeline_with_filter(QueryFilter::new());
+            let mut over_body = false;
             let prims = near
                 .intersect_aabb_conservative(probe.bounds())
-                .filter(|(_, collider)| scenery::is_prim(collider))
+                .filter(|(_, it)| Layer::Fixed.holds(it) || Layer::Body.holds(it))
+                .inspect(|(_, collider)| over_body |= collider.parent().is_some())
                 .map(|(_, collider)| (collider.position(), collider.shape()));
             self.take_footing(probe.floor(terrain, prims));
+            self.over_body = over_body;
         }
     }
 
@@ -244,7 +278,7 @@ impl Avatar {
         let mut others = rapier.narrow_phase.contact_pairs_with(self.collider).filter_map(|pair| {
             let other =
                 if pair.collider1 == self.collider { pair.collider2 } else { pair.collider1 };
-            rapier.colliders.get(other).filter(|other| other.parent().is_some())
+            rapier.colliders.get(other).filter(|other| Layer::Avatar.holds(other))
         });
         let squarely_ahead = others.any(|other| {
             let offset = (other.translation() - self.state.position).truncate();

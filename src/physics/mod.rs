@@ -1,6 +1,8 @@
 //! Bodies, colliders and ray casts: the only module that names rapier or parry. Z is up.
 
 mod avatar;
+mod body;
+mod contacts;
 mod footing;
 mod objects;
 mod pool;
@@ -12,6 +14,8 @@ mod terrain;
 mod world;
 
 pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};
+pub use body::{BodyState, Grip};
+pub use contacts::{Collision, Event};
 pub use queries::{Hit, RayFilter, Target};
 pub use steering::Drive;
 pub use world::World;

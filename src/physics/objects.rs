@@ -1,21 +1,22 @@
-//! Every object that can be collided with, found by where it is.
+//! Every fixed object, found by where it is.
 
 use super::shapes;
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
+use parry3d::math::Pose;
 use parry3d::partitioning::Bvh;
 use rapier3d::data::{Arena, Index};
 use region_format::Object;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// No region reaches this far. Larger numbers would overflow the tree's volumes.
-const FAR: f32 = 1e6;
-
 pub(super) struct Entry {
     pub key: u32,
     pub object: Arc<Object>,
+    pub pose: Pose,
     pub bounds: Aabb,
+    /// Only rays can hit it.
+    pub phantom: bool,
 }
 
 #[derive(Default)]
@@ -27,17 +28,16 @@ pub(super) struct Objects {
 }
 
 impl Objects {
-    /// Adds an object under an unused key and gives its bounds, unless nothing can touch it.
-    pub fn insert(&mut self, key: u32, object: Arc<Object>) -> Option<Aabb> {
-        if !shapes::collides(&object) || !object.position().abs().cmplt(Vec3::splat(FAR)).all() {
-            return None;
-        }
+    /// Adds an object under an unused key and gives its bounds, unless it is nowhere.
+    pub fn insert(&mut self, key: u32, object: Arc<Object>, phantom: bool) -> Option<Aabb> {
+        let pose = shapes::pose_of(object.root())?;
         // Shear carries a prim's top out of its box.
         let sheared =
             object.prims().iter().any(|p| p.shape.path_shear_x | p.shape.path_shear_y != 0);
         let radius = object.radius() * if sheared { 2.0 } else { 1.0 };
-        let bounds = Aabb::from_half_extents(object.position(), Vec3::splat(radius.min(FAR)));
-        let index = self.entries.insert(Entry { key, object, bounds });
+        let bounds =
+            Aabb::from_half_extents(object.position(), Vec3::splat(radius.min(shapes::FAR)));
+        let index = self.entries.insert(Entry { key, object, pose, bounds, phantom });
         self.by_key.insert(key, index);
         self.tree.insert(bounds, index.into_raw_parts().0);
         Some(bounds)

@@ -4,12 +4,13 @@
 //! whether or not anything moves there, and change nothing.
 
 use super::avatar::{AvatarHandle, Stature};
+use super::body::Body;
 use super::footing::Probe;
 use super::shapes::{self, Solid};
 use super::terrain;
 use super::world::World;
 use glam::Vec3;
-use parry3d::bounding_volume::Aabb;
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use parry3d::query::{Ray, RayCast, intersection_test};
 use parry3d::shape::Shape;
@@ -29,6 +30,8 @@ bitflags::bitflags! {
         const TERRAIN = 1;
         const PRIMS = 1 << 1;
         const AVATARS = 1 << 2;
+        /// With `PRIMS`, phantom ones too.
+        const PHANTOMS = 1 << 3;
     }
 }
 
@@ -93,12 +96,21 @@ impl World {
         }
         if filter.contains(RayFilter::PRIMS) {
             let length = cast.length;
-            for entry in self.scenery.objects.matching(|b| b.intersects_local_ray(&ray, length)) {
+            let counts = |phantom: bool| !phantom || filter.contains(RayFilter::PHANTOMS);
+            let entries = self.scenery.objects.matching(|b| b.intersects_local_ray(&ray, length));
+            for entry in entries.filter(|entry| counts(entry.phantom)) {
                 let on_the_way = |centre, radius| {
                     cast.crosses(&Aabb::from_half_extents(centre, Vec3::splat(radius)))
                 };
-                for solid in shapes::solids(&entry.object, on_the_way) {
+                for solid in shapes::solids(&entry.object, entry.pose, on_the_way) {
                     cast.meet(&solid.pose, &*solid.shape, Target::Prim(solid.prim));
+                }
+            }
+            for body in self.bodies.values().filter(|body| counts(body.phantom)) {
+                if cast.crosses(&body.bounds()) {
+                    for solid in body.solids_in_place() {
+                        cast.meet(&solid.pose, &*solid.shape, Target::Prim(solid.prim));
+                    }
                 }
             }
         }
@@ -120,7 +132,10 @@ impl World {
         let mut column = body.aabb(&Pose::from_translation(start));
         column.mins.z = start.z - stature.half_height;
         column.maxs.z += rise;
-        let solids = self.scenery.solids_in(&column);
+        let mut solids = self.scenery.solids_in(&column);
+        let bodies =
+            self.bodies.values().filter(|it| !it.phantom && it.bounds().intersects(&column));
+        solids.extend(bodies.flat_map(Body::solids_in_place));
         let is_free = |centre: &Vec3| {
             let pose = Pose::from_translation(*centre);
             let touches = |solid: &Solid| {

@@ -1,18 +1,17 @@
 //! The terrain and the fixed objects, which have colliders only near something that moves.
 
+use super::contacts::{Layer, Substance};
 use super::objects::Objects;
 use super::shapes::{self, Solid};
 use super::terrain::Tile;
 use glam::Vec3;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::prelude::{Collider, ColliderBuilder, ColliderHandle, PhysicsWorld};
+use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 use region_format::{Object, Terrain};
 use std::{collections::BTreeMap, ops::Bound, sync::Arc};
 
 /// Several times what a flight through a dense town leaves behind in a step.
 const UNLOAD_CHECKS_PER_STEP: usize = 32;
-/// Marks a prim's collider in rapier's user data.
-const PRIM: u128 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
@@ -32,10 +31,6 @@ pub(super) struct Scenery {
     last_checked: Bound<Part>,
 }
 
-pub(super) fn is_prim(collider: &Collider) -> bool {
-    collider.user_data == PRIM
-}
-
 impl Scenery {
     pub fn new(terrain: Terrain) -> Self {
         let (objects, loaded) = Default::default();
@@ -50,16 +45,18 @@ impl Scenery {
         stale.into_iter().filter_map(|part| self.unload(part, rapier)).collect()
     }
 
-    /// Replaces or removes an object, and gives the bounds that it had and has.
+    /// Replaces or removes an object, which may be phantom, and gives the bounds that it had and has.
     pub fn set_object(
         &mut self,
         key: u32,
-        object: Option<Arc<Object>>,
+        object: Option<(Arc<Object>, bool)>,
         rapier: &mut PhysicsWorld,
     ) -> impl Iterator<Item = Aabb> + use<> {
         self.unload(Part::Object(key), rapier);
         let before = self.objects.remove(key);
-        before.into_iter().chain(object.and_then(|object| self.objects.insert(key, object)))
+        before
+            .into_iter()
+            .chain(object.and_then(|(it, phantom)| self.objects.insert(key, it, phantom)))
     }
 
     /// Makes sure that everything in `area` has its colliders.
@@ -67,18 +64,17 @@ impl Scenery {
         for tile in Tile::under(&self.terrain, area) {
             self.loaded.entry(Part::Tile(tile)).or_insert_with(|| {
                 let (pose, shape) = tile.shape(&self.terrain);
-                let collider = ColliderBuilder::new(shape).position(pose);
+                let collider = Substance::EARTH.apply(ColliderBuilder::new(shape).position(pose));
+                let collider = Layer::Terrain.mark(collider, 0);
                 let colliders = vec![rapier.insert_collider(collider, None)];
                 Loaded { bounds: tile.bounds(), colliders }
             });
         }
-        for entry in self.objects.matching(|bounds| bounds.intersects(area)) {
+        for entry in self.objects.matching(|b| b.intersects(area)).filter(|it| !it.phantom) {
             self.loaded.entry(Part::Object(entry.key)).or_insert_with(|| {
-                let insert = |solid: Solid| {
-                    let collider = ColliderBuilder::new(solid.shape).position(solid.pose);
-                    rapier.insert_collider(collider.user_data(PRIM), None)
-                };
-                let solids = shapes::solids(&entry.object, |_, _| true);
+                let insert =
+                    |solid: Solid| rapier.insert_collider(solid.collider(Layer::Fixed), None);
+                let solids = shapes::solids(&entry.object, entry.pose, |_, _| true);
                 Loaded { bounds: entry.bounds, colliders: solids.into_iter().map(insert).collect() }
             });
         }
@@ -100,7 +96,10 @@ impl Scenery {
         let near =
             |centre, radius| Aabb::from_half_extents(centre, Vec3::splat(radius)).intersects(area);
         let entries = self.objects.matching(|bounds| bounds.intersects(area));
-        entries.flat_map(|entry| shapes::solids(&entry.object, near)).collect()
+        entries
+            .filter(|entry| !entry.phantom)
+            .flat_map(|entry| shapes::solids(&entry.object, entry.pose, near))
+            .collect()
     }
 
     fn unload(&mut self, part: Part, rapier: &mut PhysicsWorld) -> Option<Aabb> {

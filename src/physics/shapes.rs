@@ -1,9 +1,11 @@
 //! Chooses the shape that each prim collides as.
 
+use super::contacts::{Layer, Substance};
 use glam::{Quat, Vec2, Vec3};
 use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 use parry3d::transformation::try_convex_hull;
+use rapier3d::prelude::ColliderBuilder;
 use region_format::{LocalId, Object, PhysicsShapeType, Prim, PrimFlags, PrimShape};
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
@@ -14,11 +16,30 @@ const CIRCLE_SIDES: u32 = 16;
 const LOW_PRIM: f32 = 1.0;
 const SLAB_THICKNESS: f32 = 0.1;
 
-/// A convex piece of a prim, placed in the region.
+/// No region reaches this far. Larger numbers would overflow bounding volumes.
+pub(super) const FAR: f32 = 1e6;
+
+/// A convex piece of a prim.
+#[derive(Clone)]
 pub(super) struct Solid {
     pub prim: LocalId,
     pub pose: Pose,
     pub shape: SharedShape,
+    pub substance: Substance,
+}
+
+impl Solid {
+    pub fn collider(&self, layer: Layer) -> ColliderBuilder {
+        let collider = ColliderBuilder::new(self.shape.clone()).position(self.pose);
+        layer.mark(self.substance.apply(collider), self.prim.0.into())
+    }
+}
+
+/// In its parent's frame. `None` if it is nowhere.
+pub(super) fn pose_of(prim: &Prim) -> Option<Pose> {
+    let rotation = glam::Vec4::from(prim.rotation).try_normalize();
+    let pose = Pose::from_parts(prim.position, rotation.map_or(Quat::IDENTITY, Quat::from_vec4));
+    prim.position.abs().cmplt(Vec3::splat(FAR)).all().then_some(pose)
 }
 
 /// Phantom and volume-detect hold for a whole linkset, and are read from its root.
@@ -28,22 +49,25 @@ pub(super) fn collides(object: &Object) -> bool {
         && !root.physics.as_ref().is_some_and(|physics| physics.volume_detect)
 }
 
-/// The pieces of those prims whose bounding sphere (centre, and radius with room for shear) is
-/// `wanted`.
-pub(super) fn solids(object: &Object, wanted: impl Fn(Vec3, f32) -> bool) -> Vec<Solid> {
+/// With the root at `root`, the pieces of those prims whose bounding sphere (centre, and radius
+/// with room for shear) is `wanted`.
+pub(super) fn solids(
+    object: &Object,
+    root: Pose,
+    wanted: impl Fn(Vec3, f32) -> bool,
+) -> Vec<Solid> {
     let mut solids = Vec::new();
     for (index, prim) in object.prims().iter().enumerate() {
-        let (position, rotation) = object.world_pose(index);
-        let sound = position.is_finite() && prim.scale.is_finite();
-        if !sound || !is_solid(prim) || !wanted(position, prim.scale.length()) {
+        let pose = if index == 0 { Some(root) } else { pose_of(prim).map(|local| root * local) };
+        let pose = pose.filter(|_| prim.scale.is_finite() && is_solid(prim));
+        let Some(pose) = pose.filter(|pose| wanted(pose.translation, prim.scale.length())) else {
             continue;
-        }
-        let rotation = glam::Vec4::from(rotation).try_normalize();
-        let pose = Pose::from_parts(position, rotation.map_or(Quat::IDENTITY, Quat::from_vec4));
+        };
         solids.extend(pieces(prim, pose.rotation).into_iter().map(|(local, shape)| Solid {
             prim: prim.local_id,
             pose: pose * local,
             shape,
+            substance: Substance::of(prim),
         }));
     }
     solids

@@ -1,14 +1,19 @@
 //! One region's physics: what is in it, and the step.
 
 use super::avatar::{Avatar, AvatarHandle, AvatarState, Stature};
+use super::body::{Body, BodyState, GRAVITY, Grip, MAX_SPEED};
+use super::contacts::{Event, Listener, NoSweptAvatars};
 use super::pool::Pool;
 use super::scenery::Scenery;
+use super::shapes;
 use super::steering::Drive;
 use glam::{Vec2, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::Pose;
 use rapier3d::prelude::PhysicsWorld;
 use rayon::prelude::*;
 use region_format::{Object, Terrain};
+use std::collections::BTreeMap;
 use std::{io, num::NonZeroUsize, sync::Arc};
 
 /// How fast overlapping bodies move apart, in metres a second.
@@ -18,9 +23,13 @@ const SEPARATION_SPEED: f32 = 1.5;
 const SCATTER: f32 = 0.01;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 const AVATARS_PER_JOB: usize = 64;
+/// More changes than this between two steps are taken as one that covers them all.
+const MAX_CHANGED_AREAS: usize = 64;
 
 /// Each frame: [`drive`](Self::drive) the avatars, [`step`](Self::step), then read them back with
-/// [`avatar`](Self::avatar). The same calls give the same bits on any number of threads.
+/// [`avatar`](Self::avatar), and the bodies with [`moved`](Self::moved).
+///
+/// The same calls give the same bits on any number of threads.
 ///
 /// Calls that name a removed avatar do nothing.
 pub struct World {
@@ -28,7 +37,13 @@ pub struct World {
     pub(super) scenery: Scenery,
     /// In order of handle.
     pub(super) avatars: Vec<Avatar>,
+    pub(super) bodies: BTreeMap<u32, Body>,
     next_handle: u64,
+    all_phantom: bool,
+    /// Where the scenery has changed since the last step.
+    changed_areas: Vec<Aabb>,
+    moved: Vec<(u32, BodyState)>,
+    events: Vec<Event>,
     pool: Pool,
 }
 
@@ -45,15 +60,22 @@ impl World {
 
     fn on(pool: Pool, terrain: Terrain) -> Self {
         let mut rapier = PhysicsWorld::new();
-        // Avatars work out their own fall.
-        rapier.gravity = Vec3::ZERO;
+        rapier.gravity = GRAVITY;
         let parameters = &mut rapier.integration_parameters;
         parameters.normalized_max_corrective_velocity = SEPARATION_SPEED;
-        // Avatars use predicted contacts, which slide. Sweeps would stop them dead at a touch.
-        parameters.max_ccd_substeps = 0;
-        // A contact kept from a step at rest predicts nothing about a step at speed.
-        parameters.contact_recycling = false;
-        Self { rapier, scenery: Scenery::new(terrain), avatars: Vec::new(), next_handle: 0, pool }
+        parameters.normalized_max_linear_velocity = MAX_SPEED;
+        Self {
+            rapier,
+            scenery: Scenery::new(terrain),
+            avatars: Vec::new(),
+            bodies: BTreeMap::new(),
+            next_handle: 0,
+            all_phantom: false,
+            changed_areas: Vec::new(),
+            moved: Vec::new(),
+            events: Vec::new(),
+            pool,
+        }
     }
 
     /// Rebuilds only the tiles that are not shared with the old terrain. Buried avatars are lifted.
@@ -70,16 +92,47 @@ impl World {
         }
     }
 
-    /// Adds or replaces a fixed object. Its colliders are built when something comes near.
+    /// Holds for the objects that are set from now on.
+    pub fn set_all_phantom(&mut self, all_phantom: bool) {
+        self.all_phantom = all_phantom;
+    }
+
+    fn is_phantom(&self, object: &Object) -> bool {
+        self.all_phantom || !shapes::collides(object)
+    }
+
+    /// Adds or replaces an object, as a fixed one. Its colliders are built when something is near.
     pub fn set_object(&mut self, key: u32, object: Arc<Object>) {
-        self.change_object(key, Some(object));
+        let phantom = self.is_phantom(&object);
+        self.change_object(key, Some((object, phantom)));
+    }
+
+    /// Adds or replaces an object, as a body with its root's pose and velocity. `false`, and the
+    /// key is left empty, if it has no solid prim.
+    pub fn set_body(&mut self, key: u32, object: Arc<Object>) -> bool {
+        let grip = self.bodies.get(&key).map(|body| body.grip).unwrap_or_default();
+        self.remove_object(key);
+        let solids = shapes::solids(&object, Pose::IDENTITY, |_, _| true);
+        let body = Body::new(&object, solids, self.is_phantom(&object), &mut self.rapier);
+        body.map(|body| self.bodies.entry(key).or_insert(body).grip = grip).is_some()
+    }
+
+    /// Changes how a body is being held. A fixed object takes no notice.
+    pub fn grip(&mut self, key: u32, change: impl FnOnce(&mut Grip)) {
+        if let Some(body) = self.bodies.get_mut(&key) {
+            change(&mut body.grip);
+        }
     }
 
     pub fn remove_object(&mut self, key: u32) {
         self.change_object(key, None);
     }
 
-    fn change_object(&mut self, key: u32, object: Option<Arc<Object>>) {
+    fn change_object(&mut self, key: u32, object: Option<(Arc<Object>, bool)>) {
+        if let Some(body) = self.bodies.remove(&key) {
+            self.rapier.remove_body(body.handle);
+            self.scenery_changed(&body.bounds());
+        }
         for area in self.scenery.set_object(key, object, &mut self.rapier) {
             self.scenery_changed(&area);
         }
@@ -88,6 +141,21 @@ impl World {
     fn scenery_changed(&mut self, area: &Aabb) {
         for avatar in &mut self.avatars {
             avatar.scenery_changed |= avatar.loaded.intersects(area);
+        }
+        match self.changed_areas.get_mut(MAX_CHANGED_AREAS - 1) {
+            Some(last) => last.merge(area),
+            None => self.changed_areas.push(*area),
+        }
+    }
+
+    fn wake_disturbed_bodies(&mut self) {
+        for area in self.changed_areas.drain(..) {
+            for body in self.bodies.values_mut().filter(|body| body.loaded.intersects(&area)) {
+                body.scenery_changed = true;
+                if body.bounds().intersects(&area) {
+                    self.rapier.wake_up(body.handle, true);
+                }
+            }
         }
     }
 
@@ -141,17 +209,57 @@ impl World {
         self.avatars.binary_search_by_key(&handle, |avatar| avatar.handle).ok()
     }
 
+    /// The bodies whose state the last step changed, by key. One that falls asleep is here once
+    /// more, at rest.
+    pub fn moved(&self) -> &[(u32, BodyState)] {
+        &self.moved
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Takes the place of a step in which nothing may move.
+    pub fn stand_still(&mut self) {
+        self.moved.clear();
+        self.events.clear();
+    }
+
     /// Advances by one frame of `dt` seconds, from 1/90 to 1/11.
     pub fn step(&mut self, dt: f32) {
-        let Self { rapier, scenery, avatars, pool, .. } = self;
+        self.wake_disturbed_bodies();
+        let Self { rapier, scenery, avatars, bodies, moved, events, pool, .. } = self;
         rapier.integration_parameters.dt = dt;
-        let moving = avatars.iter().filter(|avatar| avatar.state.velocity != Vec3::ZERO).count();
-        pool.sized_for(moving).install(|| {
+        let walking = avatars.iter().filter(|avatar| avatar.state.velocity != Vec3::ZERO).count();
+        pool.sized_for(walking + moved.len()).install(|| {
             for avatar in avatars.iter_mut() {
+                avatar.set_shins(!bodies.is_empty(), rapier);
                 avatar.launch(scenery, rapier);
             }
-            scenery.unload_some(|part| avatars.iter().any(|a| a.loaded.intersects(part)), rapier);
-            rapier.step();
+            let mut awake = false;
+            for body in bodies.values_mut() {
+                body.launch(scenery, rapier);
+                awake |= !rapier.bodies[body.handle].is_sleeping();
+            }
+            let needed = |part: &Aabb| {
+                avatars.iter().any(|avatar| avatar.loaded.intersects(part))
+                    || bodies.values().any(|body| body.loaded.intersects(part))
+            };
+            scenery.unload_some(needed, rapier);
+
+            // Neither does anything for avatars, who would only pay for them.
+            rapier.integration_parameters.max_ccd_substeps = awake.into();
+            rapier.integration_parameters.contact_recycling = !bodies.is_empty();
+            let listener = Listener::default();
+            rapier.step_with_events(&NoSweptAvatars, &listener);
+
+            *events = listener.0.into_inner();
+            moved.clear();
+            for (&key, body) in bodies.iter_mut() {
+                if body.land(key, &scenery.terrain, rapier, events) {
+                    moved.push((key, body.state));
+                }
+            }
             let jobs = avatars.par_iter_mut().with_min_len(AVATARS_PER_JOB);
             jobs.for_each(|avatar| avatar.land(&scenery.terrain, rapier));
         });

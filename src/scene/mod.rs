@@ -2,6 +2,7 @@
 
 mod animations;
 mod avatar;
+mod bodies;
 mod calendar;
 mod estate;
 pub mod land;
@@ -17,9 +18,10 @@ mod view;
 
 pub use animations::{Animations, Playing};
 pub use avatar::{Activity, Avatar};
+pub use bodies::{BadEdit, PhysicsSwitches};
 pub use estate::{EstateList, ListError};
 pub use land::Land;
-pub use objects::{ObjectSlot, ObjectTable, Objects, PrimPlace};
+pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, Officer};
 pub use permissions::{for_next_owner, for_next_owner_of_object, narrowed};
 pub use presence::{Presence, Presences, Role};
@@ -32,6 +34,7 @@ use crate::physics::World;
 use region_format::{
     AgentId, Estate, LocalId, Object, Parcel, RegionContent, RegionSettings, RegionSize, Terrain,
 };
+use rustc_hash::FxHashSet;
 use std::io;
 use std::sync::Arc;
 
@@ -49,6 +52,12 @@ pub struct Scene {
     objects: Objects,
     revision: Revision,
     last_local_id: u32,
+    /// Objects that stay still even if they are physical.
+    held: FxHashSet<ObjectSlot>,
+    switches: PhysicsSwitches,
+    /// The switches, less what the region's settings turn off.
+    in_force: PhysicsSwitches,
+    paused: bool,
     /// Last, so that it is dropped after everything that refers to it.
     physics: World,
 }
@@ -73,9 +82,14 @@ impl Scene {
             objects: Objects::default(),
             revision: Revision::default(),
             last_local_id: 0,
+            held: FxHashSet::default(),
+            switches: PhysicsSwitches::default(),
+            in_force: PhysicsSwitches::default(),
+            paused: false,
             physics: World::new(terrain.clone())?,
             terrain,
         };
+        scene.apply_switches();
         for mut object in objects {
             if object.root().owner.is_nil() {
                 adopt(Arc::make_mut(&mut object), estate_owner);
@@ -116,6 +130,7 @@ impl Scene {
 
     pub fn set_settings(&mut self, settings: RegionSettings) {
         self.settings = Arc::new(settings);
+        self.apply_switches();
         self.revision.0 += 1;
     }
 
@@ -156,30 +171,6 @@ impl Scene {
                 return id;
             }
         }
-    }
-
-    /// Its prims' ids and local ids must be new to the region.
-    pub fn add_object(&mut self, object: Arc<Object>) -> ObjectSlot {
-        let ids = object.prims().iter().map(|prim| prim.local_id.0);
-        self.last_local_id = ids.fold(self.last_local_id, u32::max);
-        let slot = self.objects.insert(object.clone());
-        self.tally.add(&self.land, &object);
-        self.physics.set_object(slot.0, object);
-        self.revision.0 += 1;
-        slot
-    }
-
-    pub fn remove_object(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
-        let object = self.objects.remove(slot)?;
-        self.tally.remove(&self.land, &object);
-        self.physics.remove_object(slot.0);
-        self.revision.0 += 1;
-        Some(object)
-    }
-
-    /// The objects that came, went or changed since the last call.
-    pub fn take_changed_objects(&mut self) -> Vec<ObjectSlot> {
-        self.objects.take_changed()
     }
 }
 

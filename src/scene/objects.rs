@@ -1,5 +1,7 @@
 //! A region's objects, held so that a copy of them all costs one pointer for each chunk.
 
+use crate::physics::BodyState;
+use glam::{Quat, Vec3};
 use region_format::{LocalId, Object, Prim, PrimId};
 use rustc_hash::FxHashMap;
 use std::collections::HashMap;
@@ -24,28 +26,102 @@ pub struct PrimPlace {
     pub link: usize,
 }
 
-/// The objects at one moment. Clones share every chunk that has not been written to since.
-#[derive(Clone, Default)]
-pub struct ObjectTable {
-    chunks: Vec<Arc<[Option<Arc<Object>>; CHUNK_LENGTH]>>,
+/// A column of the table. Clones share every chunk that has not been written to since.
+#[derive(Clone)]
+struct Column<T> {
+    chunks: Vec<Arc<[Option<T>; CHUNK_LENGTH]>>,
 }
 
-impl ObjectTable {
-    pub fn get(&self, slot: ObjectSlot) -> Option<&Arc<Object>> {
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Self { chunks: Vec::new() }
+    }
+}
+
+impl<T: Clone> Column<T> {
+    fn get(&self, slot: ObjectSlot) -> Option<&T> {
         self.chunks.get(slot.index() / CHUNK_LENGTH)?[slot.index() % CHUNK_LENGTH].as_ref()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ObjectSlot, &Arc<Object>)> {
-        let entries = self.chunks.iter().flat_map(|chunk| chunk.iter());
-        (0..).zip(entries).filter_map(|(slot, entry)| Some((ObjectSlot(slot), entry.as_ref()?)))
-    }
-
-    fn entry(&mut self, slot: ObjectSlot) -> &mut Option<Arc<Object>> {
+    fn entry(&mut self, slot: ObjectSlot) -> &mut Option<T> {
         let chunk = slot.index() / CHUNK_LENGTH;
         if chunk >= self.chunks.len() {
-            self.chunks.resize_with(chunk + 1, || Arc::new([const { None }; CHUNK_LENGTH]));
+            self.chunks.resize(chunk + 1, Arc::new([const { None }; CHUNK_LENGTH]));
         }
         &mut Arc::make_mut(&mut self.chunks[chunk])[slot.index() % CHUNK_LENGTH]
+    }
+
+    fn take(&mut self, slot: ObjectSlot) -> Option<T> {
+        self.get(slot)?;
+        self.entry(slot).take()
+    }
+}
+
+#[derive(Clone)]
+struct Stored {
+    object: Arc<Object>,
+    /// Counts the edits to the whole table. Physics leaves it as it is.
+    edit: u64,
+}
+
+/// The objects at one moment.
+///
+/// The pose of a body that is moving is kept beside its object, and written into it when it comes
+/// to rest or is edited. Until then the object's root says where it set off from.
+#[derive(Clone, Default)]
+pub struct ObjectTable {
+    objects: Column<Stored>,
+    motions: Column<BodyState>,
+}
+
+/// A slot that was filled, emptied or edited. It may have passed from one object to another.
+pub struct Edit {
+    pub slot: ObjectSlot,
+    pub before: Option<Arc<Object>>,
+    /// With its present pose.
+    pub after: Option<Arc<Object>>,
+}
+
+impl ObjectTable {
+    /// For where a physical object is, ask [`motion`](Self::motion) or [`present`](Self::present).
+    pub fn get(&self, slot: ObjectSlot) -> Option<&Arc<Object>> {
+        self.objects.get(slot).map(|stored| &stored.object)
+    }
+
+    /// Where the object's root is now, and how it moves.
+    pub fn motion(&self, slot: ObjectSlot) -> Option<BodyState> {
+        self.motions.get(slot).copied().or_else(|| Some(BodyState::of(self.get(slot)?.root())))
+    }
+
+    /// The object with its present pose, which is a copy if it is moving.
+    pub fn present(&self, slot: ObjectSlot) -> Option<Arc<Object>> {
+        let mut object = self.get(slot)?.clone();
+        if let Some(motion) = self.motions.get(slot) {
+            motion.write_to(Arc::make_mut(&mut object).root_mut());
+        }
+        Some(object)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ObjectSlot, &Arc<Object>)> {
+        let entries = (0..).zip(self.objects.chunks.iter().flat_map(|chunk| chunk.iter()));
+        entries.filter_map(|(slot, entry)| Some((ObjectSlot(slot), &entry.as_ref()?.object)))
+    }
+
+    /// How this differs from an earlier table of the same scene, leaving out what physics did.
+    pub fn edits_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = Edit> + 'a {
+        let written = self.objects.chunks.iter().enumerate().filter(|&(index, chunk)| {
+            earlier.objects.chunks.get(index).is_none_or(|old| !Arc::ptr_eq(old, chunk))
+        });
+        let edit = |table: &Self, slot| table.objects.get(slot).map(|stored| stored.edit);
+        written
+            .flat_map(|(chunk, _)| chunk * CHUNK_LENGTH..(chunk + 1) * CHUNK_LENGTH)
+            .map(|index| ObjectSlot(index as u32))
+            .filter(move |&slot| edit(self, slot) != edit(earlier, slot))
+            .map(|slot| Edit {
+                slot,
+                before: earlier.get(slot).cloned(),
+                after: self.present(slot),
+            })
     }
 }
 
@@ -58,7 +134,9 @@ pub struct Objects {
     by_local_id: FxHashMap<LocalId, ObjectSlot>,
     /// Archives choose these keys, so they get the hasher that withstands chosen keys.
     by_id: HashMap<PrimId, ObjectSlot>,
+    edits: u64,
     changed: Vec<ObjectSlot>,
+    moved: Vec<ObjectSlot>,
 }
 
 impl Objects {
@@ -74,6 +152,16 @@ impl Objects {
         self.get(place.object)?.prims().get(place.link)
     }
 
+    /// Where a prim is in the region now, even if its object is moving.
+    pub fn world_pose(&self, place: PrimPlace) -> Option<(Vec3, Quat)> {
+        let BodyState { position, rotation, .. } = self.table.motion(place.object)?;
+        let prim = self.prim(place)?;
+        Some(match place.link {
+            0 => (position, rotation),
+            _ => (position + rotation * prim.position, rotation * prim.rotation),
+        })
+    }
+
     pub fn count(&self) -> usize {
         self.slots_used as usize - self.free.len()
     }
@@ -87,12 +175,16 @@ impl Objects {
         self.by_local_id.get(&prim).copied()
     }
 
+    pub fn slot_of_id(&self, prim: PrimId) -> Option<ObjectSlot> {
+        self.by_id.get(&prim).copied()
+    }
+
     pub fn find_local(&self, id: LocalId) -> Option<PrimPlace> {
         self.place(self.slot_of(id)?, |prim| prim.local_id == id)
     }
 
     pub fn find(&self, id: PrimId) -> Option<PrimPlace> {
-        self.place(*self.by_id.get(&id)?, |prim| prim.id == id)
+        self.place(self.slot_of_id(id)?, |prim| prim.id == id)
     }
 
     fn place(&self, object: ObjectSlot, wanted: impl Fn(&Prim) -> bool) -> Option<PrimPlace> {
@@ -104,40 +196,67 @@ impl Objects {
             self.slots_used += 1;
             ObjectSlot(self.slots_used - 1)
         });
+        self.replace(slot, object);
+        slot
+    }
+
+    pub(super) fn replace(&mut self, slot: ObjectSlot, object: Arc<Object>) {
+        self.empty(slot);
         for prim in object.prims() {
             self.by_local_id.insert(prim.local_id, slot);
             self.by_id.insert(prim.id, slot);
         }
-        *self.table.entry(slot) = Some(object);
+        self.edits += 1;
+        *self.table.objects.entry(slot) = Some(Stored { object, edit: self.edits });
         self.changed.push(slot);
-        slot
     }
 
     pub(super) fn remove(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
-        self.get(slot)?;
-        let object = self.table.entry(slot).take()?;
-        for prim in object.prims() {
-            self.by_local_id.remove(&prim.local_id);
-            self.by_id.remove(&prim.id);
-        }
+        let object = self.table.present(slot)?;
+        self.empty(slot);
         self.free.push(slot);
         self.changed.push(slot);
         Some(object)
     }
 
+    fn empty(&mut self, slot: ObjectSlot) {
+        self.table.motions.take(slot);
+        for prim in self.table.objects.take(slot).iter().flat_map(|old| old.object.prims()) {
+            self.by_local_id.remove(&prim.local_id);
+            self.by_id.remove(&prim.id);
+        }
+    }
+
+    /// Takes a pose from physics, which is no edit.
+    pub(super) fn set_motion(&mut self, slot: ObjectSlot, motion: BodyState) {
+        if !motion.is_at_rest() {
+            *self.table.motions.entry(slot) = Some(motion);
+        } else if let Some(stored) = self.table.objects.entry(slot) {
+            self.table.motions.take(slot);
+            motion.write_to(Arc::make_mut(&mut stored.object).root_mut());
+        }
+        self.moved.push(slot);
+    }
+
     /// The slots that were filled, emptied or rewritten since the last call, each once, in order.
     pub(super) fn take_changed(&mut self) -> Vec<ObjectSlot> {
-        let mut changed = std::mem::take(&mut self.changed);
-        changed.sort_unstable();
-        changed.dedup();
-        changed
+        take_distinct(&mut self.changed)
     }
+
+    pub(super) fn take_moved(&mut self) -> Vec<ObjectSlot> {
+        take_distinct(&mut self.moved)
+    }
+}
+
+fn take_distinct(slots: &mut Vec<ObjectSlot>) -> Vec<ObjectSlot> {
+    slots.sort_unstable();
+    slots.dedup();
+    std::mem::take(slots)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use glam::Vec3;
     use region_format::AgentId;
 
     fn pair(first_id: u32) -> Arc<Object> {
@@ -153,7 +272,12 @@ mod tests {
         objects.remove(slots[0]);
 
         assert_eq!((copy.iter().count(), objects.count(), objects.prim_count()), (300, 299, 598));
-        let shared = copy.chunks.iter().zip(&objects.table.chunks).map(|(a, b)| Arc::ptr_eq(a, b));
+        let shared = copy
+            .objects
+            .chunks
+            .iter()
+            .zip(&objects.table.objects.chunks)
+            .map(|(a, b)| Arc::ptr_eq(a, b));
         assert!(shared.eq([false, true, true]));
     }
 

@@ -58,11 +58,11 @@ impl Scene {
 
     pub fn step_physics(&mut self, seconds: f32) {
         let before = self.brake_at_ban_lines();
-        let Self { physics, presences, land, .. } = self;
-        for (_, avatar) in presences.roots() {
-            physics.drive(avatar.body, avatar.drive);
+        for (_, avatar) in self.presences.roots() {
+            self.physics.drive(avatar.body, avatar.drive);
         }
-        physics.step(seconds);
+        self.step_bodies(seconds);
+        let Self { physics, presences, land, .. } = self;
         presences.par_avatars_mut().for_each(|avatar| {
             avatar.state = physics.avatar(avatar.body);
             avatar.stand_on(land);

@@ -24,7 +24,11 @@ impl SceneView {
             settings: RegionSettings::clone(&self.settings),
             terrain: self.terrain.clone(),
             parcels: self.land.parcels().to_vec(),
-            objects: self.objects.iter().map(|(_, object)| object.clone()).collect(),
+            objects: self
+                .objects
+                .iter()
+                .filter_map(|(slot, _)| self.objects.present(slot))
+                .collect(),
         }
     }
 }

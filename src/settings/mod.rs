@@ -23,6 +23,9 @@ pub struct Settings {
     pub public_address: Host,
     #[serde(deserialize_with = "frame_rate")]
     pub frames_per_second: u32,
+    pub physics_enabled: bool,
+    pub physical_prims: bool,
+    pub collidable_prims: bool,
     /// A viewer that asks to see further gets this.
     #[serde(deserialize_with = "within::<_, 32, 8192>")]
     pub max_draw_distance: f32,
@@ -49,6 +52,9 @@ impl Default for Settings {
             grid_name: "Heartland".to_owned(),
             public_address: Ipv4Addr::LOCALHOST.into(),
             frames_per_second: 22,
+            physics_enabled: true,
+            physical_prims: true,
+            collidable_prims: true,
             max_draw_distance: 512.0,
             whisper_distance: 10.0,
             say_distance: 20.0,

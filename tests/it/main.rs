@@ -2,6 +2,7 @@
 
 mod arrival;
 pub mod binary;
+mod bodies;
 mod commands;
 mod estates;
 pub mod harness;

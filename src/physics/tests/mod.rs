@@ -1,6 +1,7 @@
 //! A world with one avatar in it, for the tests of each topic.
 
 mod air;
+mod bodies;
 mod crowds;
 mod queries;
 mod scenery;

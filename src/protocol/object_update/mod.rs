@@ -3,7 +3,7 @@
 //! | Form | Message | For |
 //! |---|---|---|
 //! | compressed | `ObjectUpdateCompressed` | a prim; viewers cache it by its CRC |
-//! | full | `ObjectUpdate` | an avatar, or a prim too large to be compressed |
+//! | full | `ObjectUpdate` | an avatar, or a prim that moves, has changed or is too large |
 //! | terse | `ImprovedTerseObjectUpdate` | the motion of something that the viewer already has |
 //!
 //! This is the hot path: writers append to the caller's buffer and allocate nothing themselves.
@@ -20,7 +20,7 @@ pub use avatar::{AvatarUpdate, PCODE_AVATAR};
 pub use extra_params::is_mesh;
 pub use motion::{Motion, Terse};
 pub use prim::{Attachment, MAX_COMPRESSED, PrimUpdate, TooLarge};
-pub use prim::{set_full_block_flags, write_compressed_block};
+pub use prim::{set_full_block_flags, set_full_block_motion, write_compressed_block};
 pub use summary::Summary;
 
 /// The bits that say which optional parts a compressed update has.

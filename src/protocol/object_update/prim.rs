@@ -18,6 +18,7 @@ const OLD_PARTICLES_SIZE: usize = 86;
 const MAX_PARTICLES_SIZE: usize = 98;
 
 const COMPRESSED_CRC_AT: usize = 22;
+const FULL_MOTION_AT: usize = 41;
 const FULL_FLAGS_AT: usize = 105;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -273,6 +274,14 @@ pub fn write_compressed_block(flags: PrimFlags, data: &[u8], out: &mut Vec<u8>) 
 /// Readies a copy of a prim's full block for another viewer.
 pub fn set_full_block_flags(block: &mut [u8], flags: PrimFlags) {
     block[FULL_FLAGS_AT..][..4].copy_from_slice(&flags.bits().to_le_bytes());
+}
+
+/// Brings a copy of a prim's full block up to date with where the prim has moved.
+pub fn set_full_block_motion(block: &mut Vec<u8>, motion: &Motion) {
+    let end = block.len();
+    motion.write_full(block);
+    block.copy_within(end.., FULL_MOTION_AT);
+    block.truncate(end);
 }
 
 fn wire_color(text: &HoverText) -> [u8; 4] {

@@ -14,11 +14,12 @@ pub use mailbox::{Inbox, Mailbox, Unreachable};
 pub use viewers::{Stage, Viewer, Viewers};
 pub use wire::Wire;
 
+use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
 use crate::protocol::messages::{AlertMessage, alert_message};
-use crate::scene::Scene;
+use crate::scene::{PhysicsSwitches, Scene};
 use crate::services::{Refusal, ServiceResult, Services};
 use departure::Parting;
 use region_format::AgentId;
@@ -39,6 +40,7 @@ pub struct Region {
     pub leavers: Leavers,
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
+    pub(super) recent_sounds: RecentSounds,
     parting: Vec<Parting>,
     unsaved: saving::Unsaved,
     closed: bool,
@@ -55,6 +57,12 @@ impl Region {
         mut scene: Scene,
     ) -> Self {
         scene.stated_max_prims = local.max_prims;
+        let settings = &simulator.settings;
+        scene.set_physics_switches(PhysicsSwitches {
+            enabled: settings.physics_enabled,
+            physical_prims: settings.physical_prims,
+            collidable_prims: settings.collidable_prims,
+        });
         let catalogue = Catalogue::new(&mut scene, local.info.handle);
         Self {
             now,
@@ -66,11 +74,17 @@ impl Region {
             land_upkeep: Default::default(),
             leavers: Leavers::default(),
             malformed_messages: 0,
+            recent_sounds: RecentSounds::default(),
             parting: Vec::new(),
             unsaved: saving::Unsaved::default(),
             closed: false,
             wire,
         }
+    }
+
+    pub fn step_physics(&mut self, seconds: f32) {
+        self.scene.step_physics(seconds);
+        collision_sounds::play(self);
     }
 
     /// Nobody is here, or on the way in or out.

@@ -27,6 +27,7 @@ pub struct Viewer {
     pub stage: Stage,
     /// The packet of the newest `AgentUpdate`, since one that was overtaken must not undo it.
     pub last_steering: Option<Sequence>,
+    pub mutes_collisions: bool,
     pub told_parcel: ToldParcel,
     pub land: LandRequests,
     pub chat_allowance: Allowance,
@@ -55,6 +56,7 @@ impl Viewer {
             admitted_at: now,
             stage: Stage::Expected,
             last_steering: None,
+            mutes_collisions: false,
             told_parcel: ToldParcel::default(),
             land: LandRequests::default(),
             chat_allowance: Allowance::default(),

@@ -5,6 +5,7 @@ pub mod assets;
 mod chat;
 mod circuit;
 pub mod estate;
+pub mod collision_sounds;
 pub mod friends;
 mod generic;
 mod gods;

@@ -8,6 +8,7 @@ use crate::viewer::{Handled, Region};
 use glam::Vec3;
 use region_format::AgentId;
 
+const MUTE_COLLISIONS: u8 = 0x80;
 const MIN_DRAW_DISTANCE: f32 = 32.0;
 /// Keeps sums of distances finite, wherever a viewer says that its camera is.
 const CAMERA_REACH: Vec3 = Vec3::splat(65_536.0);
@@ -28,6 +29,7 @@ fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
     viewer.last_steering = Some(sequence);
 
     let update = update.agent_data;
+    viewer.mutes_collisions = update.flags & MUTE_COLLISIONS != 0;
     let Some(avatar) = presence.avatar_mut() else { return Ok(()) };
     avatar.steer(ControlFlags::from_bits_retain(update.control_flags), update.body_rotation);
     avatar.activity = Activity::from_bits_truncate(update.state);

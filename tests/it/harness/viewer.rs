@@ -36,6 +36,7 @@ pub struct TestViewer {
     // What each `AgentUpdate` says. With no camera of its own, it looks from the avatar.
     pub keys: ControlFlags,
     pub facing: Quat,
+    pub update_flags: u8,
     pub camera: Option<Vec3>,
     pub draw_distance: f32,
     /// Sends nothing at all, like one that has crashed.
@@ -63,6 +64,7 @@ impl TestViewer {
             event_queue: None,
             keys: ControlFlags::empty(),
             facing: Quat::IDENTITY,
+            update_flags: 0,
             camera: None,
             draw_distance: 64.0,
             silent: false,
@@ -139,6 +141,7 @@ impl TestViewer {
                 body_rotation: self.facing,
                 camera_center: self.camera.unwrap_or(self.position(now)),
                 far: self.draw_distance,
+                flags: self.update_flags,
                 control_flags: self.keys.bits(),
                 ..Default::default()
             };

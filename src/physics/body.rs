@@ -1,0 +1,231 @@
+//! A physical linkset: one rigid body with a collider for each convex piece of its prims.
+
+use super::avatar::CEILING;
+use super::contacts::{Event, Layer, within};
+use super::scenery::Scenery;
+use super::shapes::{self, Solid};
+use glam::{Quat, Vec3};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::Pose;
+use rapier3d::prelude::{ActiveEvents, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use region_format::{Object, Prim, Terrain};
+
+pub(super) const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.8);
+/// The most that a terse update can tell, in metres and radians a second.
+pub(super) const MAX_SPEED: f32 = 128.0;
+const MAX_SPIN: f32 = 64.0;
+/// Stands in for rolling resistance, without which a ball would never sleep.
+const SPIN_DAMPING: f32 = 0.4;
+/// Colliders are loaded this much further out than they are needed, so that loading is rare.
+const LOAD_SLACK: f32 = 2.0;
+/// A grabbed body makes up this share of the way to its goal in each step.
+const GRIP_STIFFNESS: f32 = 0.3;
+const MAX_PULL_SPEED: f32 = 20.0;
+/// Deeper than this under the terrain, no contact will bring a piece's centre back.
+const BURIED: f32 = 0.05;
+/// Keeps a body's root inside the region, whose far edges belong to its neighbours.
+const EDGE_MARGIN: f32 = 0.01;
+/// Faster than this, in metres a step, a body is swept against other bodies as well as scenery.
+const BULLET_STEP: f32 = 0.25;
+
+/// Where a body's root prim is and how it moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BodyState {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub velocity: Vec3,
+    /// Radians a second about each axis of the region.
+    pub spin: Vec3,
+    /// Gravity while it flies free, and otherwise zero.
+    pub acceleration: Vec3,
+}
+
+impl BodyState {
+    pub fn of(root: &Prim) -> Self {
+        let &Prim { position, rotation, velocity, angular_velocity: spin, .. } = root;
+        Self { position, rotation, velocity, spin, acceleration: Vec3::ZERO }
+    }
+
+    pub fn write_to(&self, root: &mut Prim) {
+        (root.position, root.rotation) = (self.position, self.rotation);
+        (root.velocity, root.angular_velocity) = (self.velocity, self.spin);
+    }
+
+    pub fn stopped(self) -> Self {
+        Self { position: self.position, rotation: self.rotation, ..Self::default() }
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        *self == self.stopped()
+    }
+}
+
+/// Where somebody who has grabbed a body wants its root.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Grip {
+    pub position: Option<Vec3>,
+    pub rotation: Option<Quat>,
+}
+
+pub(super) struct Body {
+    pub handle: RigidBodyHandle,
+    /// In the root's frame.
+    pub solids: Vec<Solid>,
+    pub phantom: bool,
+    pub grip: Grip,
+    pub state: BodyState,
+    /// Everything in here has colliders, unless `scenery_changed`.
+    pub loaded: Aabb,
+    pub scenery_changed: bool,
+    radius: f32,
+    /// A point inside it, in the root's frame, that can never rightly be under the terrain.
+    keel: Vec3,
+    at_edge: bool,
+}
+
+impl Body {
+    /// `None` if there is nothing solid in it, or it is nowhere.
+    pub fn new(
+        object: &Object,
+        solids: Vec<Solid>,
+        phantom: bool,
+        rapier: &mut PhysicsWorld,
+    ) -> Option<Self> {
+        let (root, first) = (object.root(), solids.first()?);
+        let pose = shapes::pose_of(root)?;
+        let limited = |v: Vec3, most: f32| v.map(|part| within(part, -most, most));
+        let state = BodyState {
+            position: pose.translation,
+            rotation: pose.rotation,
+            velocity: limited(root.velocity, MAX_SPEED),
+            spin: limited(root.angular_velocity, MAX_SPIN),
+            acceleration: Vec3::ZERO,
+        };
+        let weight = root
+            .physics
+            .as_ref()
+            .map_or(1.0, |own| within(own.gravity_multiplier * (1.0 - own.buoyancy), -1.0, 28.0));
+        let body = RigidBodyBuilder::dynamic()
+            .pose(pose)
+            .linvel(state.velocity)
+            .angvel(state.spin)
+            .angular_damping(SPIN_DAMPING)
+            .gravity_scale(weight);
+        let handle = rapier.insert_body(body);
+        let layer = if phantom { Layer::PhantomBody } else { Layer::Body };
+        let mut radius = 0f32;
+        for solid in &solids {
+            let collider = solid.collider(layer).active_events(ActiveEvents::COLLISION_EVENTS);
+            rapier.insert_collider(collider, Some(handle));
+            let bounds = solid.shape.compute_aabb(&solid.pose);
+            radius = radius.max(bounds.mins.abs().max(bounds.maxs.abs()).length());
+        }
+        let keel = first.pose * first.shape.mass_properties(1.0).local_com;
+        Some(Self {
+            handle,
+            solids,
+            phantom,
+            grip: Grip::default(),
+            state,
+            loaded: Aabb::new_invalid(),
+            scenery_changed: true,
+            radius,
+            keel,
+            at_edge: false,
+        })
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose::from_parts(self.state.position, self.state.rotation)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::from_half_extents(self.state.position, Vec3::splat(self.radius))
+    }
+
+    pub fn solids_in_place(&self) -> impl Iterator<Item = Solid> {
+        self.solids.iter().map(|solid| Solid { pose: self.pose() * solid.pose, ..solid.clone() })
+    }
+
+    /// Loads what it may meet in the step, and follows the hand that holds it.
+    pub fn launch(&mut self, scenery: &mut Scenery, rapier: &mut PhysicsWorld) {
+        let dt = rapier.integration_parameters.dt;
+        if self.grip != Grip::default() {
+            self.follow_grip(dt, rapier);
+        }
+        let body = &rapier.bodies[self.handle];
+        if body.is_sleeping() && !self.scenery_changed {
+            return;
+        }
+        let step = body.linvel().length() * dt;
+        if (step > BULLET_STEP) != body.is_ccd_enabled() {
+            rapier.bodies[self.handle].enable_ccd(step > BULLET_STEP);
+        }
+        let needed = self.bounds().loosened(2.0 * step + 0.5);
+        if std::mem::take(&mut self.scenery_changed) || !self.loaded.contains(&needed) {
+            self.loaded = needed.loosened(LOAD_SLACK);
+            scenery.load(&self.loaded, rapier);
+        }
+    }
+
+    fn follow_grip(&self, dt: f32, rapier: &mut PhysicsWorld) {
+        let (body, rate) = (&mut rapier.bodies[self.handle], GRIP_STIFFNESS / dt);
+        let pull = self.grip.position.map_or(Vec3::ZERO, |goal| goal - self.state.position);
+        let fall = GRAVITY * body.gravity_scale() * dt / 2.0;
+        body.set_linvel((pull * rate).clamp_length_max(MAX_PULL_SPEED) - fall, true);
+        let turn = self.grip.rotation.map_or(Vec3::ZERO, |goal| {
+            let turn = goal * self.state.rotation.inverse();
+            if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
+        });
+        body.set_angvel(turn * rate, true);
+    }
+
+    /// Reads back what the step did, and keeps it in the region. Says whether its state changed.
+    pub fn land(
+        &mut self,
+        key: u32,
+        terrain: &Terrain,
+        rapier: &mut PhysicsWorld,
+        events: &mut Vec<Event>,
+    ) -> bool {
+        let (before, body) = (self.state, &rapier.bodies[self.handle]);
+        if body.is_sleeping() {
+            self.state = before.stopped();
+            return self.state != before;
+        }
+        let gravity = GRAVITY * body.gravity_scale();
+        let gain = (body.linvel() - before.velocity) / rapier.integration_parameters.dt;
+        let flying = gain.abs_diff_eq(gravity, 0.1);
+        self.state = BodyState {
+            position: body.translation(),
+            rotation: body.position().rotation,
+            velocity: body.linvel(),
+            spin: body.angvel(),
+            acceleration: if flying { gravity } else { Vec3::ZERO },
+        };
+
+        let BodyState { position, velocity, .. } = self.state;
+        let far = terrain.size().metres() as f32 - EDGE_MARGIN;
+        let allowed = position.clamp(Vec3::new(0.0, 0.0, f32::MIN), Vec3::new(far, far, CEILING));
+        let was_at_edge = std::mem::replace(&mut self.at_edge, allowed != position);
+        if self.at_edge && !was_at_edge {
+            events.push(Event::ReachedEdge { key, velocity });
+        }
+        self.state.position = allowed;
+        let keel = self.pose() * self.keel;
+        let ground = terrain.height_at(keel.x, keel.y);
+        if keel.z < ground - BURIED {
+            let underside = |solid: Solid| solid.shape.compute_aabb(&solid.pose).mins.z;
+            let lowest = self.solids_in_place().map(underside).fold(keel.z, f32::min);
+            self.state.position.z += ground - lowest;
+        }
+        if self.state.position != position {
+            let kept = self.state.position.cmpeq(position);
+            self.state.velocity = Vec3::select(kept, velocity, Vec3::ZERO);
+            let body = &mut rapier.bodies[self.handle];
+            body.set_translation(self.state.position, false);
+            body.set_linvel(self.state.velocity, false);
+        }
+        self.state != before
+    }
+}
