@@ -8,7 +8,7 @@ use super::runner::{Parts, RegionControl, Runner};
 use super::status::{RegionState, RegionStatus};
 use super::timing::FrameSummary;
 use crate::services::library::Library;
-use crate::services::{RegionInfo, Services, Workers};
+use crate::services::{RegionInfo, Services, Workers, defaults};
 use crate::viewer::grid_info::GridInfo;
 use crate::viewer::map_tiles::MapTiles;
 use crate::viewer::{LocalRegion, Mailbox, Published, Router, Simulator, Wire};
@@ -100,7 +100,9 @@ impl Wiring {
 
 fn latest_or_new(store: &RegionStore, config: &RegionConfig) -> Result<Snapshot> {
     let Some(snapshot) = store.latest()? else {
-        return Ok(store.save(&RegionContent::new(config.size, AgentId::NIL))?);
+        let mut content = RegionContent::new(config.size, AgentId::NIL);
+        content.settings.terrain_textures = defaults::TERRAIN.map(|layer| layer.asset);
+        return Ok(store.save(&content)?);
     };
     let (stored, wanted) = (snapshot.summary().size.metres(), config.size.metres());
     ensure!(

@@ -23,7 +23,7 @@ pub use estate::{EstateList, ListError};
 pub use land::Land;
 pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, Officer};
-pub use permissions::{for_next_owner, for_next_owner_of_object, narrowed};
+pub use permissions::{for_next_owner, for_next_owner_of_object, may_read_own, narrowed};
 pub use presence::{Presence, Presences, Role};
 pub use slots::{PARALLEL_GRAIN, Slots};
 pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};

@@ -1,10 +1,23 @@
 //! Textures, meshes, scripts and all else that is fetched by id and never changes.
 
 use super::ServiceResult;
-use region_format::{Asset, AssetId};
+use region_format::{Asset, AssetId, AssetType};
+use std::sync::Arc;
+
+/// An asset's data, which any number of replies can hold without a copy.
+#[derive(Clone, Debug)]
+pub struct SharedAsset {
+    pub kind: AssetType,
+    pub data: Arc<[u8]>,
+}
 
 pub trait Assets: Send + Sync {
     fn get(&self, id: AssetId) -> ServiceResult<Option<Asset>>;
+
+    /// For what is read often, and needs no name or creator.
+    fn shared(&self, id: AssetId) -> ServiceResult<Option<SharedAsset>> {
+        Ok(self.get(id)?.map(|asset| SharedAsset { kind: asset.kind, data: asset.data.into() }))
+    }
 
     fn exists(&self, id: AssetId) -> ServiceResult<bool>;
 

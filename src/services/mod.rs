@@ -3,6 +3,7 @@
 //! Every call may block on a disk or the network, so none belongs in a frame or the event loop.
 
 mod accounts;
+mod asset_cache;
 mod assets;
 pub mod defaults;
 pub mod embedded;
@@ -23,6 +24,7 @@ mod simulation;
 mod workers;
 
 pub use accounts::*;
+pub use asset_cache::*;
 pub use assets::*;
 pub use estates::*;
 pub use friends::*;

@@ -5,8 +5,10 @@ mod home;
 mod land;
 mod masks;
 mod objects;
+mod reading;
 
 pub use estate::{Exclusion, Officer};
 pub use land::Barrier;
 
 pub use masks::{for_next_owner, for_next_owner_of_object, narrowed};
+pub use reading::may_read_own;

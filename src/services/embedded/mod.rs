@@ -20,7 +20,7 @@ mod profiles;
 #[cfg(test)]
 mod tests;
 
-use super::{ServiceError, ServiceResult, Services};
+use super::{CachedAssets, ServiceError, ServiceResult, Services};
 use database::{Database, Schema};
 use std::path::Path;
 use std::sync::Arc;
@@ -62,7 +62,7 @@ fn assemble(services: Database, assets: Database) -> Services {
         mutes: store.clone(),
         friends: store.clone(),
         offline_messages: store.clone(),
-        assets: Arc::new(assets::AssetStore(assets)),
+        assets: Arc::new(CachedAssets::new(assets::AssetStore(assets))),
         inventory: store.clone(),
         library: Arc::default(),
         estates: store,

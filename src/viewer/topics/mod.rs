@@ -4,8 +4,8 @@ mod arrival;
 pub mod assets;
 mod chat;
 mod circuit;
-pub mod estate;
 pub mod collision_sounds;
+pub mod estate;
 pub mod friends;
 mod generic;
 mod gods;
@@ -54,6 +54,7 @@ pub fn capabilities() -> &'static [Capability] {
     static ALL: LazyLock<Vec<Capability>> = LazyLock::new(|| {
         let mut all = Vec::new();
         all.extend([super::caps::SEED, super::caps::UPLOADER]);
+        all.extend(assets::capabilities());
         all.push(home::CAPABILITY);
         all.extend(parcels::CAPABILITIES);
         all.extend(inventory::CAPABILITIES);

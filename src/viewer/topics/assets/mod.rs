@@ -1,8 +1,12 @@
 //! Assets and files on their way to and from a viewer.
 
+mod fetch;
 mod files;
 mod transactions;
+mod transfers;
 mod xfer;
+
+pub use fetch::capabilities;
 
 use crate::net::Circuit;
 use crate::services::Refusal;
@@ -17,6 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub fn register(handlers: &mut Handlers) {
     files::register(handlers);
     transactions::register(handlers);
+    transfers::register(handlers);
     xfer::register(handlers);
 }
 
@@ -26,12 +31,14 @@ pub struct Exchanges {
     files: files::Files,
     receipts: xfer::Receipts,
     transactions: transactions::Transactions,
+    transfers: transfers::Transfers,
 }
 
 impl Exchanges {
     /// Once a frame: sends what is due, and drops what was abandoned.
     pub fn advance(&mut self, now: Instant, circuit: &mut Circuit) {
         self.files.advance(now, circuit);
+        self.transfers.advance(circuit);
         self.receipts.expire(now, circuit);
         self.transactions.expire(now, &self.receipts, circuit);
     }

@@ -96,7 +96,7 @@ impl Region {
         let resume: Resume = Box::new(move |region, upload| {
             let store_and_work = move |services: &Services| {
                 upload.map(|asset| services.assets.store(&asset)).transpose()?;
-                let stored = services.assets.get(id)?;
+                let stored = services.assets.shared(id)?;
                 let stored = stored.ok_or_else(|| Refusal("Your upload was not saved.".into()))?;
                 work(services, id, stored.kind)
             };
