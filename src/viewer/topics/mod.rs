@@ -5,6 +5,7 @@ pub mod assets;
 mod chat;
 mod circuit;
 pub mod collision_sounds;
+mod environment;
 pub mod estate;
 pub mod friends;
 mod generic;
@@ -58,7 +59,7 @@ pub fn capabilities() -> &'static [Capability] {
         all.push(home::CAPABILITY);
         all.extend(parcels::CAPABILITIES);
         all.extend(inventory::CAPABILITIES);
-        all.extend([estate::ESTATE_ACCESS]);
+        all.extend([estate::ESTATE_ACCESS, environment::EXT_ENVIRONMENT]);
         all
     });
     &ALL

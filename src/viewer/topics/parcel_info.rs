@@ -1,5 +1,6 @@
 //! Telling a viewer about parcels, above all the one that its avatar is on.
 
+use super::environment;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::scene::{Barrier, Land, Presence, Scene};
 use crate::viewer::caps::EventQueue;
@@ -41,6 +42,8 @@ impl Asked {
 #[derive(Default)]
 pub struct ToldParcel {
     told: Option<(i32, Land)>,
+    /// Some of them are among a parcel's properties.
+    estate_flags: EstateFlags,
     /// A viewer ignores news of its own parcel unless this has risen.
     sequence: i32,
     warned_at: Option<Instant>,
@@ -61,6 +64,9 @@ impl ToldParcel {
     /// Viewers do not ask, so they are told on arrival and whenever the parcel is another.
     pub fn follow(&mut self, scene: &Scene, presence: &Presence, events: &EventQueue) {
         let (Some(avatar), land) = (presence.avatar(), scene.land()) else { return };
+        if std::mem::replace(&mut self.estate_flags, scene.estate().flags) != scene.estate().flags {
+            self.told = None;
+        }
         let told = self.told.as_ref().filter(|(id, _)| *id == avatar.parcel);
         if told.is_some_and(|(_, then)| then.is_same(land)) {
             return;
@@ -125,7 +131,8 @@ fn properties(scene: &Scene, parcel: &Parcel, asked: Asked) -> Llsd {
         "AgeVerificationBlock" => [llsd_map! { "RegionDenyAgeUnverified" => false }],
         "RegionAllowAccessBlock" => [llsd_map! { "RegionAllowAccessOverride" => lists_count }],
         "ParcelEnvironmentBlock" => [llsd_map! {
-            "ParcelEnvironmentVersion" => -1, "RegionAllowEnvironmentOverride" => false,
+            "ParcelEnvironmentVersion" => environment::parcel_version(scene, parcel),
+            "RegionAllowEnvironmentOverride" => environment::parcels_may_override(scene),
         }],
     }
 }

@@ -1,6 +1,7 @@
 //! Running an estate from the viewer, and whom it then admits. Test One owns it.
 
 mod admission;
+mod environment;
 mod gods;
 mod lists;
 mod region;
