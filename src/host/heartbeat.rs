@@ -2,7 +2,7 @@
 
 use super::timing::{FrameTimer, FrameTimes, Phase};
 use crate::scene::Revision;
-use crate::viewer::{Inbox, Published, Region, on_frame};
+use crate::viewer::{FrameCost, Inbox, Published, Region, on_frame};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -51,7 +51,14 @@ impl Heartbeat {
         });
         timer.time(Phase::Cull, || region.serve_viewers());
         timer.time(Phase::Publish, || self.publish());
-        timer.finish()
+        let times = timer.finish();
+        self.region.count_frame(FrameCost {
+            total: times.total,
+            network: times.phase(Phase::Inbox) + times.phase(Phase::Cull),
+            physics: times.phase(Phase::Physics),
+            agents: times.phase(Phase::Presences),
+        });
+        times
     }
 
     /// A frame that is a little late is made up for. Time beyond that is given up, and the world

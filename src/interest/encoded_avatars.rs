@@ -3,14 +3,17 @@
 use super::drift::{Drift, Staleness};
 use super::stamp::Stamp;
 use crate::net::Payload;
-use crate::protocol::messages::{AvatarAnimation, avatar_animation};
+use crate::protocol::messages::{
+    AvatarAnimation, AvatarAppearance, avatar_animation, avatar_appearance,
+};
 use crate::protocol::object_update::{AvatarUpdate, Motion, Terse};
 use crate::protocol::zero_code;
 use crate::scene::land::Room;
-use crate::scene::{Avatar, PARALLEL_GRAIN, Presence, Scene};
+use crate::scene::{Avatar, Look, PARALLEL_GRAIN, Presence, Scene};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 use region_format::{AgentId, LocalId};
+use std::sync::Arc;
 
 /// The depth and width that viewers give an avatar.
 const GIRTH: [f32; 2] = [0.45, 0.6];
@@ -40,6 +43,10 @@ pub struct EncodedAvatar {
     pub terse_block: Vec<u8>,
     title: String,
     height: f32,
+    look: Arc<Look>,
+    /// `None` until their viewer has described them.
+    appearance: Option<Detail>,
+    animation_revision: i32,
     animation: Detail,
     terse: Terse,
     drift: Drift,
@@ -47,7 +54,6 @@ pub struct EncodedAvatar {
 
 /// A message about an avatar that a viewer drops unless it has had the avatar's full update.
 struct Detail {
-    revision: i32,
     changed_at: Stamp,
     payload: Payload,
 }
@@ -66,34 +72,41 @@ impl EncodedAvatars {
         // Each costs well under a microsecond.
         slots.with_min_len(8 * PARALLEL_GRAIN).for_each_init(Vec::new, |plain, slot| {
             let (presence, encoded, glance) = slot;
-            let root = presence.as_ref().and_then(|p| Some((p.agent, p.avatar()?)));
-            let Some((agent, avatar)) = root else {
+            let root = presence.as_ref().and_then(|p| Some((p, p.avatar()?)));
+            let Some((presence, avatar)) = root else {
                 (*encoded, *glance) = (None, Glance::default());
                 return;
             };
             encoded.take_if(|encoded| encoded.terse.local_id != avatar.local_id);
-            let encoded = encoded.get_or_insert_with(|| EncodedAvatar::new(agent, avatar, frame));
-            encoded.follow(agent, avatar, elapsed, frame, plain);
+            let encoded =
+                encoded.get_or_insert_with(|| EncodedAvatar::new(presence, avatar, frame));
+            encoded.follow(presence, avatar, elapsed, frame, plain);
             *glance = Glance {
                 local_id: Some(avatar.local_id),
                 position: avatar.position(),
                 room: avatar.room,
                 motion: encoded.drift.staleness,
-                details: encoded.body_changed_at.max(encoded.animation.changed_at),
+                details: encoded
+                    .details()
+                    .map(|it| it.changed_at)
+                    .fold(encoded.body_changed_at, Stamp::max),
             };
         });
     }
 }
 
 impl EncodedAvatar {
-    fn new(agent: AgentId, avatar: &Avatar, frame: Stamp) -> Self {
+    fn new(presence: &Presence, avatar: &Avatar, frame: Stamp) -> Self {
         let terse = terse(avatar);
         Self {
             body_changed_at: frame,
             terse_block: Vec::new(),
             title: avatar.shown_title().into(),
             height: avatar.height,
-            animation: animation(agent, avatar, frame),
+            look: presence.look.clone(),
+            appearance: appearance(presence, frame),
+            animation_revision: avatar.animations.revision(),
+            animation: animation(presence.agent, avatar, frame),
             drift: Drift::new(&terse.motion),
             terse,
         }
@@ -101,7 +114,7 @@ impl EncodedAvatar {
 
     fn follow(
         &mut self,
-        agent: AgentId,
+        presence: &Presence,
         avatar: &Avatar,
         elapsed: f32,
         frame: Stamp,
@@ -121,15 +134,22 @@ impl EncodedAvatar {
             zero_code::encode(plain, &mut self.terse_block);
         }
         self.drift.observe(&now.motion, elapsed, frame);
-        if self.animation.revision != avatar.animations.revision() {
-            self.animation = animation(agent, avatar, frame);
+        if self.animation_revision != avatar.animations.revision() {
+            self.animation_revision = avatar.animations.revision();
+            self.animation = animation(presence.agent, avatar, frame);
         }
+        if !Arc::ptr_eq(&self.look, &presence.look) {
+            (self.look, self.appearance) = (presence.look.clone(), appearance(presence, frame));
+        }
+    }
+
+    fn details(&self) -> impl Iterator<Item = &Detail> {
+        self.appearance.iter().chain([&self.animation])
     }
 
     /// The messages, other than the full update, that have changed since then.
     pub fn details_after(&self, seen: Stamp) -> impl Iterator<Item = &Payload> {
-        let details = [&self.animation].into_iter();
-        details.filter(move |detail| detail.changed_at > seen).map(|detail| &detail.payload)
+        self.details().filter(move |detail| detail.changed_at > seen).map(|detail| &detail.payload)
     }
 }
 
@@ -164,19 +184,34 @@ pub fn full_update<'a>(presence: &'a Presence, avatar: &'a Avatar) -> AvatarUpda
     }
 }
 
+/// With no `AppearanceData`, which would tell viewers that the server bakes.
+fn appearance(presence: &Presence, frame: Stamp) -> Option<Detail> {
+    let Look { textures, visual_params, hover, .. } = &*presence.look;
+    let param = |&param_value| avatar_appearance::VisualParam { param_value };
+    let hover_height = Vec3::Z * hover;
+    let message = AvatarAppearance {
+        sender: avatar_appearance::Sender { id: presence.agent, is_trial: false },
+        object_data: avatar_appearance::ObjectData { texture_entry: textures.clone() },
+        visual_param: visual_params.iter().map(param).collect(),
+        appearance_hover: vec![avatar_appearance::AppearanceHover { hover_height }],
+        ..AvatarAppearance::default()
+    };
+    let described = !visual_params.is_empty();
+    described.then(|| Detail { changed_at: frame, payload: Payload::new(&message) })
+}
+
 fn animation(agent: AgentId, avatar: &Avatar, frame: Stamp) -> Detail {
     let entry = |playing: crate::scene::Playing| avatar_animation::AnimationList {
         anim_id: playing.animation,
         anim_sequence_id: playing.sequence,
     };
+    // Sources go by position in the list, and locomotion, which is last, has none.
+    let source = avatar_animation::AnimationSourceList { object_id: agent.0 };
     let message = AvatarAnimation {
+        animation_source_list: vec![source; avatar.animations.started().len()],
         sender: avatar_animation::Sender { id: agent },
         animation_list: avatar.animations.playing().map(entry).collect(),
         ..AvatarAnimation::default()
     };
-    Detail {
-        revision: avatar.animations.revision(),
-        changed_at: frame,
-        payload: Payload::new(&message),
-    }
+    Detail { changed_at: frame, payload: Payload::new(&message) }
 }

@@ -21,8 +21,8 @@ pub const DEFAULT_AVATAR_HEIGHT: f32 = 1.9;
 /// No avatar's centre goes higher, in metres.
 pub const CEILING: f32 = 10_000.0;
 
-const MIN_HEIGHT: f32 = 1.25;
-const MAX_HEIGHT: f32 = 2.95;
+pub const MIN_HEIGHT: f32 = 1.25;
+pub const MAX_HEIGHT: f32 = 2.95;
 const RADIUS: f32 = 0.3;
 const STEP_HEIGHT: f32 = 0.5;
 /// A body that is lower than this is trodden on instead of kicked.

@@ -14,6 +14,7 @@ mod terrain;
 mod world;
 
 pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};
+pub use avatar::{MAX_HEIGHT as MAX_AVATAR_HEIGHT, MIN_HEIGHT as MIN_AVATAR_HEIGHT};
 pub use body::{BodyState, Grip};
 pub use contacts::{Collision, Event};
 pub use queries::{Hit, RayFilter, Target};

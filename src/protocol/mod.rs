@@ -9,6 +9,7 @@ pub mod object_update;
 pub mod packet;
 pub mod schema;
 pub mod terrain;
+pub mod texture_entry;
 pub mod xml;
 pub mod xmlrpc;
 pub mod zero_code;

@@ -1,6 +1,7 @@
 //! The body of a root presence.
 
 use super::animations::Animations;
+use super::autopilot::Autopilot;
 use super::land::{BanLine, Land, Room};
 use super::locomotion::{ControlFlags, Controls, Locomotion};
 use crate::physics::{AvatarHandle, AvatarState, Drive};
@@ -35,6 +36,7 @@ pub struct Avatar {
     /// Bits that came and went between two frames.
     taps: ControlFlags,
     locomotion: Locomotion,
+    pub(super) autopilot: Option<Autopilot>,
     pub(super) body: AvatarHandle,
     pub(super) state: AvatarState,
     pub(super) drive: Drive,
@@ -50,7 +52,7 @@ impl Avatar {
             title: String::new(),
             hides_title: false,
             activity: Activity::empty(),
-            animations: Animations::new(locomotion.gait().animation()),
+            animations: Animations::new(locomotion.gait()),
             parcel: 0,
             room: Room::OPEN,
             ban_line: None,
@@ -58,6 +60,7 @@ impl Avatar {
             controls: Controls { body_rotation, ..Controls::default() },
             taps: ControlFlags::empty(),
             locomotion,
+            autopilot: None,
             body,
             state: AvatarState::default(),
             drive: Drive::default(),
@@ -106,14 +109,28 @@ impl Avatar {
         }
     }
 
+    /// Sets off for a place, until it is there or stuck, or its viewer moves it.
+    pub fn go_to(&mut self, now: Instant, target: Vec3) {
+        self.autopilot = Some(Autopilot::new(now, target));
+    }
+
     /// Decides how it moves in the coming step, and which animation shows that.
     pub(super) fn think(&mut self, now: Instant) {
         let mut flags = self.controls.flags | std::mem::take(&mut self.taps);
         self.ban_line = None;
         if self.held_until.is_some_and(|until| now < until) {
             flags &= ControlFlags::FLY;
+            self.autopilot = None;
         }
-        self.drive = self.locomotion.update(now, &Controls { flags, ..self.controls }, &self.state);
-        self.animations.set_locomotion(self.locomotion.gait().animation());
+        let (own, position) = (Controls { flags, ..self.controls }, self.position());
+        let piloted = self.autopilot.as_mut().and_then(|pilot| pilot.steer(now, position, own));
+        match piloted {
+            Some(piloted) => {
+                self.controls.body_rotation = Quat::from_rotation_z(piloted.heading().to_angle());
+            }
+            None => self.autopilot = None,
+        }
+        self.drive = self.locomotion.update(now, &piloted.unwrap_or(own), &self.state);
+        self.animations.set_gait(self.locomotion.gait());
     }
 }

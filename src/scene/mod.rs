@@ -1,6 +1,8 @@
 //! A region's state and rules. Only the region's heartbeat changes it, so nothing here locks.
 
 mod animations;
+mod appearance;
+mod autopilot;
 mod avatar;
 mod bodies;
 mod calendar;
@@ -16,7 +18,8 @@ mod standing;
 mod telehub;
 mod view;
 
-pub use animations::{Animations, Playing};
+pub use animations::{Animations, MAX_ANIMATIONS, Playing, TooManyAnimations};
+pub use appearance::Look;
 pub use avatar::{Activity, Avatar};
 pub use bodies::{BadEdit, PhysicsSwitches};
 pub use estate::{EstateList, ListError};

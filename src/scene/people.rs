@@ -1,7 +1,6 @@
 //! People coming and going, and their part of each frame.
 
 use super::{Avatar, Presence, Role, Scene};
-use crate::physics::DEFAULT_AVATAR_HEIGHT;
 use glam::Vec3;
 use rayon::prelude::*;
 use region_format::AgentId;
@@ -19,7 +18,7 @@ impl Scene {
         let Role::Child { position, look_at } = self.presences.get(agent)?.role else {
             return None;
         };
-        let height = DEFAULT_AVATAR_HEIGHT;
+        let height = self.presences.get(agent)?.look.height;
         let spot = self.physics.free_spot(position, height);
         let body = self.physics.add_avatar(spot, height);
         let mut avatar = Avatar::new(self.new_local_id(), height, body, look_at);
@@ -36,6 +35,7 @@ impl Scene {
     /// `None` unless the agent is a root.
     pub fn place_avatar(&mut self, agent: AgentId, position: Vec3) -> Option<&Avatar> {
         let avatar = self.presences.avatar_mut(agent)?;
+        avatar.autopilot = None;
         self.physics.place_avatar(avatar.body, position);
         avatar.state = self.physics.avatar(avatar.body);
         avatar.stand_on(&self.land);

@@ -1,5 +1,6 @@
 //! The people in a region: those whose avatar is here, and those who only look in.
 
+use super::appearance::Look;
 use super::avatar::Avatar;
 use super::slots::Slots;
 use super::standing::Standing;
@@ -7,6 +8,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 use region_format::AgentId;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 pub struct Presence {
     pub agent: AgentId,
@@ -17,6 +19,8 @@ pub struct Presence {
     pub draw_distance: f32,
     /// Whose dot their minimap marks.
     pub tracking: Option<AgentId>,
+    /// Replaced whole by each change, so that comparing pointers tells of one.
+    pub look: Arc<Look>,
     pub role: Role,
 }
 

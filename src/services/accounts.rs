@@ -20,6 +20,10 @@ pub trait Accounts: Send + Sync {
 
     fn by_name(&self, name: &AvatarName) -> ServiceResult<Option<Account>>;
 
+    /// Those whose name holds each of the first two words of `text`, in any letter case. Names that
+    /// begin with the first word come first.
+    fn search(&self, text: &str, skip: usize, limit: usize) -> ServiceResult<Vec<Account>>;
+
     /// Makes an account with its inventory folders for each name, or none if one name is taken.
     /// The password is hashed once for all of them.
     fn create_at_level(

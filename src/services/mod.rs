@@ -5,6 +5,8 @@
 mod accounts;
 mod asset_cache;
 mod assets;
+mod avatars;
+mod bakes;
 pub mod defaults;
 pub mod embedded;
 mod estates;
@@ -18,6 +20,7 @@ mod messages;
 mod mutes;
 mod name;
 mod password;
+mod preferences;
 mod presence;
 mod profiles;
 mod simulation;
@@ -26,6 +29,8 @@ mod workers;
 pub use accounts::*;
 pub use asset_cache::*;
 pub use assets::*;
+pub use avatars::*;
+pub use bakes::*;
 pub use estates::*;
 pub use friends::*;
 pub use grid::*;
@@ -36,6 +41,7 @@ pub use messages::*;
 pub use mutes::*;
 pub use name::*;
 pub use password::*;
+pub use preferences::*;
 pub use presence::*;
 pub use profiles::*;
 pub use simulation::*;
@@ -46,6 +52,9 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Services {
     pub accounts: Arc<dyn Accounts>,
+    pub avatars: Arc<dyn Avatars>,
+    pub bakes: Arc<dyn Bakes>,
+    pub preferences: Arc<dyn AgentPreferences>,
     pub presence: Arc<dyn Presence>,
     pub grid: Arc<dyn Grid>,
     pub grid_users: Arc<dyn GridUsers>,

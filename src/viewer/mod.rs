@@ -21,6 +21,7 @@ pub use simulator::{LocalRegion, Published, Simulator};
 pub use survey::Visitors;
 pub use topics::inventory;
 pub use topics::on_frame;
+pub use topics::stats::FrameCost;
 
 use std::time::SystemTime;
 

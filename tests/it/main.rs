@@ -1,10 +1,13 @@
 //! Integration tests. They are one binary because each one more costs a link of the whole server.
 
+mod appearance;
 mod arrival;
 pub mod binary;
 mod bodies;
 mod commands;
 mod estates;
+mod everyday;
+mod expression;
 pub mod harness;
 mod inventory;
 mod map;

@@ -1,6 +1,6 @@
 //! What a viewer asks its avatar to do.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec2, Vec3, Vec4};
 
 bitflags::bitflags! {
     /// The control bits of `AgentUpdate`. "At" is the way that the body faces.
@@ -52,6 +52,11 @@ impl ControlFlags {
     const NUDGE_SHIFT: u32 = Self::NUDGE_AT_POS.bits().trailing_zeros();
     const NUDGES: Self = Self::from_bits_retain(Self::MOVES.bits() << Self::NUDGE_SHIFT);
 
+    /// Whether a key is down that ends an autopilot.
+    pub fn takes_over(self) -> bool {
+        self.intersects(Self::MOVES | Self::NUDGES | Self::STOP)
+    }
+
     /// The nudge bits, as the moves that they stand for.
     pub(super) fn nudged_moves(self) -> Self {
         Self::from_bits_retain((self & Self::NUDGES).bits() >> Self::NUDGE_SHIFT)
@@ -77,6 +82,11 @@ pub struct Controls {
 }
 
 impl Controls {
+    /// The level direction in which the body faces. Its left axis stays level however it is pitched.
+    pub fn heading(&self) -> Vec2 {
+        -(self.facing() * Vec3::Y).truncate().normalize_or(Vec2::Y).perp()
+    }
+
     /// The body's rotation as a unit quaternion, whatever the viewer sent.
     pub(super) fn facing(&self) -> Quat {
         Vec4::from(self.body_rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)

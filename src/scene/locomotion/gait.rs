@@ -27,7 +27,34 @@ pub enum Gait {
     FlySlow,
 }
 
+/// As scripts name them.
+const STATE_NAMES: [(Gait, &str); 18] = [
+    (Gait::Stand, "Standing"),
+    (Gait::Walk, "Walking"),
+    (Gait::Run, "Running"),
+    (Gait::Crouch, "Crouching"),
+    (Gait::CrouchWalk, "CrouchWalking"),
+    (Gait::TurnLeft, "Turning Left"),
+    (Gait::TurnRight, "Turning Right"),
+    (Gait::PreJump, "PreJumping"),
+    (Gait::Jump, "Jumping"),
+    (Gait::Fall, "Falling Down"),
+    (Gait::Land, "Landing"),
+    (Gait::SoftLand, "Soft Landing"),
+    (Gait::StandUp, "Standing Up"),
+    (Gait::Hover, "Hovering"),
+    (Gait::HoverUp, "Hovering Up"),
+    (Gait::HoverDown, "Hovering Down"),
+    (Gait::Fly, "Flying"),
+    (Gait::FlySlow, "FlyingSlow"),
+];
+
 impl Gait {
+    /// By a script's name for the state, such as "Falling Down", in any letter case.
+    pub fn named(state: &str) -> Option<Self> {
+        STATE_NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(state)).map(|&(gait, _)| gait)
+    }
+
     /// The animation that viewers have built in for it.
     pub const fn animation(self) -> AssetId {
         AssetId::from_u128(match self {

@@ -75,7 +75,7 @@ impl Locomotion {
             (false, false, true) => WALK_SPEED,
             _ => SLOW_WALK_SPEED,
         };
-        let along = heading(controls).rotate(direction.truncate().normalize_or_zero());
+        let along = controls.heading().rotate(direction.truncate().normalize_or_zero());
         let along = along * speed * brake;
         if !grounded {
             self.in_the_air(now, direction, state.velocity);
@@ -140,11 +140,6 @@ impl Locomotion {
         };
         (self.gait, self.gait_ends) = (gait, lasts.map(|time| now + time));
     }
-}
-
-/// The level direction in which the body faces. Its left axis stays level however it is pitched.
-fn heading(controls: &Controls) -> Vec2 {
-    -(controls.facing() * Vec3::Y).truncate().normalize_or(Vec2::Y).perp()
 }
 
 fn flying_gait(direction: Vec3, fast: bool, grounded: bool) -> Gait {

@@ -1,5 +1,6 @@
 //! Who may do what. Every such decision is made here, in a file for each subject.
 
+mod conduct;
 mod estate;
 mod home;
 mod land;

@@ -19,6 +19,21 @@ impl Accounts for Store {
         Ok(self.database.read(|sql| with_hash(sql, name))?.map(|(account, _)| account))
     }
 
+    fn search(&self, text: &str, skip: usize, limit: usize) -> ServiceResult<Vec<Account>> {
+        let text = text.to_lowercase().replace('.', " ");
+        let mut words = text.split_whitespace();
+        let Some(first) = words.next() else { return Ok(Vec::new()) };
+        let values = params![first, words.next().unwrap_or(first), limit as i64, skip as i64];
+        self.database.read(|sql| {
+            sql.prepare_cached(
+                "SELECT * FROM accounts WHERE instr(name_key, ?1) AND instr(name_key, ?2)
+                 ORDER BY instr(name_key, ?1) > 1, name_key LIMIT ?3 OFFSET ?4",
+            )?
+            .query_map(values, account)?
+            .collect()
+        })
+    }
+
     fn create_at_level(
         &self,
         names: &[AvatarName],

@@ -5,8 +5,10 @@ use crate::services::{AssetBatch, Assets, ServiceResult};
 use region_format::{AgentId, Asset, AssetId, AssetType};
 use rusqlite::{Connection, OptionalExtension, params};
 use sha2::{Digest, Sha256};
+use std::sync::Arc;
 
-pub struct AssetStore(pub Database);
+#[derive(Clone)]
+pub struct AssetStore(pub Arc<Database>);
 
 impl Assets for AssetStore {
     fn get(&self, id: AssetId) -> ServiceResult<Option<Asset>> {
@@ -22,7 +24,8 @@ impl Assets for AssetStore {
                         data: row.get("data")?,
                     })
                 })
-                .optional()
+                .optional()?
+                .map_or_else(|| super::bakes::as_asset(sql, id), |asset| Ok(Some(asset)))
         })
     }
 

@@ -6,6 +6,8 @@
 
 mod accounts;
 mod assets;
+mod avatars;
+mod bakes;
 mod database;
 mod estates;
 mod friends;
@@ -29,6 +31,7 @@ use std::sync::Arc;
 const SERVICES: Schema = Schema { file: "services.db", migrations: &[SERVICES_1] };
 const SERVICES_1: &str = concat!(
     include_str!("schema/services-1/accounts.sql"),
+    include_str!("schema/services-1/avatars.sql"),
     include_str!("schema/services-1/estates.sql"),
     include_str!("schema/services-1/inventory.sql"),
     include_str!("schema/services-1/profiles.sql"),
@@ -36,8 +39,9 @@ const SERVICES_1: &str = concat!(
     include_str!("schema/services-1/friends.sql"),
     include_str!("schema/services-1/messages.sql"),
 );
-const ASSETS: Schema =
-    Schema { file: "assets.db", migrations: &[include_str!("schema/assets-1.sql")] };
+const ASSETS: Schema = Schema { file: "assets.db", migrations: &[ASSETS_1] };
+const ASSETS_1: &str =
+    concat!(include_str!("schema/assets-1.sql"), include_str!("schema/bakes-1.sql"));
 
 /// Opens, or makes, the two databases in `folder`. Several processes may have them open at once.
 pub fn open(folder: &Path) -> ServiceResult<Services> {
@@ -53,8 +57,12 @@ pub fn in_memory() -> ServiceResult<Services> {
 
 fn assemble(services: Database, assets: Database) -> Services {
     let store = Arc::new(Store { database: services, hasher: hasher::Hasher::default() });
+    let assets = assets::AssetStore(Arc::new(assets));
     Services {
         accounts: store.clone(),
+        avatars: store.clone(),
+        bakes: Arc::new(assets.clone()),
+        preferences: store.clone(),
         presence: Arc::new(presence::Sessions::default()),
         grid: Arc::new(grid::Regions::default()),
         grid_users: store.clone(),
@@ -62,7 +70,7 @@ fn assemble(services: Database, assets: Database) -> Services {
         mutes: store.clone(),
         friends: store.clone(),
         offline_messages: store.clone(),
-        assets: Arc::new(CachedAssets::new(assets::AssetStore(assets))),
+        assets: Arc::new(CachedAssets::new(assets)),
         inventory: store.clone(),
         library: Arc::default(),
         estates: store,

@@ -129,7 +129,7 @@ fn an_open_batch_holds_up_nobody_and_rolls_back_when_dropped() {
 fn a_batch_that_filled_the_disk_stores_nothing_more() {
     let database = Database::in_memory(&ASSETS).unwrap();
     database.write(|sql| sql.pragma_update(None, "max_page_count", 20)).unwrap();
-    let assets = super::assets::AssetStore(database);
+    let assets = super::assets::AssetStore(database.into());
     let mut batch = assets.batch().unwrap();
     batch.store(&asset(1, b"first")).unwrap();
     assert!(batch.store(&asset(2, &[7; 200_000])).unwrap_err().to_string().contains("full"));

@@ -2,9 +2,9 @@
 
 use super::{Farewell, Region, Viewer};
 use crate::scene::{Presence, Role, Standing};
-use crate::services::{Arrival, NewAgent, Refusal, Services};
+use crate::services::{Appearance, Arrival, NewAgent, Preferences, Refusal, Services};
 use crate::viewer::Session;
-use crate::viewer::topics::estate;
+use crate::viewer::topics::{appearance, estate};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ pub struct Papers {
     /// The grid knows of no such login.
     pub session_is_stale: bool,
     pub standing: Standing,
+    pub appearance: Option<Appearance>,
+    pub preferences: Preferences,
 }
 
 impl Papers {
@@ -27,6 +29,8 @@ impl Papers {
         let session = services.presence.by_session(agent.session)?;
         let account_level = services.accounts.by_id(agent.id)?.map_or(0, |account| account.level);
         Ok(Self {
+            appearance: services.avatars.appearance(agent.id)?,
+            preferences: services.preferences.get(agent.id)?,
             standing: Standing { account_level, ..Standing::default() },
             // A session is no good for another agent.
             session_is_stale: session.is_none_or(|session| session.agent != agent.id),
@@ -53,11 +57,13 @@ impl Region {
             camera: position,
             draw_distance: FIRST_DRAW_DISTANCE.min(self.simulator.settings.max_draw_distance),
             tracking: None,
+            look: Arc::default(),
             role: Role::Child { position, look_at },
         });
         self.simulator.sessions.open(session.clone());
         self.wire.expect(agent.circuit_code, agent.session, agent.id);
         self.viewers.insert(Viewer::new(session, self.now));
+        appearance::restore(self, agent.id, papers.appearance, papers.preferences);
         Ok(())
     }
 

@@ -16,6 +16,7 @@ pub use wire::Wire;
 
 use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
+use super::topics::{effects, stats};
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
 use crate::protocol::messages::{AlertMessage, alert_message};
@@ -41,6 +42,8 @@ pub struct Region {
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
     pub(super) recent_sounds: RecentSounds,
+    pub(super) effects: effects::Gathered,
+    pub(super) meter: stats::Meter,
     parting: Vec<Parting>,
     unsaved: saving::Unsaved,
     closed: bool,
@@ -75,6 +78,8 @@ impl Region {
             leavers: Leavers::default(),
             malformed_messages: 0,
             recent_sounds: RecentSounds::default(),
+            effects: Default::default(),
+            meter: Default::default(),
             parting: Vec::new(),
             unsaved: saving::Unsaved::default(),
             closed: false,

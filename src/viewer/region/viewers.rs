@@ -4,8 +4,10 @@ use crate::interest::Interest;
 use crate::net::{Category, Circuit, Payload, Sequence};
 use crate::protocol::{CircuitCode, Message};
 use crate::scene::Slots;
+use crate::services::Preferences;
 use crate::viewer::Session;
 use crate::viewer::allowance::Allowance;
+use crate::viewer::topics::appearance::Wardrobe;
 use crate::viewer::topics::assets::Exchanges;
 use crate::viewer::topics::messaging::Handover;
 use crate::viewer::topics::parcel_info::ToldParcel;
@@ -17,6 +19,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
+/// With more than this many bytes waiting, a viewer is sent nothing that it can do without.
+const FLEETING_BACKLOG: usize = 4096;
+
 pub struct Viewer {
     pub session: Arc<Session>,
     pub circuit: Circuit,
@@ -24,6 +29,10 @@ pub struct Viewer {
     /// Known once it has opened its circuit.
     pub address: Option<SocketAddr>,
     pub admitted_at: Instant,
+    pub wardrobe: Wardrobe,
+    pub preferences: Preferences,
+    pub effect_allowance: Allowance,
+    pub sound_allowance: Allowance,
     pub stage: Stage,
     /// The packet of the newest `AgentUpdate`, since one that was overtaken must not undo it.
     pub last_steering: Option<Sequence>,
@@ -54,6 +63,10 @@ impl Viewer {
             exchanges: Exchanges::default(),
             address: None,
             admitted_at: now,
+            wardrobe: Wardrobe::default(),
+            preferences: Preferences::default(),
+            effect_allowance: Allowance::default(),
+            sound_allowance: Allowance::default(),
             stage: Stage::Expected,
             last_steering: None,
             mutes_collisions: false,
@@ -62,6 +75,13 @@ impl Viewer {
             chat_allowance: Allowance::default(),
             message_allowance: Allowance::default(),
             handover: Handover::default(),
+        }
+    }
+
+    /// For what is of no use late: it is sent once, and not at all to a viewer that is behind.
+    pub fn send_if_room(&mut self, payload: &Payload) {
+        if self.interest().is_some() && self.circuit.backlog(Category::Task) <= FLEETING_BACKLOG {
+            self.circuit.send_payload_unreliable(Category::Task, payload);
         }
     }
 
@@ -125,7 +145,7 @@ impl Viewers {
         self.slots.get_mut(*self.by_code.get(&code)?)
     }
 
-    pub(super) fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut Viewer> {
+    pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut Viewer> {
         self.slots.par_values_mut()
     }
 

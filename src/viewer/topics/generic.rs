@@ -1,6 +1,6 @@
 //! `GenericMessage`: requests that are a method's name and some strings.
 
-use super::{friends, profiles};
+use super::{friends, movement, profiles};
 use crate::protocol::messages::GenericMessage;
 use crate::services::Refusal;
 use crate::viewer::dispatch::Handlers;
@@ -19,6 +19,7 @@ fn call(region: &mut Region, agent: AgentId, message: GenericMessage) -> Handled
         id.ok_or_else(|| Refusal(format!("Your viewer's {method} lacks an id.")))
     };
     match method {
+        "autopilot" => movement::autopilot(region, agent, &message.param_list),
         "avatarclassifiedsrequest" => profiles::list_classifieds(region, agent, id(0)?.into()),
         "avatarnotesrequest" => profiles::show_notes(region, agent, id(0)?.into()),
         "avatarpicksrequest" => profiles::list_picks(region, agent, id(0)?.into()),

@@ -1,12 +1,17 @@
 //! What viewers may ask, a file for each topic.
 
+mod animations;
+pub mod appearance;
 mod arrival;
 pub mod assets;
 mod chat;
 mod circuit;
 pub mod collision_sounds;
 mod environment;
+mod economy;
+pub mod effects;
 pub mod estate;
+mod features;
 pub mod friends;
 mod generic;
 mod gods;
@@ -17,10 +22,15 @@ mod map;
 pub mod messaging;
 mod movement;
 mod mutes;
+mod names;
 mod object_requests;
 pub mod parcel_info;
 pub mod parcels;
+mod preferences;
 mod profiles;
+mod search;
+mod sounds;
+pub mod stats;
 
 use super::Region;
 use super::caps::Capability;
@@ -30,23 +40,30 @@ use std::sync::LazyLock;
 
 pub fn handlers() -> Handlers {
     let mut handlers = Handlers::default();
+    animations::register(&mut handlers);
+    appearance::register(&mut handlers);
     arrival::register(&mut handlers);
     assets::register(&mut handlers);
     chat::register(&mut handlers);
     circuit::register(&mut handlers);
+    economy::register(&mut handlers);
+    effects::register(&mut handlers);
+    estate::register(&mut handlers);
     friends::register(&mut handlers);
     generic::register(&mut handlers);
+    gods::register(&mut handlers);
     home::register(&mut handlers);
     inventory::register(&mut handlers);
-    estate::register(&mut handlers);
-    gods::register(&mut handlers);
-    messaging::register(&mut handlers);
     map::register(&mut handlers);
+    messaging::register(&mut handlers);
     movement::register(&mut handlers);
     mutes::register(&mut handlers);
+    names::register(&mut handlers);
     object_requests::register(&mut handlers);
     parcels::register(&mut handlers);
     profiles::register(&mut handlers);
+    search::register(&mut handlers);
+    sounds::register(&mut handlers);
     handlers
 }
 
@@ -60,6 +77,10 @@ pub fn capabilities() -> &'static [Capability] {
         all.extend(parcels::CAPABILITIES);
         all.extend(inventory::CAPABILITIES);
         all.extend([estate::ESTATE_ACCESS, environment::EXT_ENVIRONMENT]);
+        all.extend([estate::ESTATE_ACCESS]);
+        all.extend([appearance::CAPABILITY, features::CAPABILITY]);
+        all.extend(names::CAPABILITIES);
+        all.extend(preferences::CAPABILITIES);
         all
     });
     &ALL
@@ -77,12 +98,15 @@ pub fn on_arrival(region: &mut Region, agent: AgentId) {
 
 /// A viewer, root or not, is about to be removed.
 pub fn on_departure(region: &mut Region, agent: AgentId) {
+    appearance::put_away(region, agent);
     friends::on_departure(region, agent);
     messaging::on_departure(region, agent);
 }
 
 /// Once a frame, before the scene moves.
 pub fn on_frame(region: &mut Region) {
+    appearance::save_due(region);
+    effects::relay(region);
     friends::on_frame(region);
     messaging::on_frame(region);
     parcels::on_frame(region);

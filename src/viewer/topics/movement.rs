@@ -1,8 +1,9 @@
 //! A viewer's keys and camera.
 
-use crate::protocol::messages::{AgentUpdate, SetAlwaysRun};
+use crate::protocol::messages::{AgentUpdate, SetAlwaysRun, generic_message::ParamList};
 use crate::scene::Activity;
 use crate::scene::locomotion::ControlFlags;
+use crate::services::Refusal;
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region};
 use glam::Vec3;
@@ -20,6 +21,9 @@ pub fn register(handlers: &mut Handlers) {
 }
 
 fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
+    let forbidden =
+        if region.scene.may_fly(agent) { ControlFlags::empty() } else { ControlFlags::FLY };
+    region.meter.agent_updates += 1;
     let found = region.viewers.get_mut(agent).zip(region.scene.presences.get_mut(agent));
     let Some((viewer, presence)) = found else { return Ok(()) };
     let sequence = viewer.circuit.last_sequence();
@@ -31,12 +35,31 @@ fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
     let update = update.agent_data;
     viewer.mutes_collisions = update.flags & MUTE_COLLISIONS != 0;
     let Some(avatar) = presence.avatar_mut() else { return Ok(()) };
-    avatar.steer(ControlFlags::from_bits_retain(update.control_flags), update.body_rotation);
+    avatar.steer(
+        ControlFlags::from_bits_retain(update.control_flags) - forbidden,
+        update.body_rotation,
+    );
     avatar.activity = Activity::from_bits_truncate(update.state);
     avatar.hides_title = update.flags & HIDE_TITLE != 0;
     presence.camera = update.camera_center.clamp(-CAMERA_REACH, CAMERA_REACH);
     let farthest = region.simulator.settings.max_draw_distance;
     presence.draw_distance = update.far.max(MIN_DRAW_DISTANCE).min(farthest);
+    Ok(())
+}
+
+/// The generic message "autopilot": X and Y are in metres across the whole grid.
+pub fn autopilot(region: &mut Region, agent: AgentId, parameters: &[ParamList]) -> Handled {
+    let number =
+        |it: &ParamList| it.parameter.trim().parse::<f64>().ok().filter(|it| it.is_finite());
+    let Some(&[x, y, z]) = parameters.iter().map(number).collect::<Option<Vec<_>>>().as_deref()
+    else {
+        return Err(Refusal("The place to go to must be three numbers.".into()));
+    };
+    let (west, south) = region.local.info.handle.metres();
+    let target = Vec3::new((x - f64::from(west)) as f32, (y - f64::from(south)) as f32, z as f32);
+    if let Some(avatar) = region.scene.presences.avatar_mut(agent) {
+        avatar.go_to(region.now, target.clamp(-CAMERA_REACH, CAMERA_REACH));
+    }
     Ok(())
 }
 

@@ -12,6 +12,7 @@ mod wire;
 pub use picture::Picture;
 pub use plan::Plan;
 pub use viewer::TestViewer;
+pub use visit::llsd_of;
 
 use crossbeam::channel::Receiver;
 use heartland::host::config::Config;

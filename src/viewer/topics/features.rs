@@ -1,0 +1,39 @@
+//! What a region tells viewers that it can do.
+
+use super::stats::FULL_SPEED;
+use crate::physics::CEILING;
+use crate::protocol::llsd::llsd_map;
+use crate::viewer::caps::{Answer, Call, Capability, llsd_response};
+
+pub const CAPABILITY: Capability = Capability::new("SimulatorFeatures", features);
+
+fn features(call: &Call) -> Answer {
+    let (settings, address) = (&call.simulator.settings, &call.session.region.info.server_uri);
+    let extras = llsd_map! {
+        "GridName" => &settings.grid_name,
+        "GridURL" => address,
+        "map-server-url" => address,
+        "whisper-range" => settings.whisper_distance as i32,
+        "say-range" => settings.say_distance as i32,
+        "shout-range" => settings.shout_distance as i32,
+        "MinPrimScale" => 0.001,
+        "MaxPrimScale" => 256.0,
+        "MinSimHeight" => -100.0,
+        "MaxSimHeight" => CEILING,
+        // The lag meter takes its thresholds from these four, or from none of them.
+        "SimulatorFPS" => FULL_SPEED,
+        "SimulatorFPSFactor" => 1.0,
+        "SimulatorFPSWarnPercent" => 60,
+        "SimulatorFPSCritPercent" => 40,
+    };
+    Ok(llsd_response(&llsd_map! {
+        "AvatarHoverHeightEnabled" => true,
+        "BakesOnMeshEnabled" => true,
+        "MaxTextureResolution" => 2048,
+        "MeshRezEnabled" => true,
+        "MeshUploadEnabled" => false,
+        "PBRTerrainEnabled" => true,
+        "PhysicsShapeTypes" => llsd_map! { "convex" => true, "none" => true, "prim" => true },
+        "OpenSimExtras" => extras,
+    }))
+}

@@ -1,0 +1,117 @@
+//! The region's figures in a viewer's statistics bar.
+
+use super::handshake::region_flags;
+use crate::net::Payload;
+use crate::protocol::messages::{SimStats, sim_stats};
+use crate::viewer::Region;
+use std::time::{Duration, Instant};
+
+/// What is shown as the frame rate of a region that keeps up, whatever its real one.
+pub const FULL_SPEED: f32 = 55.0;
+const PERIOD: Duration = Duration::from_secs(3);
+
+/// The numbers by which viewers know the figures.
+enum Stat {
+    TimeDilation = 0,
+    FrameRate = 1,
+    PhysicsFrameRate = 2,
+    AgentUpdates = 3,
+    FrameMs = 4,
+    NetMs = 5,
+    OtherMs = 6,
+    PhysicsMs = 7,
+    AgentMs = 8,
+    Prims = 11,
+    Agents = 13,
+    ChildAgents = 14,
+    PacketsIn = 17,
+    PacketsOut = 18,
+    SpareMs = 32,
+}
+
+/// Where the time of one frame, or of several, went.
+#[derive(Clone, Copy, Default)]
+pub struct FrameCost {
+    pub total: Duration,
+    pub network: Duration,
+    pub physics: Duration,
+    pub agents: Duration,
+}
+
+/// Sums since the last report.
+#[derive(Default)]
+pub struct Meter {
+    pub agent_updates: u32,
+    since: Option<Instant>,
+    frames: u32,
+    cost: FrameCost,
+    /// In and out, over the circuits that were open at `since`.
+    packets: [u64; 2],
+}
+
+impl Region {
+    /// Counts a finished frame, and reports to everyone when that is due.
+    pub fn count_frame(&mut self, cost: FrameCost) {
+        let meter = &mut self.meter;
+        let Some(since) = meter.since else { return meter.since = Some(self.now) };
+        meter.frames += 1;
+        meter.cost.total += cost.total;
+        meter.cost.network += cost.network;
+        meter.cost.physics += cost.physics;
+        meter.cost.agents += cost.agents;
+        if self.now < since + PERIOD {
+            return;
+        }
+        let counters = self.viewers.iter().map(|viewer| viewer.circuit.counters());
+        let packets = counters
+            .fold([0; 2], |sum, it| [sum[0] + it.packets_received, sum[1] + it.packets_sent]);
+        let report = Payload::new(&report(self, self.now - since, packets));
+        self.meter = Meter { since: Some(self.now), packets, ..Meter::default() };
+        for (presence, _) in self.scene.presences.roots() {
+            if let Some(viewer) = self.viewers.get_mut(presence.agent) {
+                viewer.send_if_room(&report);
+            }
+        }
+    }
+}
+
+fn report(region: &Region, span: Duration, packets: [u64; 2]) -> SimStats {
+    let (meter, scene) = (&region.meter, &region.scene);
+    let (cost, seconds, frames) = (meter.cost, span.as_secs_f32(), meter.frames as f32);
+    let speed = (frames / seconds / region.simulator.settings.frames_per_second as f32).min(1.0);
+    let ms = |time: Duration| time.as_secs_f32() * 1000.0 / frames;
+    let packet_rate = |way: usize| packets[way].saturating_sub(meter.packets[way]) as f32 / seconds;
+    let roots = scene.presences.roots().count();
+    let figures = [
+        (Stat::TimeDilation, speed),
+        (Stat::FrameRate, speed * FULL_SPEED),
+        (Stat::PhysicsFrameRate, speed * FULL_SPEED),
+        (Stat::AgentUpdates, meter.agent_updates as f32 / seconds),
+        (Stat::FrameMs, ms(span)),
+        (Stat::NetMs, ms(cost.network)),
+        (Stat::PhysicsMs, ms(cost.physics)),
+        (Stat::AgentMs, ms(cost.agents)),
+        (Stat::OtherMs, ms(cost.total.saturating_sub(cost.network + cost.physics + cost.agents))),
+        (Stat::SpareMs, ms(span.saturating_sub(cost.total))),
+        (Stat::Prims, scene.objects().prim_count() as f32),
+        (Stat::Agents, roots as f32),
+        (Stat::ChildAgents, (scene.presences.count() - roots) as f32),
+        (Stat::PacketsIn, packet_rate(0)),
+        (Stat::PacketsOut, packet_rate(1)),
+    ];
+    // A viewer takes the region's flags and capacity from each report.
+    let (flags, (x, y)) = (region_flags(scene), region.local.info.handle.metres());
+    SimStats {
+        region: sim_stats::Region {
+            region_x: x / 256,
+            region_y: y / 256,
+            region_flags: flags,
+            object_capacity: scene.max_prims(),
+        },
+        stat: figures
+            .map(|(id, stat_value)| sim_stats::Stat { stat_id: id as u32, stat_value })
+            .into(),
+        pid_stat: Default::default(),
+        region_info: vec![sim_stats::RegionInfo { region_flags_extended: flags.into() }],
+    }
+}
