@@ -66,7 +66,7 @@ impl Ground<'_> {
 /// A level surface keeps its colour.
 fn lit(colour: Vec3, normal: Vec3) -> Vec3 {
     let sun = normal.normalize_or(Vec3::Z).dot(TO_THE_SUN).max(0.0) / TO_THE_SUN.z;
-    colour * (0.45 + 0.55 * sun)
+    colour * (0.55 + 0.45 * sun)
 }
 
 impl Canvas {

@@ -51,7 +51,7 @@ impl Colours<'_> {
             let texture = settings.terrain_textures[band];
             let default =
                 RegionSettings::DEFAULT_TERRAIN_TEXTURES.iter().position(|it| *it == texture);
-            let average = || self.average(texture).map_or(GROUND[band], Vec4::truncate);
+            let average = || self.average(texture).map_or(GROUND[band], in_daylight);
             default.map_or_else(average, |default| GROUND[default])
         })
     }
@@ -77,6 +77,11 @@ impl Colours<'_> {
         }
         *self.palette.0.get(&texture)?
     }
+}
+
+/// Ground textures are made dark, to be lit by the sun.
+fn in_daylight(average: Vec4) -> Vec3 {
+    average.truncate().powf(0.65)
 }
 
 /// Takes one property off a texture entry: its default, then each set of faces that differs with

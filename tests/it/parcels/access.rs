@@ -94,9 +94,9 @@ fn a_ban_line_is_shown_and_stops_walkers_and_fliers_until_it_expires() {
 #[test]
 fn someone_banned_while_inside_is_moved_out_or_with_nowhere_to_go_removed() {
     let (mut world, [one, two, three]) = with_plot();
-    put(&mut world, three, 90.0, 80.0, 22.0);
+    put(&mut world, three, 90.0, 82.0, 22.0);
     ban(&mut world, two, three, 0);
-    assert_eq!(place(&mut world, three).truncate().to_array(), [96.5, 80.0]);
+    assert_eq!(place(&mut world, three).truncate().to_array(), [96.5, 82.0]);
     assert!(world[three].last::<AlertMessage>().unwrap().alert_data.message.contains("banned"));
     put(&mut world, one, 90.0, 80.0, 22.0);
     let update = bans(&world, two, &[one, three].map(|guest| (world[guest].agent, 0))).remove(0);
