@@ -2,7 +2,7 @@
 
 use super::progress::Progress;
 use super::{note, report};
-use crate::host::config::{RegionConfig, load_regions};
+use crate::host::config::{RegionConfig, find_region, load_regions};
 use crate::host::data_folder::DataFolder;
 use crate::host::import::{Imported, import_oar};
 use crate::services::embedded;
@@ -30,10 +30,12 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let file = File::open(&args.file).with_context(cannot_import)?;
     let folder = DataFolder::open(data)?;
     let _lock = folder.lock()?;
-    let regions = load_regions(&folder, &Settings::load(&folder.settings_file())?)?;
-    let region = find(&regions, &args.region)?;
+    let settings = Settings::load(&folder.settings_file())?;
+    let regions = load_regions(&folder, &settings)?;
+    let region = find_region(&regions, &args.region)?;
     let services = embedded::open(&folder.databases())?;
-    let store = RegionStore::open(folder.region_dir(region.id))?;
+    let store =
+        RegionStore::open(folder.region_dir(region.id))?.keeping(settings.snapshots_kept as usize);
     let mode = if args.merge { Mode::Merge } else { Mode::Replace };
     let content = starting_content(&store, region, mode)?;
 
@@ -51,21 +53,13 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     Ok(())
 }
 
-fn find<'a>(regions: &'a [RegionConfig], name: &str) -> Result<&'a RegionConfig> {
-    let wanted = name.trim().to_lowercase();
-    regions.iter().find(|region| region.name.to_lowercase() == wanted).with_context(|| {
-        let names: Vec<_> = regions.iter().map(|region| format!("{:?}", region.name)).collect();
-        format!("there is no region named {name:?}; this world has {}", names.join(", "))
-    })
-}
-
 fn starting_content(
     store: &RegionStore,
     region: &RegionConfig,
     mode: Mode,
 ) -> Result<RegionContent> {
     let new_land = || RegionContent::new(region.size, AgentId::NIL);
-    let Some(snapshot) = store.latest()? else { return Ok(new_land()) };
+    let Some(snapshot) = super::recover(store)? else { return Ok(new_land()) };
     let stored = snapshot.load()?;
     if stored.size() == region.size {
         return Ok(stored);

@@ -4,10 +4,12 @@ mod import_iar;
 mod import_oar;
 mod progress;
 mod serve;
+mod snapshot;
 mod user_add;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
+use region_format::{RegionStore, Snapshot};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -33,6 +35,9 @@ enum Command {
     /// Bring content into the world
     #[command(subcommand)]
     Import(Import),
+    /// Look after the stored copies of regions
+    #[command(subcommand)]
+    Snapshot(snapshot::Command),
 }
 
 #[derive(Subcommand)]
@@ -56,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::User(User::Add(args)) => user_add::run(args, &data),
         Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
         Command::Import(Import::Iar(args)) => import_iar::run(args, &data),
+        Command::Snapshot(command) => snapshot::run(command, &data),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -64,6 +70,13 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// The newest good state of a region, with a warning of any damage that was passed over.
+fn recover(store: &RegionStore) -> Result<Option<Snapshot>> {
+    let recovery = store.recover()?;
+    recovery.warnings().for_each(|warning| note(&format!("warning: {warning}")));
+    Ok(recovery.snapshot)
 }
 
 /// Writes a line to standard output, and fails where `println!` would panic.

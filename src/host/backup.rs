@@ -1,72 +1,212 @@
-//! Writes a region's published view to disk, on a worker, while its frames go on.
+//! Keeps a region's published view on disk: a journal within moments, and snapshots now and then.
+//! All the writing is done by workers, so a frame pays only for publishing.
 
-use crate::scene::Revision;
+use crate::scene::{Revision, SceneView};
 use crate::services::Workers;
+use crate::settings::Settings;
 use crate::viewer::{LocalRegion, Published};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 use crossbeam::channel::{Receiver, TryRecvError, bounded};
-use region_format::{RegionStore, Snapshot};
+use region_format::{Generation, RegionStore, Snapshot};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Changes within this time share one write and one sync.
+const APPEND_PERIOD: Duration = Duration::from_millis(50);
+const APPEND_RETRY: Duration = Duration::from_secs(1);
+const SNAPSHOT_RETRY: Duration = Duration::from_secs(30);
+/// A journal this long calls for a snapshot, so that recovery stays quick.
+const JOURNAL_BYTES: u64 = 64 << 20;
+
+/// Where a region is stored, and the threads that do it.
+#[derive(Clone)]
+pub struct Storage {
+    pub store: Arc<RegionStore>,
+    /// Loading and snapshots take long, so journals have threads of their own.
+    pub disk: Workers,
+    pub journal: Workers,
+}
+
+/// The newest good state, if the region was ever saved. Damage that is passed over is logged.
+pub fn recover(store: &RegionStore) -> Result<Option<Snapshot>> {
+    let recovery = store.recover()?;
+    recovery.warnings().for_each(|warning| tracing::error!("{warning}"));
+    Ok(recovery.snapshot)
+}
 
 pub struct Backup {
-    store: Arc<RegionStore>,
-    disk: Workers,
-    /// The newest snapshot, mapped.
-    pub snapshot: Arc<Snapshot>,
-    saved: Revision,
-    writing: Option<Receiver<Result<(Revision, Snapshot)>>>,
+    storage: Storage,
+    /// The view that is on disk.
+    journaled: SceneView,
+    journal_bytes: u64,
+    appending: Writer<Appended>,
+    snapshot: (Revision, Arc<Snapshot>),
+    snapshotting: Writer<(Revision, Snapshot)>,
+    unsnapshotted: Option<Changes>,
+}
+
+struct Appended {
+    view: SceneView,
+    journal_bytes: u64,
+    /// The snapshot that is now to be made of this view.
+    begun: Option<Result<Generation>>,
+}
+
+struct Changes {
+    first: Instant,
+    last: Instant,
+    revision: Revision,
 }
 
 impl Backup {
-    pub fn new(store: RegionStore, snapshot: Snapshot, disk: Workers) -> Self {
-        let (store, snapshot) = (Arc::new(store), Arc::new(snapshot));
-        Self { store, disk, snapshot, saved: Revision::default(), writing: None }
-    }
-
-    /// For a scene that has just been loaded from the snapshot.
-    pub fn begin_again(&mut self) {
-        self.saved = Revision::default();
-    }
-
-    pub fn saved(&self) -> Revision {
-        self.saved
-    }
-
-    pub fn is_writing(&self) -> bool {
-        self.writing.is_some()
-    }
-
-    pub fn holds(&self, revision: Revision) -> bool {
-        self.writing.is_none() && self.saved == revision
-    }
-
-    /// Starts writing, unless that is under way or nothing has changed. The region is woken after.
-    pub fn start(&mut self, region: &Arc<LocalRegion>) {
-        let Published::Live(view) = &**region.published.load() else { return };
-        if self.writing.is_some() || view.revision == self.saved {
-            return;
+    /// For a scene that has just been loaded from this snapshot.
+    pub fn new(storage: Storage, view: SceneView, snapshot: Snapshot, now: Instant) -> Self {
+        Self {
+            storage,
+            snapshot: (view.revision, Arc::new(snapshot)),
+            journaled: view,
+            journal_bytes: 0,
+            appending: Writer::new(now),
+            snapshotting: Writer::new(now),
+            unsnapshotted: None,
         }
-        let (store, region, view) = (self.store.clone(), region.clone(), view.clone());
-        let (done, writing) = bounded(1);
-        self.writing = Some(writing);
+    }
+
+    /// Every change up to this one is on disk.
+    pub fn durable(&self) -> Revision {
+        self.journaled.revision
+    }
+
+    /// The snapshot that holds this revision, once there is one and nothing is being written.
+    pub fn snapshot_of(&self, revision: Revision) -> Option<&Arc<Snapshot>> {
+        let at_rest = self.appending.job.is_none() && self.snapshotting.job.is_none();
+        (at_rest && self.snapshot.0 == revision).then_some(&self.snapshot.1)
+    }
+
+    /// Why the last write failed, until one succeeds.
+    pub fn trouble(&self) -> Option<&Error> {
+        self.appending.failure.as_ref().or(self.snapshotting.failure.as_ref())
+    }
+
+    /// Takes in finished writes and starts those that are due. `closing` wants a snapshot now.
+    pub fn tend(
+        &mut self,
+        now: Instant,
+        region: &Arc<LocalRegion>,
+        settings: &Settings,
+        closing: bool,
+    ) {
+        self.settle(now, region);
+        let Published::Live(view) = &**region.published.load() else { return };
+        let seen = self.unsnapshotted.as_ref().map_or(self.snapshot.0, |changes| changes.revision);
+        if view.revision != seen {
+            let first = self.unsnapshotted.as_ref().map_or(now, |changes| changes.first);
+            self.unsnapshotted = Some(Changes { first, last: now, revision: view.revision });
+        }
+        let is_due = |changes: &Changes| {
+            closing
+                || self.journal_bytes > JOURNAL_BYTES
+                || (now - changes.last).as_secs_f32() >= settings.snapshot_min_seconds
+                || (now - changes.first).as_secs_f32() >= settings.snapshot_max_seconds
+        };
+        let wants_snapshot =
+            self.snapshotting.is_ready(now) && self.unsnapshotted.as_ref().is_some_and(is_due);
+        if self.appending.is_ready(now) && (wants_snapshot || view.revision != self.durable()) {
+            let (store, earlier, view) =
+                (self.storage.store.clone(), self.journaled.clone(), view.clone());
+            self.appending.not_before = now + APPEND_PERIOD;
+            self.appending.start(&self.storage.journal, region, move || {
+                append(&store, &earlier, view, wants_snapshot)
+            });
+        }
+    }
+
+    fn settle(&mut self, now: Instant, region: &Arc<LocalRegion>) {
+        if let Some(Appended { view, journal_bytes, begun }) =
+            self.appending.finish(now + APPEND_RETRY, region)
+        {
+            (self.journaled, self.journal_bytes) = (view.clone(), journal_bytes);
+            if let Some(generation) = begun {
+                let store = self.storage.store.clone();
+                self.snapshotting.start(&self.storage.disk, region, move || {
+                    let written = store.finish_snapshot(generation?, &view.to_content());
+                    Ok((view.revision, written.context("cannot write a snapshot")?))
+                });
+            }
+        }
+        if let Some((revision, snapshot)) = self.snapshotting.finish(now + SNAPSHOT_RETRY, region) {
+            self.snapshot = (revision, Arc::new(snapshot));
+            self.unsnapshotted = None;
+        }
+    }
+}
+
+fn append(
+    store: &RegionStore,
+    earlier: &SceneView,
+    view: SceneView,
+    begin: bool,
+) -> Result<Appended> {
+    let change = view.change_since(earlier);
+    let appended = if change.is_empty() { Ok(0) } else { store.append(&change) };
+    let journal_bytes = appended.context("cannot write the journal")?;
+    let begun = begin.then(|| store.begin_snapshot().context("cannot begin a journal"));
+    Ok(Appended { view, journal_bytes: if begin { 0 } else { journal_bytes }, begun })
+}
+
+/// One kind of write, of which one runs at a time.
+struct Writer<T> {
+    job: Option<Receiver<Result<T>>>,
+    not_before: Instant,
+    failure: Option<Error>,
+}
+
+impl<T: Send + 'static> Writer<T> {
+    fn new(now: Instant) -> Self {
+        Self { job: None, not_before: now, failure: None }
+    }
+
+    fn is_ready(&self, now: Instant) -> bool {
+        self.job.is_none() && now >= self.not_before
+    }
+
+    fn start(
+        &mut self,
+        workers: &Workers,
+        region: &LocalRegion,
+        write: impl FnOnce() -> Result<T> + Send + 'static,
+    ) {
+        let ((done, job), mailbox) = (bounded(1), region.mailbox.clone());
+        self.job = Some(job);
         // A job that is refused drops `done`, which reads as a failure.
-        let _ = self.disk.run(move || {
-            let saved = store.save(&view.to_content()).context("cannot write a snapshot");
-            let _ = done.send(saved.map(|snapshot| (view.revision, snapshot)));
-            region.mailbox.wake();
+        let _ = workers.run(move || {
+            let _ = done.send(write());
+            mailbox.wake();
         });
     }
 
-    /// Takes the outcome of a write that has ended. After a failure the last snapshot stands.
-    pub fn settle(&mut self) -> Result<()> {
-        let outcome = match self.writing.as_ref().map(Receiver::try_recv) {
-            None | Some(Err(TryRecvError::Empty)) => return Ok(()),
-            Some(Err(TryRecvError::Disconnected)) => Err(anyhow!("the snapshot's writer stopped")),
-            Some(Ok(outcome)) => outcome,
+    fn finish(&mut self, retry_at: Instant, region: &LocalRegion) -> Option<T> {
+        let outcome = match self.job.as_ref()?.try_recv() {
+            Err(TryRecvError::Empty) => return None,
+            Err(TryRecvError::Disconnected) => Err(anyhow!("its writer stopped")),
+            Ok(outcome) => outcome,
         };
-        self.writing = None;
-        let (revision, snapshot) = outcome?;
-        (self.saved, self.snapshot) = (revision, Arc::new(snapshot));
-        Ok(())
+        let (region, was_failing) = (&region.info.name, self.failure.take().is_some());
+        self.job = None;
+        match outcome {
+            Ok(written) => {
+                if was_failing {
+                    tracing::info!(?region, "saving works again");
+                }
+                Some(written)
+            }
+            Err(error) => {
+                if !was_failing {
+                    tracing::error!(?region, "{error:#}; the last good state stays on disk");
+                }
+                (self.failure, self.not_before) = (Some(error), retry_at);
+                None
+            }
+        }
     }
 }

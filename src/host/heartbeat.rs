@@ -19,11 +19,11 @@ pub struct Heartbeat {
 }
 
 impl Heartbeat {
-    pub fn new(region: Region, now: Instant) -> Self {
+    pub fn new(region: Region) -> Self {
         let period = Duration::from_secs(1) / region.simulator.settings.frames_per_second;
         let published = region.scene.revision();
         region.local.published.store(Arc::new(Published::Live(region.scene.view())));
-        Self { region, next_frame: now, period, speed: 1.0, published }
+        Self { next_frame: region.now, region, period, speed: 1.0, published }
     }
 
     /// Runs a frame if one is due. Otherwise it only answers those who are waiting.

@@ -1,5 +1,6 @@
 //! Runs the regions: their frames, their sleep, their backups, and the wiring between all parts.
 
+mod awake;
 mod backup;
 pub mod config;
 pub mod data_folder;

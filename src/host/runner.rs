@@ -1,28 +1,24 @@
 //! One region's life: asleep until it is wanted, awake while it is, and closed in good order.
 
-use super::backup::Backup;
-use super::heartbeat::Heartbeat;
+use super::awake::{Awake, Parts};
 use super::scheduler::{Next, Task};
 use super::status::{RegionState, RegionStatus};
 use super::timing::FrameHistory;
-use crate::scene::Scene;
-use crate::services::Workers;
-use crate::viewer::{Inbox, LocalRegion, Published, Region, Simulator, Wire};
+use crate::viewer::{Inbox, LocalRegion, Published, Region};
 use anyhow::{Context, Result, anyhow};
 use arc_swap::ArcSwap;
 use crossbeam::channel::{Receiver, Sender, TryRecvError, bounded};
+use region_format::Snapshot;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// 200 frames at OpenSimulator's eleven a second.
-const BACKUP_PERIOD: Duration = Duration::from_millis(200_000 / 11);
 const STATUS_PERIOD: Duration = Duration::from_millis(500);
-/// Long enough that logging straight back in finds the region awake.
-const SLEEP_AFTER: Duration = Duration::from_secs(30);
 
 pub struct Runner {
     parts: Parts,
+    /// `None` once the region has failed, so that whoever posts to it is refused at once.
+    inbox: Option<Inbox>,
     state: State,
     history: FrameHistory,
     status: Arc<ArcSwap<RegionStatus>>,
@@ -33,27 +29,11 @@ pub struct Runner {
     stopped: Sender<Result<()>>,
 }
 
-pub(super) struct Parts {
-    pub local: Arc<LocalRegion>,
-    pub simulator: Arc<Simulator>,
-    pub wire: Arc<dyn Wire>,
-    pub disk: Workers,
-    pub backup: Backup,
-    /// `None` once the region has failed, so that whoever posts to it is refused at once.
-    pub inbox: Option<Inbox>,
-}
-
 enum State {
     Asleep,
-    Waking(Receiver<Result<Region>>),
+    Waking(Receiver<Result<Box<Awake>>>),
     Awake(Box<Awake>),
     Failed(anyhow::Error),
-}
-
-struct Awake {
-    heartbeat: Heartbeat,
-    backup_due: Instant,
-    last_wanted: Instant,
 }
 
 /// What the rest of the host keeps of a region that the scheduler has.
@@ -74,7 +54,12 @@ impl RegionControl {
 }
 
 impl Runner {
-    pub(super) fn new(parts: Parts, status: RegionStatus, now: Instant) -> (Self, RegionControl) {
+    pub(super) fn new(
+        parts: Parts,
+        inbox: Inbox,
+        status: RegionStatus,
+        now: Instant,
+    ) -> (Self, RegionControl) {
         let (keep_running, stopped) = (bounded(0), bounded(1));
         let status = Arc::new(ArcSwap::from_pointee(status));
         let control = RegionControl {
@@ -85,6 +70,7 @@ impl Runner {
         };
         let runner = Self {
             parts,
+            inbox: Some(inbox),
             state: State::Asleep,
             history: FrameHistory::default(),
             status,
@@ -110,20 +96,15 @@ impl Runner {
     }
 
     fn advance(&mut self, now: Instant, stopping: bool) -> Result<Next> {
-        let Self { parts, state, .. } = self;
-        let Some(inbox) = &parts.inbox else { return Ok(Next::WhenWoken) };
-        match state {
-            State::Asleep if inbox.has_commands() && !stopping => {
-                self.state = State::Waking(parts.load(now)?);
-            }
+        let Some(inbox) = &self.inbox else { return Ok(Next::WhenWoken) };
+        match &mut self.state {
+            State::Asleep if inbox.has_commands() && !stopping => self.wake_up(now)?,
             State::Waking(loading) => match loading.try_recv() {
                 Err(TryRecvError::Empty) => {}
                 loaded => {
-                    let heartbeat = Heartbeat::new(loaded.context("its loader stopped")??, now);
-                    parts.backup.begin_again();
-                    let awake =
-                        Awake { heartbeat, backup_due: now + BACKUP_PERIOD, last_wanted: now };
-                    self.state = State::Awake(Box::new(awake));
+                    let mut awake = loaded.context("its loader stopped")??;
+                    awake.heartbeat.next_frame = now;
+                    self.state = State::Awake(awake);
                     return self.advance(now, stopping);
                 }
             },
@@ -136,10 +117,10 @@ impl Runner {
                 }
                 self.malformed_messages +=
                     std::mem::take(&mut awake.heartbeat.region.malformed_messages);
-                if !awake.is_done(parts, now, stopping)? {
+                let Some(snapshot) = awake.look_after(now, stopping)? else {
                     return Ok(Next::At(awake.heartbeat.next_frame));
-                }
-                self.fall_asleep();
+                };
+                self.fall_asleep(snapshot);
                 // A command may have come since the inbox was drained.
                 return self.advance(now, stopping);
             }
@@ -148,21 +129,31 @@ impl Runner {
         Ok(Next::WhenWoken)
     }
 
-    fn fall_asleep(&mut self) {
-        let Parts { local, backup, disk, .. } = &self.parts;
-        local.published.store(Arc::new(Published::Stored(backup.snapshot.clone())));
+    fn wake_up(&mut self, now: Instant) -> Result<()> {
+        let ((done, loading), parts) = (bounded(1), self.parts.clone());
+        self.parts.storage.disk.run(move || {
+            let mailbox = parts.local.mailbox.clone();
+            let loaded = catch_unwind(AssertUnwindSafe(|| Awake::load(parts, now).map(Box::new)));
+            let _ = done.send(loaded.unwrap_or_else(|_| Err(anyhow!("loading it panicked"))));
+            mailbox.wake();
+        })?;
+        self.state = State::Waking(loading);
+        Ok(())
+    }
+
+    fn fall_asleep(&mut self, snapshot: Arc<Snapshot>) {
+        self.parts.local.published.store(Arc::new(Published::Stored(snapshot)));
         self.history.forget_recent();
         // Freeing a large scene takes longer than a frame of another region should wait.
         let awake = std::mem::replace(&mut self.state, State::Asleep);
-        let _ = disk.run(move || drop(awake));
+        let _ = self.parts.storage.disk.run(move || drop(awake));
     }
 
     fn fail(&mut self, error: anyhow::Error) {
-        let Parts { local, simulator, inbox, .. } = &mut self.parts;
+        let Parts { local, simulator, .. } = &self.parts;
         tracing::error!(region = ?local.info.name, "stopped: {error:#}");
         simulator.sessions.close_all_in(local);
-        *inbox = None;
-        self.state = State::Failed(error);
+        (self.inbox, self.state) = (None, State::Failed(error));
     }
 
     fn kind_of_state(&self) -> RegionState {
@@ -175,18 +166,23 @@ impl Runner {
     }
 
     fn publish_status(&self) {
-        let stored = self.parts.backup.snapshot.summary();
         let mut status = RegionStatus {
             state: self.kind_of_state(),
             root_agents: 0,
             child_agents: 0,
-            objects: stored.objects,
-            prims: stored.prims,
+            trouble: None,
             frames: self.history.summary(),
             malformed_messages: self.malformed_messages,
             ..RegionStatus::clone(&self.status.load())
         };
+        if let Published::Stored(snapshot) = &**self.parts.local.published.load() {
+            (status.objects, status.prims) = (snapshot.summary().objects, snapshot.summary().prims);
+        }
+        if let State::Failed(error) = &self.state {
+            status.trouble = Some(format!("{error:#}"));
+        }
         if let State::Awake(awake) = &self.state {
+            status.trouble = awake.backup.trouble().map(|error| format!("{error:#}"));
             let scene = &awake.heartbeat.region.scene;
             status.root_agents = scene.presences.roots().count();
             status.child_agents = scene.presences.count() - status.root_agents;
@@ -219,54 +215,5 @@ impl Task for Runner {
         };
         let _ = self.stopped.send(outcome);
         Next::Never
-    }
-}
-
-impl Parts {
-    /// Builds the scene on a worker: settings, estate, land, then prims.
-    fn load(&self, now: Instant) -> Result<Receiver<Result<Region>>> {
-        let (local, simulator) = (self.local.clone(), self.simulator.clone());
-        let (wire, snapshot) = (self.wire.clone(), self.backup.snapshot.clone());
-        let mailbox = local.mailbox.clone();
-        let build = move || {
-            let estate = simulator.services.estates.of_region(local.info.id)?;
-            let scene = Scene::new(snapshot.load()?, estate)?;
-            Ok(Region::new(now, local, simulator, wire, scene))
-        };
-        let (done, loading) = bounded(1);
-        self.disk.run(move || {
-            let built = catch_unwind(AssertUnwindSafe(build));
-            let _ = done.send(built.unwrap_or_else(|_| Err(anyhow!("loading it panicked"))));
-            mailbox.wake();
-        })?;
-        Ok(loading)
-    }
-}
-
-impl Awake {
-    /// Keeps the backup going, and says whether the region may now be unloaded.
-    fn is_done(&mut self, parts: &mut Parts, now: Instant, stopping: bool) -> Result<bool> {
-        let region = &mut self.heartbeat.region;
-        match parts.backup.settle() {
-            Err(error) if stopping => return Err(error),
-            Err(error) => {
-                tracing::error!(region = ?parts.local.info.name, "{error:#}");
-                region.note_failure_to_save();
-            }
-            Ok(()) => region.note_saved(parts.backup.saved()),
-        }
-        let is_awaited = !parts.backup.is_writing() && region.take_wish_to_save();
-        let deserted = self.heartbeat.region.is_deserted();
-        if !deserted {
-            self.last_wanted = now;
-        }
-        if now >= self.backup_due || is_awaited || stopping && deserted {
-            self.backup_due = now + BACKUP_PERIOD;
-            self.heartbeat.publish();
-            parts.backup.start(&parts.local);
-        }
-        let unwanted = deserted && (stopping || now >= self.last_wanted + SLEEP_AFTER);
-        self.heartbeat.region.scene.pause_physics(unwanted);
-        Ok(unwanted && parts.backup.holds(self.heartbeat.region.scene.revision()))
     }
 }

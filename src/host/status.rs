@@ -25,6 +25,8 @@ pub struct RegionStatus {
     pub location: [u32; 2],
     pub size: RegionSize,
     pub state: RegionState,
+    /// Why it has failed or cannot be saved; `null` while it is healthy.
+    pub trouble: Option<String>,
     pub root_agents: usize,
     pub child_agents: usize,
     pub objects: usize,

@@ -1,10 +1,11 @@
 //! Puts regions and routes together, with no socket and no scheduler: the server adds those, and
 //! tests add a virtual network and clock.
 
-use super::backup::Backup;
+use super::awake::Parts;
+use super::backup::{Storage, recover};
 use super::config::{Config, RegionConfig};
 use super::data_folder::DataFolder;
-use super::runner::{Parts, RegionControl, Runner};
+use super::runner::{RegionControl, Runner};
 use super::status::{RegionState, RegionStatus};
 use super::timing::FrameSummary;
 use crate::services::library::Library;
@@ -24,6 +25,7 @@ use std::time::Instant;
 const SERVICE_THREADS: usize = 8;
 const LOGIN_THREADS: usize = 4;
 const DISK_THREADS: usize = 2;
+const JOURNAL_THREADS: usize = 4;
 
 pub struct Wiring {
     pub simulator: Arc<Simulator>,
@@ -32,6 +34,7 @@ pub struct Wiring {
     folder: DataFolder,
     logins: Workers,
     disk: Workers,
+    journal: Workers,
 }
 
 impl Wiring {
@@ -49,14 +52,19 @@ impl Wiring {
         let router =
             Arc::new(Router::new(simulator.clone(), grid, logins.clone(), MapTiles::start()?));
         let (folder, disk) = (config.folder.clone(), Workers::start("disk", DISK_THREADS)?);
-        Ok(Self { simulator, router, login_uri, folder, logins, disk })
+        let journal = Workers::start("journal", JOURNAL_THREADS)?;
+        Ok(Self { simulator, router, login_uri, folder, logins, disk, journal })
     }
 
     pub fn workers_are_idle(&self) -> bool {
-        self.router.map.worker.is_idle()
-            && self.logins.is_idle()
-            && self.simulator.workers.is_idle()
-            && self.disk.is_idle()
+        let all = [
+            &self.logins,
+            &self.simulator.workers,
+            &self.router.map.worker,
+            &self.disk,
+            &self.journal,
+        ];
+        all.into_iter().all(Workers::is_idle)
     }
 
     /// Maps the region's content, opens its port and registers it with the grid. It starts asleep.
@@ -68,8 +76,8 @@ impl Wiring {
         bind: impl FnOnce(Mailbox) -> io::Result<Arc<dyn Wire>>,
     ) -> Result<(Runner, RegionControl)> {
         let store = RegionStore::open(self.folder.region_dir(config.id))?;
+        let store = Arc::new(store.keeping(self.simulator.settings.snapshots_kept as usize));
         let snapshot = latest_or_new(&store, config)?;
-        let backup = Backup::new(store, snapshot, self.disk.clone());
         let (mailbox, inbox) = Mailbox::new(wake);
         let wire = bind(mailbox.clone())
             .with_context(|| format!("cannot listen on UDP port {}", config.bind))?;
@@ -89,17 +97,17 @@ impl Wiring {
             visitors: ArcSwap::default(),
             default_landing: config.default_landing,
             mailbox,
-            published: ArcSwap::from_pointee(Published::Stored(backup.snapshot.clone())),
+            published: ArcSwap::from_pointee(Published::Stored(Arc::new(snapshot))),
         });
         self.simulator.add_region(local.clone());
-        let (simulator, disk) = (self.simulator.clone(), self.disk.clone());
-        let parts = Parts { local, simulator, wire, disk, backup, inbox: Some(inbox) };
-        Ok(Runner::new(parts, first_status(config), now))
+        let storage = Storage { store, disk: self.disk.clone(), journal: self.journal.clone() };
+        let parts = Parts { local, simulator: self.simulator.clone(), wire, storage };
+        Ok(Runner::new(parts, inbox, first_status(config), now))
     }
 }
 
 fn latest_or_new(store: &RegionStore, config: &RegionConfig) -> Result<Snapshot> {
-    let Some(snapshot) = store.latest()? else {
+    let Some(snapshot) = recover(store)? else {
         let mut content = RegionContent::new(config.size, AgentId::NIL);
         content.settings.terrain_textures = defaults::TERRAIN.map(|layer| layer.asset);
         return Ok(store.save(&content)?);
@@ -120,6 +128,7 @@ fn first_status(config: &RegionConfig) -> RegionStatus {
         location: config.location(),
         size: config.size,
         state: RegionState::Asleep,
+        trouble: None,
         root_agents: 0,
         child_agents: 0,
         objects: 0,

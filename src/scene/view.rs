@@ -1,7 +1,7 @@
 //! The stored part of a scene at one moment, for readers on other threads.
 
 use super::{Land, ObjectTable};
-use region_format::{RegionContent, RegionSettings, Terrain};
+use region_format::{Change, RegionContent, RegionSettings, Terrain};
 use std::sync::Arc;
 
 /// Counts the changes to what a region stores, from the moment that it was loaded.
@@ -19,6 +19,27 @@ pub struct SceneView {
 }
 
 impl SceneView {
+    /// What the journal needs to turn an earlier view of the same scene into this one. Where
+    /// physics has moved things is left to snapshots.
+    pub fn change_since(&self, earlier: &Self) -> Change {
+        let mut change = Change::default();
+        change.note_terrain(&earlier.terrain, &self.terrain);
+        if self.settings != earlier.settings {
+            change.settings = Some(RegionSettings::clone(&self.settings));
+        }
+        if !self.land.is_same(&earlier.land) {
+            change.parcels = Some(self.land.parcels().to_vec());
+        }
+        for edit in self.objects.edits_since(&earlier.objects) {
+            // It may be in another slot now, and that slot may have come first.
+            if let Some(before) = edit.before {
+                change.objects.entry(before.id()).or_default();
+            }
+            change.objects.extend(edit.after.map(|after| (after.id(), Some(after))));
+        }
+        change
+    }
+
     pub fn to_content(&self) -> RegionContent {
         RegionContent {
             settings: RegionSettings::clone(&self.settings),

@@ -21,7 +21,7 @@ pub struct Settings {
     pub grid_name: String,
     /// Where viewers reach this machine. While it is loopback, nobody else can log in.
     pub public_address: Host,
-    #[serde(deserialize_with = "frame_rate")]
+    #[serde(deserialize_with = "whole::<_, 11, 90>")]
     pub frames_per_second: u32,
     pub physics_enabled: bool,
     pub physical_prims: bool,
@@ -44,6 +44,14 @@ pub struct Settings {
     pub allowed_viewers: Vec<String>,
     #[serde(deserialize_with = "viewer_names")]
     pub denied_viewers: Vec<String>,
+    #[serde(deserialize_with = "whole::<_, 2, 1000>")]
+    pub snapshots_kept: u32,
+    /// A snapshot is written once a region has been left alone for this long after a change,
+    #[serde(deserialize_with = "within::<_, 1, 65535>")]
+    pub snapshot_min_seconds: f32,
+    /// or this long after the change at the latest.
+    #[serde(deserialize_with = "within::<_, 1, 65535>")]
+    pub snapshot_max_seconds: f32,
 }
 
 impl Default for Settings {
@@ -63,6 +71,9 @@ impl Default for Settings {
             library_name: "Library".to_owned(),
             allowed_viewers: Vec::new(),
             denied_viewers: Vec::new(),
+            snapshots_kept: 5,
+            snapshot_min_seconds: 60.0,
+            snapshot_max_seconds: 600.0,
         }
     }
 }
@@ -103,9 +114,15 @@ fn viewer_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::E
     Ok(names)
 }
 
-fn frame_rate<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
-    let rate = within::<D, 11, 90>(input)?;
-    if rate.fract() == 0.0 { Ok(rate as u32) } else { Err(Error::custom("must be a whole number")) }
+fn whole<'de, D: Deserializer<'de>, const MIN: u16, const MAX: u16>(
+    input: D,
+) -> Result<u32, D::Error> {
+    let value = within::<D, MIN, MAX>(input)?;
+    if value.fract() == 0.0 {
+        Ok(value as u32)
+    } else {
+        Err(Error::custom("must be a whole number"))
+    }
 }
 
 fn within<'de, D: Deserializer<'de>, const MIN: u16, const MAX: u16>(

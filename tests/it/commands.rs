@@ -156,3 +156,29 @@ fn a_closed_pipe_changes_no_outcome() {
     }
     assert_eq!(farm(&world).prim_count(), 1);
 }
+
+#[test]
+fn snapshots_are_listed_verified_and_restored() {
+    let world = World::with_regions(&regions(256));
+    let snapshot = |words: &[&str]| world.run(&[&["snapshot"], words].concat());
+    for count in [3, 1] {
+        import(&world, &oar(256, AssetId::random(), &vec![STRANGER; count]), &["Old Farm"])
+            .unwrap();
+    }
+    let listed = snapshot(&["list", "--region", "old farm"]).unwrap();
+    assert!(
+        listed.contains("3 objects") && listed.contains("1 objects") && !listed.contains("Mill")
+    );
+    snapshot(&["verify"]).unwrap();
+
+    assert_refused(snapshot(&["restore", "7", "--region", "Old Farm"]), &["no snapshot 7"]);
+    snapshot(&["restore", "1", "--region", "Old Farm"]).unwrap();
+    assert_eq!(farm(&world).objects.len(), 3);
+    snapshot(&["restore", "2", "--region", "Old Farm"]).unwrap();
+    assert_eq!(farm(&world).objects.len(), 1);
+
+    fs::write(world.path(&format!("snapshots/{FARM}/0000000001.snapshot")), "spoilt").unwrap();
+    assert_refused(snapshot(&["verify"]), &["cannot be read: 1"]);
+    assert_refused(snapshot(&["restore", "1", "--region", "Old Farm"]), &["0000000001.snapshot"]);
+    assert_eq!(farm(&world).objects.len(), 1);
+}

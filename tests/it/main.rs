@@ -5,6 +5,7 @@ mod arrival;
 pub mod binary;
 mod bodies;
 mod commands;
+mod durability;
 mod estates;
 mod everyday;
 mod expression;

@@ -1,5 +1,10 @@
-//! Snapshots: a region's whole content in one checksummed file that is never changed once written.
+//! How a region is stored: snapshots of its whole content, and journals of what changed since.
 
+mod change;
+#[cfg(test)]
+mod crash_tests;
+mod folder;
+mod journal;
 mod layout;
 mod read;
 mod store;
@@ -7,8 +12,10 @@ mod store;
 mod tests;
 mod write;
 
+pub use change::Change;
+pub use folder::Generation;
 pub use read::{Snapshot, Summary};
-pub use store::RegionStore;
+pub use store::{Recovery, RegionStore};
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,15 +31,22 @@ pub struct SnapshotError {
 pub enum SnapshotFault {
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error("this is not a Heartland snapshot")]
+    #[error("this is not a Heartland snapshot or journal")]
     NotASnapshot,
     #[error(
-        "the snapshot is of version {0}, from a newer Heartland; this one reads up to version {max}",
+        "the file is of version {0}, from a newer Heartland; this one reads up to version {max}",
         max = layout::VERSION
     )]
     Newer(u32),
-    #[error("the snapshot is damaged: {0}")]
+    #[error("the file is damaged: {0}")]
     Damaged(String),
+}
+
+impl SnapshotFault {
+    /// A file that is only out of reach, or from a newer release, must not be passed over.
+    fn is_damage(&self) -> bool {
+        matches!(self, Self::NotASnapshot | Self::Damaged(_))
+    }
 }
 
 /// Names the file that a fault is in.

@@ -1,7 +1,7 @@
 //! Maps a snapshot and decodes its sections on demand.
 
 use super::layout::*;
-use super::{SnapshotError, SnapshotFault, at};
+use super::{Change, SnapshotError, SnapshotFault, at};
 use crate::{Object, Parcel, RegionContent, RegionSettings, RegionSize, Terrain, TerrainTile};
 use memmap2::Mmap;
 use rayon::prelude::*;
@@ -22,12 +22,14 @@ pub struct Summary {
     pub prims: usize,
 }
 
-/// A mapped snapshot. Only the pages that are read take memory, and the system can take them back.
+/// A mapped snapshot, with what its journal adds. Only the pages that are read take memory, and
+/// the system can take them back.
 #[derive(Debug)]
 pub struct Snapshot {
     path: PathBuf,
     map: Mmap,
     summary: Summary,
+    later: Change,
 }
 
 impl Snapshot {
@@ -39,7 +41,28 @@ impl Snapshot {
         // when it is complete and is never opened for writing again; deleting it keeps the pages.
         let map = unsafe { Mmap::map(&file) }.map_err(at(path))?;
         let summary = check_front(&map).map_err(at(path))?;
-        Ok(Self { path: path.to_owned(), map, summary })
+        Ok(Self { path: path.to_owned(), map, summary, later: Change::default() })
+    }
+
+    pub(super) fn followed_by(self, later: Change) -> Result<Self, SnapshotError> {
+        let mut snapshot = Self { later, ..self };
+        if snapshot.has_later_changes() {
+            let content = snapshot.load()?;
+            (snapshot.summary.objects, snapshot.summary.prims) =
+                (content.objects.len(), content.prim_count());
+        }
+        Ok(snapshot)
+    }
+
+    /// Whether a journal was replayed, as after a crash.
+    pub fn has_later_changes(&self) -> bool {
+        !self.later.is_empty()
+    }
+
+    /// Checks every section's checksum, which is far quicker than loading.
+    pub(super) fn verify(&self) -> Result<(), SnapshotError> {
+        let (_, table) = front(&self.map).map_err(at(&self.path))?;
+        table.iter().try_for_each(|section| self.stored(section).map(drop)).map_err(at(&self.path))
     }
 
     pub fn path(&self) -> &Path {
@@ -51,11 +74,19 @@ impl Snapshot {
     }
 
     pub fn settings(&self) -> Result<RegionSettings, SnapshotError> {
-        self.only(Kind::Settings).map_err(at(&self.path))
+        self.later
+            .settings
+            .clone()
+            .map_or_else(|| self.only(Kind::Settings), Ok)
+            .map_err(at(&self.path))
     }
 
     pub fn parcels(&self) -> Result<Vec<Parcel>, SnapshotError> {
-        self.only(Kind::Parcels).map_err(at(&self.path))
+        self.later
+            .parcels
+            .clone()
+            .map_or_else(|| self.only(Kind::Parcels), Ok)
+            .map_err(at(&self.path))
     }
 
     pub fn terrain(&self) -> Result<Terrain, SnapshotError> {
@@ -74,7 +105,7 @@ impl Snapshot {
 
     fn read_terrain(&self) -> Result<Terrain, SnapshotFault> {
         let tile = |section| -> Result<Arc<TerrainTile>, SnapshotFault> {
-            let bytes = self.plain(Kind::TerrainTile, section)?;
+            let bytes = self.plain(section)?;
             let heights = <[F32; _]>::ref_from_bytes(&bytes)
                 .map_err(|_| damaged("a terrain tile has the wrong length"))?;
             Ok(Arc::new(heights.map(F32::get)))
@@ -86,14 +117,17 @@ impl Snapshot {
         tiles
             .collect::<Option<_>>()
             .and_then(|tiles| Terrain::from_tiles(self.summary.size, tiles))
+            .and_then(|terrain| self.later.apply_to_terrain(terrain))
             .ok_or_else(|| damaged("the terrain's tiles do not cover the region"))
     }
 
     fn read_objects(&self) -> Result<Vec<Arc<Object>>, SnapshotFault> {
         let sections = self.sections(Kind::Objects)?;
-        let chunks = sections.into_par_iter().map(|section| self.decode(Kind::Objects, section));
+        let chunks = sections.into_par_iter().map(|section| self.decode(section));
         let chunks: Vec<Vec<Arc<Object>>> = chunks.collect::<Result<_, _>>()?;
-        Ok(chunks.into_iter().flatten().collect())
+        let mut objects = chunks.concat();
+        self.later.apply_to_objects(&mut objects);
+        Ok(objects)
     }
 
     fn sections(&self, kind: Kind) -> Result<Vec<&Section>, SnapshotFault> {
@@ -103,44 +137,40 @@ impl Snapshot {
 
     fn only<T: DeserializeOwned>(&self, kind: Kind) -> Result<T, SnapshotFault> {
         match self.sections(kind)?[..] {
-            [section] => self.decode(kind, section),
+            [section] => self.decode(section),
             _ => Err(damaged(format!("it must have one section of {kind:?}"))),
         }
     }
 
-    fn decode<T: DeserializeOwned>(&self, kind: Kind, of: &Section) -> Result<T, SnapshotFault> {
-        postcard::from_bytes(&self.plain(kind, of)?).map_err(|cause| bad_section(kind, of, cause))
+    fn decode<T: DeserializeOwned>(&self, of: &Section) -> Result<T, SnapshotFault> {
+        postcard::from_bytes(&self.plain(of)?).map_err(|cause| bad_section(of, cause))
     }
 
-    fn plain(&self, kind: Kind, section: &Section) -> Result<Cow<'_, [u8]>, SnapshotFault> {
-        let plain_bytes = section.plain_bytes.get() as usize;
+    fn stored(&self, section: &Section) -> Result<&[u8], SnapshotFault> {
         let stored = usize::try_from(section.offset.get())
             .ok()
             .and_then(|offset| self.map.get(offset..)?.get(..section.stored_bytes.get() as usize))
-            .filter(|_| plain_bytes <= MAX_SECTION_BYTES)
-            .ok_or_else(|| bad_section(kind, section, "its length is impossible"))?;
+            .filter(|_| section.plain_bytes.get() as usize <= MAX_SECTION_BYTES)
+            .ok_or_else(|| bad_section(section, "its length is impossible"))?;
         if section.checksum != crc32fast::hash(stored) {
-            return Err(bad_section(kind, section, "its checksum does not match"));
+            return Err(bad_section(section, "its checksum does not match"));
         }
+        Ok(stored)
+    }
+
+    fn plain(&self, section: &Section) -> Result<Cow<'_, [u8]>, SnapshotFault> {
+        let (stored, plain_bytes) = (self.stored(section)?, section.plain_bytes.get() as usize);
         if stored.len() == plain_bytes {
             return Ok(stored.into());
         }
         let plain = lz4_flex::block::decompress(stored, plain_bytes);
-        plain.map(Cow::Owned).map_err(|cause| bad_section(kind, section, cause))
+        plain.map(Cow::Owned).map_err(|cause| bad_section(section, cause))
     }
 }
 
 fn front(file: &[u8]) -> Result<(&Header, &[Section]), SnapshotFault> {
     let cut = || damaged("it ends before its first section");
-    let (preamble, rest) = Preamble::ref_from_prefix(file).map_err(|_| cut())?;
-    let version = preamble.version.get();
-    if preamble.magic != MAGIC {
-        return Err(SnapshotFault::NotASnapshot);
-    } else if version == 0 || preamble.inverted_version != !version {
-        return Err(damaged("its version is unreadable"));
-    } else if version > VERSION {
-        return Err(SnapshotFault::Newer(version));
-    }
+    let rest = Preamble::check(file, MAGIC)?;
     let (header, rest) = Header::ref_from_prefix(rest).map_err(|_| cut())?;
     let count = header.section_count.get() as usize;
     let (table, _) = <[Section]>::ref_from_prefix_with_elems(rest, count).map_err(|_| cut())?;
@@ -166,6 +196,6 @@ fn damaged(cause: impl Display) -> SnapshotFault {
     SnapshotFault::Damaged(cause.to_string())
 }
 
-fn bad_section(kind: Kind, section: &Section, cause: impl Display) -> SnapshotFault {
-    damaged(format!("the section of {kind:?} at byte {}: {cause}", section.offset))
+fn bad_section(section: &Section, cause: impl Display) -> SnapshotFault {
+    damaged(format!("the section of kind {} at byte {}: {cause}", section.kind, section.offset))
 }

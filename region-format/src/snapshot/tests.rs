@@ -166,7 +166,7 @@ fn damaged_objects_leave_the_land_readable() {
     assert_eq!(snapshot.parcels().unwrap(), sample().parcels);
     let message = snapshot.load().unwrap_err().to_string();
     assert!(message.starts_with(snapshot.path().to_str().unwrap()), "{message}");
-    assert!(message.contains("Objects") && message.contains("checksum"), "{message}");
+    assert!(message.contains("kind 5") && message.contains("checksum"), "{message}");
 }
 
 #[test]
@@ -192,7 +192,7 @@ fn equal_tiles_are_stored_once_and_shared_when_loaded() {
 fn a_store_keeps_the_last_generations_and_a_mapping_outlives_its_file() {
     let dir = tempfile::tempdir().unwrap();
     let dir = dir.path().join("regions/one");
-    let store = RegionStore::open(&dir).unwrap();
+    let store = RegionStore::open(&dir).unwrap().keeping(3);
     assert!(store.latest().unwrap().is_none());
     fs::write(dir.join("notes.txt"), "mine").unwrap();
     let mut content = sample();
@@ -214,7 +214,7 @@ fn an_interrupted_or_failed_save_leaves_the_last_snapshot() {
     let store = RegionStore::open(dir.path()).unwrap();
     store.save(&sample()).unwrap();
     let other = RegionContent::new(RegionSize::STANDARD, AgentId::NIL);
-    let unfinished = dir.path().join("unfinished.tmp");
+    let unfinished = dir.path().join("unfinished-snapshot.tmp");
 
     fs::create_dir(&unfinished).unwrap();
     assert_eq!(store.save(&other).unwrap_err().path, unfinished);

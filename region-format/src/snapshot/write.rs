@@ -31,8 +31,7 @@ pub fn write(content: &RegionContent, out: &mut (impl Write + Seek)) -> io::Resu
     }
 
     let Body { out, offset, table } = body;
-    let preamble =
-        Preamble { magic: MAGIC, version: VERSION.into(), inverted_version: (!VERSION).into() };
+    let preamble = Preamble::new(MAGIC);
     let mut header = Header {
         checksum: 0.into(),
         section_count: (table.len() as u32).into(),

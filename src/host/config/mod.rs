@@ -11,7 +11,7 @@ pub use region_files::load_regions;
 
 use super::data_folder::DataFolder;
 use crate::settings::{Settings, interface_for};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::net::SocketAddrV4;
 
 #[derive(Clone, Debug)]
@@ -43,4 +43,13 @@ impl Config {
     pub fn login_uri(&self, bound_port: u16) -> String {
         format!("http://{}:{bound_port}/", self.settings.public_address.name)
     }
+}
+
+/// The region that an operator has named, in any letter case.
+pub fn find_region<'a>(regions: &'a [RegionConfig], name: &str) -> Result<&'a RegionConfig> {
+    let wanted = name.trim().to_lowercase();
+    regions.iter().find(|region| region.name.to_lowercase() == wanted).with_context(|| {
+        let names: Vec<_> = regions.iter().map(|region| format!("{:?}", region.name)).collect();
+        format!("there is no region named {name:?}; this world has {}", names.join(", "))
+    })
 }

@@ -2,8 +2,8 @@
 
 mod admission;
 mod departure;
+mod durability;
 mod mailbox;
-mod saving;
 mod traffic;
 mod viewers;
 mod wire;
@@ -20,10 +20,12 @@ use super::topics::{effects, stats};
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
 use crate::protocol::messages::{AlertMessage, alert_message};
+use crate::scene::Revision;
 use crate::scene::{PhysicsSwitches, Scene};
 use crate::services::{Refusal, ServiceResult, Services};
 use departure::Parting;
 use region_format::AgentId;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -45,7 +47,7 @@ pub struct Region {
     pub(super) effects: effects::Gathered,
     pub(super) meter: stats::Meter,
     parting: Vec<Parting>,
-    unsaved: saving::Unsaved,
+    awaiting_disk: VecDeque<(Revision, mailbox::Command)>,
     closed: bool,
     wire: Arc<dyn Wire>,
 }
@@ -81,7 +83,7 @@ impl Region {
             effects: Default::default(),
             meter: Default::default(),
             parting: Vec::new(),
-            unsaved: saving::Unsaved::default(),
+            awaiting_disk: VecDeque::new(),
             closed: false,
             wire,
         }
@@ -135,6 +137,11 @@ impl Region {
     pub fn alert(&mut self, agent: AgentId, text: impl Into<String>) {
         let alert_data = alert_message::AlertData { message: text.into() };
         self.viewers.send(agent, &AlertMessage { alert_data, ..AlertMessage::default() });
+    }
+
+    pub fn alert_everyone(&mut self, text: &str) {
+        let people: Vec<_> = self.scene.presences.roots().map(|(person, _)| person.agent).collect();
+        people.into_iter().for_each(|agent| self.alert(agent, text));
     }
 
     /// Tells a person why their request was refused, if it was.

@@ -82,6 +82,6 @@ fn update_region(region: &mut Region, agent: AgentId, request: GodUpdateRegionIn
             block_terraform: is_set(BLOCK_TERRAFORM),
             ..region.scene.settings().clone()
         };
-        region.save_settings(agent, settings, estate::announce)
+        region.save_settings(settings, estate::announce)
     })
 }

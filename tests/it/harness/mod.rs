@@ -22,6 +22,7 @@ use heartland::net::{DatagramSink, Inbound};
 use heartland::services::Services;
 use heartland::viewer::{Region, Wire};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
+use region_format::{RegionContent, RegionStore};
 use std::net::SocketAddr;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -96,6 +97,12 @@ impl World {
         self.stop();
         let services = self.services().clone();
         Self::start(self.config, services, self.folder)
+    }
+
+    /// The first region as it would come back if the process died now.
+    pub fn on_disk(&self) -> RegionContent {
+        let store = RegionStore::open(self.config.folder.region_dir(self.config.regions[0].id));
+        store.unwrap().latest().unwrap().unwrap().load().unwrap()
     }
 
     pub fn services(&self) -> &Services {

@@ -76,7 +76,7 @@ pub(super) fn set_general(region: &mut Region, request: &Request) -> Handled {
         allow_land_join_divide: request.flag(8)?,
         ..before.clone()
     };
-    region.save_settings(request.agent, settings, announce)
+    region.save_settings(settings, announce)
 }
 
 pub(super) fn set_debug(region: &mut Region, request: &Request) -> Handled {
@@ -86,5 +86,5 @@ pub(super) fn set_debug(region: &mut Region, request: &Request) -> Handled {
         disable_physics: request.flag(2)?,
         ..region.scene.settings().clone()
     };
-    region.save_settings(request.agent, settings, announce)
+    region.save_settings(settings, announce)
 }

@@ -39,7 +39,7 @@ pub(super) fn serve(region: &mut Region, request: &Request) -> Handled {
         }
         other => return Err(Refusal(format!("{other:?} is not a request for a telehub."))),
     }
-    region.save_settings(agent, settings, move |region| send_info(region, agent))
+    region.save_settings(settings, move |region| send_info(region, agent))
 }
 
 fn send_info(region: &mut Region, agent: AgentId) {

@@ -19,7 +19,7 @@ pub(super) fn set_water_and_limits(region: &mut Region, request: &Request) -> Ha
         terrain_lower_limit: within("lower limit", request.value(2)?, -highest..=0.0)?,
         ..region.scene.settings().clone()
     };
-    region.save_settings(request.agent, settings, announce)
+    region.save_settings(settings, announce)
 }
 
 /// Each parameter is a slot's number, a space and that slot's value.
@@ -100,6 +100,6 @@ pub(super) fn commit(region: &mut Region, request: &Request) -> Handled {
     region.with_services(
         agent,
         |_| Ok(()),
-        move |region, ()| region.save_settings(agent, region.scene.settings().clone(), announce),
+        move |region, ()| region.save_settings(region.scene.settings().clone(), announce),
     )
 }

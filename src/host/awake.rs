@@ -1,0 +1,65 @@
+//! A region from its loading until it may be unloaded: its frames, and its backup beside them.
+
+use super::backup::{Backup, Storage, recover};
+use super::heartbeat::Heartbeat;
+use crate::scene::Scene;
+use crate::viewer::{LocalRegion, Region, Simulator, Wire};
+use anyhow::{Context, Result, anyhow};
+use region_format::Snapshot;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Long enough that logging straight back in finds the region awake.
+const SLEEP_AFTER: Duration = Duration::from_secs(30);
+
+/// What a region is made from, each time that it wakes.
+#[derive(Clone)]
+pub struct Parts {
+    pub local: Arc<LocalRegion>,
+    pub simulator: Arc<Simulator>,
+    pub wire: Arc<dyn Wire>,
+    pub storage: Storage,
+}
+
+pub struct Awake {
+    pub heartbeat: Heartbeat,
+    pub backup: Backup,
+    last_wanted: Instant,
+}
+
+impl Awake {
+    /// Loads settings, estate, land and prims. It waits for the disk.
+    pub fn load(parts: Parts, now: Instant) -> Result<Self> {
+        let Parts { local, simulator, wire, storage } = parts;
+        let snapshot = recover(&storage.store)?.context("its snapshots are gone")?;
+        let estate = simulator.services.estates.of_region(local.info.id)?;
+        let scene = Scene::new(snapshot.load()?, estate)?;
+        let heartbeat = Heartbeat::new(Region::new(now, local, simulator, wire, scene));
+        let backup = Backup::new(storage, heartbeat.region.scene.view(), snapshot, now);
+        Ok(Self { heartbeat, backup, last_wanted: now })
+    }
+
+    /// Keeps the backup going. Once the region may be unloaded, it gives the snapshot that holds it.
+    pub fn look_after(&mut self, now: Instant, stopping: bool) -> Result<Option<Arc<Snapshot>>> {
+        let deserted = self.heartbeat.region.is_deserted();
+        if !deserted || self.heartbeat.region.awaits_durability() {
+            self.last_wanted = now;
+        }
+        let unwanted = deserted && (stopping || now >= self.last_wanted + SLEEP_AFTER);
+        self.heartbeat.region.scene.pause_physics(unwanted);
+        self.heartbeat.publish();
+
+        let (region, backup) = (&mut self.heartbeat.region, &mut self.backup);
+        let was_failing = backup.trouble().is_some();
+        backup.tend(now, &region.local, &region.simulator.settings, unwanted);
+        region.note_durable(backup.durable());
+        match backup.trouble() {
+            Some(error) if unwanted && stopping => return Err(anyhow!("{error:#}")),
+            Some(_) if !was_failing => region.alert_everyone(
+                "The region cannot be saved just now, so what you change here may be lost.",
+            ),
+            _ => {}
+        }
+        Ok(backup.snapshot_of(region.scene.revision()).filter(|_| unwanted).cloned())
+    }
+}
