@@ -8,7 +8,7 @@ use crate::protocol::messages::{ObjectUpdate, ObjectUpdateCompressed};
 use crate::protocol::object_update::{Motion, PrimUpdate, Terse, write_compressed_block};
 use crate::protocol::object_update::{set_full_block_flags, set_full_block_motion};
 use crate::protocol::{Message, MessageId, zero_code};
-use crate::scene::{ObjectSlot, Objects, PARALLEL_GRAIN};
+use crate::scene::{ObjectSlot, ObjectTerms, Objects, PARALLEL_GRAIN};
 use rayon::prelude::*;
 use region_format::{LocalId, Object, Prim, PrimFlags, RegionSize};
 use std::sync::Arc;
@@ -38,6 +38,7 @@ pub struct EncodedObjects {
 
 pub struct EncodedObject {
     pub bounds: Bounds,
+    pub terms: ObjectTerms,
     /// The root first, as a viewer needs them.
     pub prims: Box<[EncodedPrim]>,
     bytes: Box<[u8]>,
@@ -151,9 +152,9 @@ impl EncodedObjects {
 impl EncodedObject {
     /// A prim that is as it was in `before` keeps its bytes and its stamp, and is not sent again.
     fn new(object: &Arc<Object>, before: Option<&Self>, frame: Stamp) -> Self {
-        // Every prim's block names the root, and has flags that come from the root's permissions.
-        let standing = |root: &Prim| (root.local_id, root.owner, root.group, root.permissions);
-        let before = before.filter(|old| standing(old.source.root()) == standing(object.root()));
+        // Every prim's block names the root, and has flags that come from the terms.
+        let (terms, root) = (ObjectTerms::of(object), object.root().local_id);
+        let before = before.filter(|old| old.terms == terms && old.source.root().local_id == root);
         let mut bytes = Vec::with_capacity(object.prims().len() * 256);
         let encode = |(link, prim): (usize, &Prim)| {
             let start = bytes.len() as u32;
@@ -183,7 +184,7 @@ impl EncodedObject {
         };
         let prims = object.prims().iter().enumerate().map(encode).collect();
         let bounds = Bounds { centre: object.position(), radius: object.radius() };
-        Self { bounds, prims, bytes: bytes.into(), source: object.clone(), body: None }
+        Self { bounds, terms, prims, bytes: bytes.into(), source: object.clone(), body: None }
     }
 
     fn bytes_of(&self, prim: &EncodedPrim) -> &[u8] {

@@ -139,7 +139,7 @@ impl Interest {
                 let dots = Payload::new(&coarse::locations(scene, viewer));
                 outlet.send_unreliable(Category::Task, &dots);
             }
-            self.objects.send(objects, scene, viewer.agent, *frame, outlet);
+            self.objects.send(objects, scene, viewer, *frame, outlet);
             outlet.close();
         }
         self.overlay.send(scene.land(), viewer, outlet);

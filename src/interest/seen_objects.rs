@@ -8,8 +8,8 @@ use super::stamp::Stamp;
 use crate::net::{Category, Transmit};
 use crate::protocol::messages::ImprovedTerseObjectUpdate;
 use crate::protocol::{Message, zero_code};
-use crate::scene::{ObjectSlot, Scene};
-use region_format::{AgentId, LocalId};
+use crate::scene::{ObjectSlot, Presence, Scene, Standing};
+use region_format::LocalId;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -36,6 +36,8 @@ pub struct SeenObjects {
     /// Bodies that the viewer is moving wrongly, and since when.
     astray: Vec<(Stamp, ObjectSlot)>,
     searched_from: Option<Eye>,
+    /// What the flags that the viewer has were worked out from.
+    standing: Standing,
     plain: Vec<u8>,
     coded: Vec<u8>,
 }
@@ -199,16 +201,17 @@ impl SeenObjects {
         &mut self,
         all: &EncodedObjects,
         scene: &Scene,
-        viewer: AgentId,
+        viewer: &Presence,
         frame: Stamp,
         outlet: &mut Outlet<impl Transmit>,
     ) {
+        if self.standing != viewer.standing {
+            self.follow_standing(all, scene, viewer, frame);
+        }
         while let Some(progress) = self.unfinished.take().or_else(|| self.begin_next(all, frame)) {
             let Progress { slot, next_prim, had } = progress;
-            let Some((encoded, object)) = all.get(slot).zip(scene.objects().get(slot)) else {
-                continue;
-            };
-            let rights = scene.rights_as_flags(viewer, object);
+            let Some(encoded) = all.get(slot) else { continue };
+            let rights = encoded.terms.as_flags(viewer.agent, &viewer.standing);
             let prims = encoded.prims.iter().enumerate().skip(next_prim);
             for (next_prim, prim) in prims.filter(|(_, prim)| prim.changed_at > had) {
                 let kind = encoded.block(prim, rights, &mut self.plain);
@@ -222,6 +225,28 @@ impl SeenObjects {
         }
         // The queue was as long as the whole scene once.
         self.queue.shrink_to(64);
+    }
+
+    /// Queues the objects with which the viewer may now do more or less.
+    fn follow_standing(
+        &mut self,
+        all: &EncodedObjects,
+        scene: &Scene,
+        viewer: &Presence,
+        frame: Stamp,
+    ) {
+        let (before, eye) =
+            (std::mem::replace(&mut self.standing, viewer.standing.clone()), Eye::of(viewer));
+        for (slot, _) in scene.objects().table().iter() {
+            let Some(object) = all.get(slot).filter(|_| self.by_slot[slot.index()].held) else {
+                continue;
+            };
+            let flags = |standing| object.terms.as_flags(viewer.agent, standing);
+            if flags(&before) != flags(&viewer.standing) {
+                self.by_slot[slot.index()].as_of = Stamp::NEVER;
+                self.enqueue(slot, object.bounds, &eye, frame);
+            }
+        }
     }
 
     fn begin_next(&mut self, all: &EncodedObjects, frame: Stamp) -> Option<Progress> {

@@ -25,7 +25,7 @@ pub use bodies::{BadEdit, PhysicsSwitches};
 pub use estate::{EstateList, ListError};
 pub use land::Land;
 pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
-pub use permissions::{Barrier, Exclusion, Officer};
+pub use permissions::{Barrier, Exclusion, ObjectRights, ObjectTerms, Officer};
 pub use permissions::{for_next_owner, for_next_owner_of_object, may_read_own, narrowed};
 pub use presence::{Presence, Presences, Role};
 pub use slots::{PARALLEL_GRAIN, Slots};

@@ -13,6 +13,7 @@ mod estates;
 mod friends;
 mod grid;
 mod grid_users;
+mod groups;
 mod inventory;
 mod land;
 pub mod library;
@@ -35,6 +36,7 @@ pub use estates::*;
 pub use friends::*;
 pub use grid::*;
 pub use grid_users::*;
+pub use groups::*;
 pub use inventory::*;
 pub use land::*;
 pub use messages::*;
@@ -56,6 +58,7 @@ pub struct Services {
     pub bakes: Arc<dyn Bakes>,
     pub preferences: Arc<dyn AgentPreferences>,
     pub presence: Arc<dyn Presence>,
+    pub groups: Arc<dyn Groups>,
     pub grid: Arc<dyn Grid>,
     pub grid_users: Arc<dyn GridUsers>,
     pub profiles: Arc<dyn Profiles>,

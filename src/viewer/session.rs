@@ -75,6 +75,11 @@ impl Sessions {
         self.all.write().insert(session.caps_secret, session);
     }
 
+    /// The sessions of these people in every region, whether their avatar is there or not.
+    pub fn of(&self, is_wanted: impl Fn(AgentId) -> bool) -> Vec<Arc<Session>> {
+        self.all.read().values().filter(|session| is_wanted(session.agent)).cloned().collect()
+    }
+
     pub fn root_of(&self, agent: AgentId) -> Option<Arc<Session>> {
         self.roots.read().get(&agent).cloned()
     }

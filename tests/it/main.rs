@@ -9,6 +9,7 @@ mod durability;
 mod estates;
 mod everyday;
 mod expression;
+mod groups;
 pub mod harness;
 mod inventory;
 mod map;

@@ -266,9 +266,14 @@ impl<'a> PrimUpdate<'a> {
 }
 
 /// Appends a whole `ObjectData` block of `ObjectUpdateCompressed`: one viewer's flags and the data.
+///
+/// The flags are mixed into the CRC. With a CRC that it knows, Firestorm notes the flags in its
+/// cache and leaves those of the object that it is showing as they were.
 pub fn write_compressed_block(flags: PrimFlags, data: &[u8], out: &mut Vec<u8>) {
     flags.bits().put(out);
     Long::put_bytes(out, data);
+    let crc_at = out.len() - data.len() + COMPRESSED_CRC_AT;
+    out[crc_at..].iter_mut().zip(flags.bits().to_le_bytes()).for_each(|(crc, flag)| *crc ^= flag);
 }
 
 /// Readies a copy of a prim's full block for another viewer.

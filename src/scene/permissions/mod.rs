@@ -10,6 +10,7 @@ mod reading;
 
 pub use estate::{Exclusion, Officer};
 pub use land::Barrier;
+pub use objects::{ObjectRights, ObjectTerms};
 
 pub use masks::{for_next_owner, for_next_owner_of_object, narrowed};
 pub use reading::may_read_own;

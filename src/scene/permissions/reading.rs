@@ -1,7 +1,7 @@
 //! Who may read the asset behind an item.
 
 use crate::scene::Scene;
-use region_format::{AgentId, AssetType, Object, PermissionMask, PrimFlags, TaskItem};
+use region_format::{AgentId, AssetType, Object, PermissionMask, TaskItem};
 
 const COPY_AND_MODIFY: PermissionMask = PermissionMask::COPY.union(PermissionMask::MODIFY);
 const EVERY_RIGHT: PermissionMask = COPY_AND_MODIFY.union(PermissionMask::TRANSFER);
@@ -25,7 +25,6 @@ impl Scene {
             AssetType::LSL_TEXT | AssetType::NOTECARD => COPY_AND_MODIFY,
             _ => EVERY_RIGHT,
         };
-        self.rights_as_flags(agent, object).contains(PrimFlags::OBJECT_MODIFY)
-            && rights.contains(needed)
+        self.object_rights(agent, object).may_modify && rights.contains(needed)
     }
 }

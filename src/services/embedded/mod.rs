@@ -13,6 +13,7 @@ mod estates;
 mod friends;
 mod grid;
 mod grid_users;
+mod groups;
 mod hasher;
 mod inventory;
 mod messages;
@@ -33,6 +34,7 @@ const SERVICES_1: &str = concat!(
     include_str!("schema/services-1/accounts.sql"),
     include_str!("schema/services-1/avatars.sql"),
     include_str!("schema/services-1/estates.sql"),
+    include_str!("schema/services-1/groups.sql"),
     include_str!("schema/services-1/inventory.sql"),
     include_str!("schema/services-1/profiles.sql"),
     include_str!("schema/services-1/mutes.sql"),
@@ -64,6 +66,7 @@ fn assemble(services: Database, assets: Database) -> Services {
         bakes: Arc::new(assets.clone()),
         preferences: store.clone(),
         presence: Arc::new(presence::Sessions::default()),
+        groups: store.clone(),
         grid: Arc::new(grid::Regions::default()),
         grid_users: store.clone(),
         profiles: store.clone(),

@@ -3,12 +3,11 @@
 use super::destination::Destination;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::services::{
-    Arrival, Folder, FolderType, Friend, Item, LIBRARY_OWNER, LIBRARY_ROOT, NewAgent, RegionInfo,
+    Arrival, Folder, FolderType, Friend, Item, LIBRARY_OWNER, LIBRARY_ROOT, MAX_GROUPS, NewAgent,
+    RegionInfo,
 };
 use crate::viewer::grid_info::GridInfo;
 use std::time::UNIX_EPOCH;
-
-const MAX_GROUPS: i32 = 60;
 
 pub struct Inventory<'a> {
     pub folders: Vec<Folder>,
@@ -44,7 +43,7 @@ pub fn welcome(
         "circuit_code" => agent.circuit_code.0.cast_signed(),
         "agent_access" => "M",
         "agent_access_max" => "A",
-        "max-agent-groups" => MAX_GROUPS,
+        "max-agent-groups" => MAX_GROUPS as i32,
         // Told of a first login, a viewer ignores the outfit that it is given and invents one.
         "login-flags" => [llsd_map! {
             "ever_logged_in" => "Y",

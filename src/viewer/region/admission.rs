@@ -4,7 +4,7 @@ use super::{Farewell, Region, Viewer};
 use crate::scene::{Presence, Role, Standing};
 use crate::services::{Appearance, Arrival, NewAgent, Preferences, Refusal, Services};
 use crate::viewer::Session;
-use crate::viewer::topics::{appearance, estate};
+use crate::viewer::topics::{appearance, estate, groups};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -28,10 +28,12 @@ impl Papers {
     pub fn gather(services: &Services, agent: &NewAgent) -> Result<Self, Refusal> {
         let session = services.presence.by_session(agent.session)?;
         let account_level = services.accounts.by_id(agent.id)?.map_or(0, |account| account.level);
+        let mut standing = Standing { account_level, ..Standing::default() };
+        groups::count_in(&mut standing, &services.groups.memberships(agent.id)?);
         Ok(Self {
             appearance: services.avatars.appearance(agent.id)?,
             preferences: services.preferences.get(agent.id)?,
-            standing: Standing { account_level, ..Standing::default() },
+            standing,
             // A session is no good for another agent.
             session_is_stale: session.is_none_or(|session| session.agent != agent.id),
         })

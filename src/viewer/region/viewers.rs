@@ -9,6 +9,7 @@ use crate::viewer::Session;
 use crate::viewer::allowance::Allowance;
 use crate::viewer::topics::appearance::Wardrobe;
 use crate::viewer::topics::assets::Exchanges;
+use crate::viewer::topics::groups::GroupState;
 use crate::viewer::topics::messaging::Handover;
 use crate::viewer::topics::parcel_info::ToldParcel;
 use crate::viewer::topics::parcels::LandRequests;
@@ -34,6 +35,7 @@ pub struct Viewer {
     pub effect_allowance: Allowance,
     pub sound_allowance: Allowance,
     pub stage: Stage,
+    pub groups: GroupState,
     /// The packet of the newest `AgentUpdate`, since one that was overtaken must not undo it.
     pub last_steering: Option<Sequence>,
     pub mutes_collisions: bool,
@@ -68,6 +70,7 @@ impl Viewer {
             effect_allowance: Allowance::default(),
             sound_allowance: Allowance::default(),
             stage: Stage::Expected,
+            groups: GroupState::default(),
             last_steering: None,
             mutes_collisions: false,
             told_parcel: ToldParcel::default(),

@@ -15,6 +15,7 @@ mod features;
 pub mod friends;
 mod generic;
 mod gods;
+pub mod groups;
 mod handshake;
 mod home;
 pub mod inventory;
@@ -54,6 +55,10 @@ pub fn handlers() -> Handlers {
     gods::register(&mut handlers);
     home::register(&mut handlers);
     inventory::register(&mut handlers);
+    estate::register(&mut handlers);
+    gods::register(&mut handlers);
+    groups::register(&mut handlers);
+    messaging::register(&mut handlers);
     map::register(&mut handlers);
     messaging::register(&mut handlers);
     movement::register(&mut handlers);
@@ -92,6 +97,8 @@ pub fn on_arrival(region: &mut Region, agent: AgentId) {
         region.simulator.sessions.make_root(session.clone());
         tracing::info!(name = ?session.name.to_string(), region = ?region.local.info.name, "arrived");
     }
+    let asked = groups::refresh(region, agent);
+    region.report(agent, asked);
     let queued = friends::on_arrival(region, agent).and(home::on_arrival(region, agent));
     region.report(agent, queued);
 }

@@ -10,7 +10,8 @@ use region_format::AgentId;
 type Finder = fn(&mut Region, AgentId, QueryData) -> Handled;
 
 /// By the bits of `DirFindQuery`'s flags that ask for each.
-const FINDERS: [(u32, Finder); 3] = [(0x01, people), (0x10, groups), (0x08 | 0x20, events)];
+const FINDERS: [(u32, Finder); 3] =
+    [(0x01, people), (0x10, super::groups::search), (0x08 | 0x20, events)];
 
 pub fn register(handlers: &mut Handlers) {
     handlers.on(find);
@@ -59,10 +60,6 @@ macro_rules! find_nothing {
         $region.viewers.send($agent, &reply);
         Ok(())
     }};
-}
-
-fn groups(region: &mut Region, agent: AgentId, query: QueryData) -> Handled {
-    find_nothing!(DirGroupsReply, region, agent, query)
 }
 
 fn events(region: &mut Region, agent: AgentId, query: QueryData) -> Handled {

@@ -44,6 +44,10 @@ fn receive(region: &mut Region, agent: AgentId, sent: ImprovedInstantMessage) ->
         Dialog::GROUP_CHAT_START | Dialog::CONFERENCE_START => unoffered::start_session,
         Dialog::SESSION_TEXT => unoffered::speak_in_session,
         Dialog::TELEPORT_REQUEST => unoffered::request_teleport,
+        Dialog::GROUP_INVITATION_ACCEPTED | Dialog::GROUP_INVITATION_DECLINED => {
+            super::groups::answer_invitation
+        }
+        Dialog::GROUP_NOTICE => super::groups::refuse_notice,
         // The other kinds would pass for an object's, a group's or the system's.
         _ => return Ok(()),
     };

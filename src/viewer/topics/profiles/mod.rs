@@ -92,7 +92,7 @@ fn show(region: &mut Region, agent: AgentId, request: AvatarPropertiesRequest) -
                 },
             };
             region.viewers.send(agent, &interests);
-            Ok(())
+            super::groups::list_in_profile(region, agent, subject)
         },
     )
 }
