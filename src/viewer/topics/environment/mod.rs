@@ -186,7 +186,7 @@ fn store(
         return Ok(());
     }
     let settings = RegionSettings { environment, ..region.scene.settings().clone() };
-    region.save_settings(agent, settings, move |region| {
+    region.save_settings(settings, move |region| {
         drop(storing);
         region.viewers.agents().into_iter().for_each(|agent| send_region_info(region, agent));
     })
