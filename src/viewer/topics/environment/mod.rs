@@ -123,7 +123,7 @@ fn change(call: &Call) -> Result<Llsd, Refusal> {
         if lend(region)? != before {
             return Err(Refusal("Someone else has just changed this environment.".into()));
         }
-        store(region, agent, parcel, text, storing)
+        store(region, parcel, text, storing)
     })??;
     let _ = stored.recv();
     Ok(describe(call, parcel, &after))
@@ -174,7 +174,6 @@ fn update(call: &Call, environment: &mut Environment, track: Option<Track>) -> H
 /// Nothing is sent on `storing`: it is dropped when the change may be confirmed.
 fn store(
     region: &mut Region,
-    agent: AgentId,
     parcel: Option<i32>,
     environment: String,
     storing: Sender<()>,
