@@ -55,12 +55,9 @@ pub fn handlers() -> Handlers {
     gods::register(&mut handlers);
     home::register(&mut handlers);
     inventory::register(&mut handlers);
-    estate::register(&mut handlers);
-    gods::register(&mut handlers);
     groups::register(&mut handlers);
     messaging::register(&mut handlers);
     map::register(&mut handlers);
-    messaging::register(&mut handlers);
     movement::register(&mut handlers);
     mutes::register(&mut handlers);
     names::register(&mut handlers);
@@ -82,7 +79,6 @@ pub fn capabilities() -> &'static [Capability] {
         all.extend(parcels::CAPABILITIES);
         all.extend(inventory::CAPABILITIES);
         all.extend([estate::ESTATE_ACCESS, environment::EXT_ENVIRONMENT]);
-        all.extend([estate::ESTATE_ACCESS]);
         all.extend([appearance::CAPABILITY, features::CAPABILITY]);
         all.extend(names::CAPABILITIES);
         all.extend(preferences::CAPABILITIES);
