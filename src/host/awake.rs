@@ -2,6 +2,7 @@
 
 use super::backup::{Backup, Storage, recover};
 use super::heartbeat::Heartbeat;
+use super::workshop::AssetWorkshop;
 use crate::scene::Scene;
 use crate::viewer::{LocalRegion, Region, Simulator, Wire};
 use anyhow::{Context, Result, anyhow};
@@ -33,7 +34,9 @@ impl Awake {
         let Parts { local, simulator, wire, storage } = parts;
         let snapshot = recover(&storage.store)?.context("its snapshots are gone")?;
         let estate = simulator.services.estates.of_region(local.info.id)?;
-        let scene = Scene::new(snapshot.load()?, estate)?;
+        let mut scene = Scene::new(snapshot.load()?, estate)?;
+        let (assets, workers) = (simulator.services.assets.clone(), simulator.workers.clone());
+        scene.set_workshop(Arc::new(AssetWorkshop { assets, workers }));
         let heartbeat = Heartbeat::new(Region::new(now, local, simulator, wire, scene));
         let backup = Backup::new(storage, heartbeat.region.scene.view(), snapshot, now);
         Ok(Self { heartbeat, backup, last_wanted: now })

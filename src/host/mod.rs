@@ -13,6 +13,7 @@ mod server;
 pub mod status;
 pub mod timing;
 mod wiring;
+mod workshop;
 
 pub use runner::{RegionControl, Runner};
 pub use scheduler::{Next, Task};

@@ -103,6 +103,14 @@ fn limb(layer: Layer, shape: SharedShape, owner: AvatarHandle) -> ColliderBuilde
     layer.mark(collider, owner.0)
 }
 
+/// An avatar that is put among unbuilt prims must look for room again once they are there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Arrival {
+    Fresh,
+    Waiting,
+    Done,
+}
+
 pub(super) struct Avatar {
     pub handle: AvatarHandle,
     pub body: RigidBodyHandle,
@@ -121,6 +129,7 @@ pub(super) struct Avatar {
     /// Everything in here has colliders, unless `scenery_changed`.
     pub loaded: Aabb,
     pub scenery_changed: bool,
+    pub arrival: Arrival,
 }
 
 impl Avatar {
@@ -146,6 +155,7 @@ impl Avatar {
             launched_from: Vec3::ZERO,
             loaded: Aabb::new_invalid(),
             scenery_changed: true,
+            arrival: Arrival::Done,
         }
     }
 
@@ -195,7 +205,6 @@ impl Avatar {
         let goal = position + velocity * dt;
         let allowed = within_edges(goal, &scenery.terrain);
         velocity = Vec3::select(allowed.cmpeq(goal), velocity, (allowed - position) / dt);
-        self.launched = velocity;
 
         // This step, and the look for a floor that follows it.
         let reach = MAX_HEIGHT + velocity.length() * (3.0 * dt + 0.15);
@@ -204,6 +213,16 @@ impl Avatar {
             self.loaded = needed.loosened(LOAD_SLACK);
             scenery.load(&self.loaded, rapier);
         }
+        let held = scenery.is_unready(&self.surroundings(velocity * dt));
+        if held {
+            velocity = Vec3::ZERO;
+        }
+        self.arrival = match self.arrival {
+            Arrival::Fresh if held => Arrival::Waiting,
+            Arrival::Fresh => Arrival::Done,
+            other => other,
+        };
+        self.launched = velocity;
 
         // Borrowing a body to change it makes work for rapier, so one at rest is only read.
         let body = &rapier.bodies[self.body];
@@ -226,6 +245,12 @@ impl Avatar {
                 collider.set_position(*collider.position());
             }
         }
+    }
+
+    /// What it may touch or tread on in a step of this length, and in the next.
+    pub fn surroundings(&self, step: Vec3) -> Aabb {
+        let size = Vec3::new(RADIUS, RADIUS, self.stature.half_height + STEP_HEIGHT);
+        Aabb::from_half_extents(self.state.position + step, size + step.abs())
     }
 
     /// Reads back what the step did to the body, and finds the floor.

@@ -1,14 +1,17 @@
-//! A physical linkset: one rigid body with a collider for each convex piece of its prims.
+//! A physical linkset: one rigid body with a collider for each of its prims.
 
 use super::avatar::CEILING;
 use super::contacts::{Event, Layer, within};
 use super::scenery::Scenery;
-use super::shapes::{self, Solid};
+use super::shapes::{self, Purpose, Shapes, Solid};
 use glam::{Quat, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
-use rapier3d::prelude::{ActiveEvents, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{
+    ActiveEvents, LockedAxes, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+};
 use region_format::{Object, Prim, Terrain};
+use std::sync::Arc;
 
 pub(super) const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.8);
 /// The most that a terse update can tell, in metres and radians a second.
@@ -71,6 +74,8 @@ pub(super) struct Body {
     pub handle: RigidBodyHandle,
     /// In the root's frame.
     pub solids: Vec<Solid>,
+    /// Until the shapes of all its prims have been built.
+    pub unbuilt: Option<Arc<Object>>,
     pub phantom: bool,
     pub grip: Grip,
     pub state: BodyState,
@@ -81,17 +86,15 @@ pub(super) struct Body {
     /// A point inside it, in the root's frame, that can never rightly be under the terrain.
     keel: Vec3,
     at_edge: bool,
+    /// While it waits for shapes to be built, the velocity and spin that it will go on with.
+    suspended: Option<(Vec3, Vec3)>,
 }
 
 impl Body {
     /// `None` if there is nothing solid in it, or it is nowhere.
-    pub fn new(
-        object: &Object,
-        solids: Vec<Solid>,
-        phantom: bool,
-        rapier: &mut PhysicsWorld,
-    ) -> Option<Self> {
-        let (root, first) = (object.root(), solids.first()?);
+    pub fn new(object: Arc<Object>, phantom: bool, rapier: &mut PhysicsWorld) -> Option<Self> {
+        let root = object.root();
+        shapes::placed(&object, Pose::IDENTITY).next()?;
         let pose = shapes::pose_of(root)?;
         let limited = |v: Vec3, most: f32| v.map(|part| within(part, -most, most));
         let state = BodyState {
@@ -111,28 +114,38 @@ impl Body {
             .angvel(state.spin)
             .angular_damping(SPIN_DAMPING)
             .gravity_scale(weight);
-        let handle = rapier.insert_body(body);
-        let layer = if phantom { Layer::PhantomBody } else { Layer::Body };
-        let mut radius = 0f32;
-        for solid in &solids {
-            let collider = solid.collider(layer).active_events(ActiveEvents::COLLISION_EVENTS);
-            rapier.insert_collider(collider, Some(handle));
-            let bounds = solid.shape.compute_aabb(&solid.pose);
-            radius = radius.max(bounds.mins.abs().max(bounds.maxs.abs()).length());
-        }
-        let keel = first.pose * first.shape.mass_properties(1.0).local_com;
         Some(Self {
-            handle,
-            solids,
+            handle: rapier.insert_body(body),
+            solids: Vec::new(),
             phantom,
             grip: Grip::default(),
             state,
             loaded: Aabb::new_invalid(),
             scenery_changed: true,
-            radius,
-            keel,
+            radius: shapes::radius(&object),
+            keel: Vec3::ZERO,
             at_edge: false,
+            suspended: None,
+            unbuilt: Some(object),
         })
+    }
+
+    /// Gives it its colliders, if it lacks them and all their shapes are there.
+    pub fn assemble(&mut self, shapes: &mut Shapes, rapier: &mut PhysicsWorld) {
+        let Some(object) = &self.unbuilt else { return };
+        let prims = shapes::placed(object, Pose::IDENTITY);
+        let ordered: Vec<_> = prims.map(|prim| shapes.order(&prim, Purpose::Body)).collect();
+        let Some(solids) = ordered.into_iter().collect::<Option<Vec<_>>>() else { return };
+        let layer = if self.phantom { Layer::PhantomBody } else { Layer::Body };
+        for solid in &solids {
+            let collider = solid.collider(layer).active_events(ActiveEvents::COLLISION_EVENTS);
+            rapier.insert_collider(collider, Some(self.handle));
+        }
+        self.keel = solids.first().map_or(Vec3::ZERO, |Solid { pose, shape, .. }| {
+            let piece = shape.as_compound().map_or(shape, |whole| &whole.shapes()[0].1);
+            *pose * piece.mass_properties(1.0).local_com
+        });
+        (self.solids, self.unbuilt) = (solids, None);
     }
 
     pub fn pose(&self) -> Pose {
@@ -150,14 +163,14 @@ impl Body {
     /// Loads what it may meet in the step, and follows the hand that holds it.
     pub fn launch(&mut self, scenery: &mut Scenery, rapier: &mut PhysicsWorld) {
         let dt = rapier.integration_parameters.dt;
-        if self.grip != Grip::default() {
+        if self.grip != Grip::default() && self.suspended.is_none() {
             self.follow_grip(dt, rapier);
         }
         let body = &rapier.bodies[self.handle];
-        if body.is_sleeping() && !self.scenery_changed {
+        if body.is_sleeping() && !self.scenery_changed && self.suspended.is_none() {
             return;
         }
-        let step = body.linvel().length() * dt;
+        let step = self.suspended.map_or(body.linvel(), |(velocity, _)| velocity).length() * dt;
         if (step > BULLET_STEP) != body.is_ccd_enabled() {
             rapier.bodies[self.handle].enable_ccd(step > BULLET_STEP);
         }
@@ -165,6 +178,24 @@ impl Body {
         if std::mem::take(&mut self.scenery_changed) || !self.loaded.contains(&needed) {
             self.loaded = needed.loosened(LOAD_SLACK);
             scenery.load(&self.loaded, rapier);
+        }
+        self.suspend(
+            self.unbuilt.is_some() || !self.phantom && scenery.is_unready(&needed),
+            rapier,
+        );
+    }
+
+    fn suspend(&mut self, wanted: bool, rapier: &mut PhysicsWorld) {
+        if wanted != self.suspended.is_some() {
+            let body = &mut rapier.bodies[self.handle];
+            let (velocity, spin) = self.suspended.unwrap_or_default();
+            self.suspended = wanted.then_some((body.linvel(), body.angvel()));
+            body.set_locked_axes(
+                if wanted { LockedAxes::all() } else { LockedAxes::empty() },
+                true,
+            );
+            body.set_linvel(velocity, true);
+            body.set_angvel(spin, true);
         }
     }
 
@@ -189,7 +220,7 @@ impl Body {
         events: &mut Vec<Event>,
     ) -> bool {
         let (before, body) = (self.state, &rapier.bodies[self.handle]);
-        if body.is_sleeping() {
+        if body.is_sleeping() || self.suspended.is_some() {
             self.state = before.stopped();
             return self.state != before;
         }

@@ -1,6 +1,6 @@
 //! Every fixed object, found by where it is.
 
-use super::shapes;
+use super::shapes::{self, Placed};
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
@@ -19,6 +19,12 @@ pub(super) struct Entry {
     pub phantom: bool,
 }
 
+impl Entry {
+    pub fn prims(&self) -> impl Iterator<Item = Placed<'_>> {
+        shapes::placed(&self.object, self.pose)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Objects {
     /// The tree wants dense leaf numbers, which keys are not.
@@ -31,16 +37,16 @@ impl Objects {
     /// Adds an object under an unused key and gives its bounds, unless it is nowhere.
     pub fn insert(&mut self, key: u32, object: Arc<Object>, phantom: bool) -> Option<Aabb> {
         let pose = shapes::pose_of(object.root())?;
-        // Shear carries a prim's top out of its box.
-        let sheared =
-            object.prims().iter().any(|p| p.shape.path_shear_x | p.shape.path_shear_y != 0);
-        let radius = object.radius() * if sheared { 2.0 } else { 1.0 };
         let bounds =
-            Aabb::from_half_extents(object.position(), Vec3::splat(radius.min(shapes::FAR)));
+            Aabb::from_half_extents(pose.translation, Vec3::splat(shapes::radius(&object)));
         let index = self.entries.insert(Entry { key, object, pose, bounds, phantom });
         self.by_key.insert(key, index);
         self.tree.insert(bounds, index.into_raw_parts().0);
         Some(bounds)
+    }
+
+    pub fn get(&self, key: u32) -> Option<&Entry> {
+        self.entries.get(*self.by_key.get(&key)?)
     }
 
     pub fn remove(&mut self, key: u32) -> Option<Aabb> {

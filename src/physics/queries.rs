@@ -1,12 +1,13 @@
 //! Ray casts, and the search for room to stand.
 //!
-//! Queries build the few shapes that they touch, so they see the whole region as it is now,
-//! whether or not anything moves there, and change nothing.
+//! Queries build the few prims that they touch, so they see the whole region as it is now, whether
+//! or not anything moves there, and change nothing. They cannot wait for assets: to a ray, a mesh
+//! or sculpt that nothing has been near is its box.
 
 use super::avatar::{AvatarHandle, Stature};
 use super::body::Body;
 use super::footing::Probe;
-use super::shapes::{self, Solid};
+use super::shapes::Solid;
 use super::terrain;
 use super::world::World;
 use glam::Vec3;
@@ -99,11 +100,12 @@ impl World {
             let counts = |phantom: bool| !phantom || filter.contains(RayFilter::PHANTOMS);
             let entries = self.scenery.objects.matching(|b| b.intersects_local_ray(&ray, length));
             for entry in entries.filter(|entry| counts(entry.phantom)) {
-                let on_the_way = |centre, radius| {
-                    cast.crosses(&Aabb::from_half_extents(centre, Vec3::splat(radius)))
-                };
-                for solid in shapes::solids(&entry.object, entry.pose, on_the_way) {
-                    cast.meet(&solid.pose, &*solid.shape, Target::Prim(solid.prim));
+                for prim in entry.prims() {
+                    if cast.crosses(&prim.bounds()) {
+                        let solid =
+                            self.scenery.shapes.at_once(&prim).unwrap_or_else(|| prim.boxed());
+                        cast.meet(&solid.pose, &*solid.shape, Target::Prim(solid.prim));
+                    }
                 }
             }
             for body in self.bodies.values().filter(|body| counts(body.phantom)) {
@@ -132,9 +134,24 @@ impl World {
         let mut column = body.aabb(&Pose::from_translation(start));
         column.mins.z = start.z - stature.half_height;
         column.maxs.z += rise;
-        let mut solids = self.scenery.solids_in(&column);
+        // Most arrivals fit where they are, and need nothing built above them.
+        let fitted = Aabb::new(column.mins, column.maxs - Vec3::Z * (rise - stature.half_height));
+        self.rise_within(&fitted, start, stature, 1)
+            .or_else(|| self.rise_within(&column, start, stature, MAX_SEARCH_STEPS))
+            .unwrap_or(start)
+    }
+
+    fn rise_within(
+        &self,
+        column: &Aabb,
+        start: Vec3,
+        stature: Stature,
+        steps: usize,
+    ) -> Option<Vec3> {
+        let (body, terrain) = (stature.capsule(), &self.scenery.terrain);
+        let mut solids = self.scenery.solids_in(column);
         let bodies =
-            self.bodies.values().filter(|it| !it.phantom && it.bounds().intersects(&column));
+            self.bodies.values().filter(|it| !it.phantom && it.bounds().intersects(column));
         solids.extend(bodies.flat_map(Body::solids_in_place));
         let is_free = |centre: &Vec3| {
             let pose = Pose::from_translation(*centre);
@@ -144,13 +161,13 @@ impl World {
             };
             !solids.iter().any(touches)
         };
-        let mut tries = (0..MAX_SEARCH_STEPS).map(|i| start + Vec3::Z * (i as f32 * SEARCH_STEP));
-        let free = tries.find(is_free).unwrap_or(start);
+        let mut tries = (0..steps).map(|i| start + Vec3::Z * (i as f32 * SEARCH_STEP));
+        let free = tries.find(is_free)?;
         // The capsule leaves out the legs, which may still be in whatever it has cleared.
         let prims = solids.iter().map(|solid| (&solid.pose, &*solid.shape));
         let floor = Probe { centre: free, depth: stature.half_height }.floor(terrain, prims);
         let standing = floor.map(|floor| floor.point + Vec3::Z * stature.half_height);
         let standing = standing.filter(|spot| spot.z > free.z + 0.001).filter(is_free);
-        stature.confine(standing.unwrap_or(free), terrain)
+        Some(stature.confine(standing.unwrap_or(free), terrain))
     }
 }

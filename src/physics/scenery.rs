@@ -2,9 +2,8 @@
 
 use super::contacts::{Layer, Substance};
 use super::objects::Objects;
-use super::shapes::{self, Solid};
+use super::shapes::{Placed, Purpose, Shapes, Solid};
 use super::terrain::Tile;
-use glam::Vec3;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 use region_format::{Object, Terrain};
@@ -24,17 +23,51 @@ struct Loaded {
     colliders: Vec<ColliderHandle>,
 }
 
+impl Loaded {
+    /// Adds the colliders of the prims whose shapes are there, and gives the others.
+    fn add<'a>(
+        &mut self,
+        prims: impl Iterator<Item = Placed<'a>>,
+        shapes: &mut Shapes,
+        rapier: &mut PhysicsWorld,
+    ) -> Vec<(usize, Aabb)> {
+        let mut awaited = Vec::new();
+        for prim in prims {
+            match shapes.order(&prim, Purpose::Fixed) {
+                Some(solid) => {
+                    self.colliders.push(rapier.insert_collider(solid.collider(Layer::Fixed), None))
+                }
+                None => awaited.push((prim.link, prim.bounds())),
+            }
+        }
+        awaited
+    }
+}
+
 pub(super) struct Scenery {
     pub terrain: Terrain,
     pub objects: Objects,
+    pub shapes: Shapes,
+    /// Where bodies stand that have no shape yet.
+    pub unbuilt_bodies: Vec<Aabb>,
     loaded: BTreeMap<Part, Loaded>,
+    /// The prims of loaded objects whose shapes are being built, by key: each one's link and bounds.
+    awaited: BTreeMap<u32, Vec<(usize, Aabb)>>,
     last_checked: Bound<Part>,
 }
 
 impl Scenery {
     pub fn new(terrain: Terrain) -> Self {
-        let (objects, loaded) = Default::default();
-        Self { terrain, objects, loaded, last_checked: Bound::Unbounded }
+        let (objects, shapes, unbuilt_bodies, loaded, awaited) = Default::default();
+        Self {
+            terrain,
+            objects,
+            shapes,
+            unbuilt_bodies,
+            loaded,
+            awaited,
+            last_checked: Bound::Unbounded,
+        }
     }
 
     /// Drops the colliders of the tiles that changed, and gives their bounds.
@@ -59,7 +92,7 @@ impl Scenery {
             .chain(object.and_then(|(it, phantom)| self.objects.insert(key, it, phantom)))
     }
 
-    /// Makes sure that everything in `area` has its colliders.
+    /// Makes sure that everything in `area` has its colliders, or that they are being built.
     pub fn load(&mut self, area: &Aabb, rapier: &mut PhysicsWorld) {
         for tile in Tile::under(&self.terrain, area) {
             self.loaded.entry(Part::Tile(tile)).or_insert_with(|| {
@@ -72,12 +105,34 @@ impl Scenery {
         }
         for entry in self.objects.matching(|b| b.intersects(area)).filter(|it| !it.phantom) {
             self.loaded.entry(Part::Object(entry.key)).or_insert_with(|| {
-                let insert =
-                    |solid: Solid| rapier.insert_collider(solid.collider(Layer::Fixed), None);
-                let solids = shapes::solids(&entry.object, entry.pose, |_, _| true);
-                Loaded { bounds: entry.bounds, colliders: solids.into_iter().map(insert).collect() }
+                let mut loaded = Loaded { bounds: entry.bounds, colliders: Vec::new() };
+                let awaited = loaded.add(entry.prims(), &mut self.shapes, rapier);
+                self.awaited.extend((!awaited.is_empty()).then_some((entry.key, awaited)));
+                loaded
             });
         }
+    }
+
+    /// Gives colliders to the awaited prims whose shapes have come, and gives their objects' bounds.
+    pub fn complete(&mut self, rapier: &mut PhysicsWorld) -> Vec<Aabb> {
+        let mut changed = Vec::new();
+        self.awaited.retain(|&key, awaited| {
+            let found = self.objects.get(key).zip(self.loaded.get_mut(&Part::Object(key)));
+            let Some((entry, loaded)) = found else { return false };
+            let is_awaited =
+                |prim: &Placed| awaited.binary_search_by_key(&prim.link, |it| it.0).is_ok();
+            let left = loaded.add(entry.prims().filter(is_awaited), &mut self.shapes, rapier);
+            changed.extend((left.len() < awaited.len()).then_some(entry.bounds));
+            *awaited = left;
+            !awaited.is_empty()
+        });
+        changed
+    }
+
+    /// Whether something in `area` has no collider yet, so that nothing may move there.
+    pub fn is_unready(&self, area: &Aabb) -> bool {
+        let prims = self.awaited.values().flatten().map(|(_, bounds)| bounds);
+        prims.chain(&self.unbuilt_bodies).any(|bounds| bounds.intersects(area))
     }
 
     /// Looks at the next few loaded parts in turn, and unloads those that are not `needed`.
@@ -91,19 +146,20 @@ impl Scenery {
         }
     }
 
-    /// Builds the prims in `area` afresh, for a query that may be far from anything that moves.
+    /// The prims in `area`, for a query that may be far from anything that moves. Meshes and
+    /// sculpts that have not been built are left out.
     pub fn solids_in(&self, area: &Aabb) -> Vec<Solid> {
-        let near =
-            |centre, radius| Aabb::from_half_extents(centre, Vec3::splat(radius)).intersects(area);
         let entries = self.objects.matching(|bounds| bounds.intersects(area));
-        entries
-            .filter(|entry| !entry.phantom)
-            .flat_map(|entry| shapes::solids(&entry.object, entry.pose, near))
-            .collect()
+        let prims = entries.filter(|entry| !entry.phantom).flat_map(|entry| entry.prims());
+        let near = prims.filter(|prim| prim.bounds().intersects(area));
+        near.filter_map(|prim| self.shapes.at_once(&prim)).collect()
     }
 
     fn unload(&mut self, part: Part, rapier: &mut PhysicsWorld) -> Option<Aabb> {
         let loaded = self.loaded.remove(&part)?;
+        if let Part::Object(key) = part {
+            self.awaited.remove(&key);
+        }
         for collider in loaded.colliders {
             rapier.remove_collider(collider);
         }

@@ -1,18 +1,17 @@
 //! One region's physics: what is in it, and the step.
 
-use super::avatar::{Avatar, AvatarHandle, AvatarState, Stature};
+use super::avatar::{Arrival, Avatar, AvatarHandle, AvatarState, Stature};
 use super::body::{Body, BodyState, GRAVITY, Grip, MAX_SPEED};
 use super::contacts::{Event, Listener, NoSweptAvatars};
 use super::pool::Pool;
 use super::scenery::Scenery;
-use super::shapes;
+use super::shapes::{self, Workshop};
 use super::steering::Drive;
 use glam::{Vec2, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
-use parry3d::math::Pose;
 use rapier3d::prelude::PhysicsWorld;
 use rayon::prelude::*;
-use region_format::{Object, Terrain};
+use region_format::{AssetId, Object, Terrain};
 use std::collections::BTreeMap;
 use std::{io, num::NonZeroUsize, sync::Arc};
 
@@ -78,6 +77,16 @@ impl World {
         }
     }
 
+    /// The assets whose prims collide as plain boxes, and `None` if a prim without one does.
+    pub fn unusable_assets(&self) -> impl Iterator<Item = Option<AssetId>> {
+        self.scenery.shapes.reported.iter().copied()
+    }
+
+    /// From now on, shapes are built there. Until then there are no meshes or sculpts.
+    pub fn set_workshop(&mut self, workshop: Arc<dyn Workshop>) {
+        self.scenery.shapes.workshop = Some(workshop);
+    }
+
     /// Rebuilds only the tiles that are not shared with the old terrain. Buried avatars are lifted.
     pub fn set_terrain(&mut self, terrain: Terrain) {
         for area in self.scenery.set_terrain(terrain, &mut self.rapier) {
@@ -112,9 +121,12 @@ impl World {
     pub fn set_body(&mut self, key: u32, object: Arc<Object>) -> bool {
         let grip = self.bodies.get(&key).map(|body| body.grip).unwrap_or_default();
         self.remove_object(key);
-        let solids = shapes::solids(&object, Pose::IDENTITY, |_, _| true);
-        let body = Body::new(&object, solids, self.is_phantom(&object), &mut self.rapier);
-        body.map(|body| self.bodies.entry(key).or_insert(body).grip = grip).is_some()
+        let phantom = self.is_phantom(&object);
+        let Some(mut body) = Body::new(object, phantom, &mut self.rapier) else { return false };
+        body.grip = grip;
+        body.assemble(&mut self.scenery.shapes, &mut self.rapier);
+        self.bodies.insert(key, body);
+        true
     }
 
     /// Changes how a body is being held. A fixed object takes no notice.
@@ -185,6 +197,7 @@ impl World {
             position += (direction * SCATTER).extend(0.0);
         }
         self.avatars[index].place(position, &self.scenery, &mut self.rapier);
+        self.avatars[index].arrival = Arrival::Fresh;
     }
 
     /// Changes an avatar's height, with its feet where they were.
@@ -225,8 +238,35 @@ impl World {
         self.events.clear();
     }
 
+    /// Puts the shapes that have been built to use.
+    fn take_in_shapes(&mut self) {
+        if self.scenery.shapes.collect() {
+            for area in self.scenery.complete(&mut self.rapier) {
+                self.scenery_changed(&area);
+            }
+            for body in self.bodies.values_mut() {
+                body.assemble(&mut self.scenery.shapes, &mut self.rapier);
+            }
+        }
+        let unbuilt = self.bodies.values().filter(|body| body.unbuilt.is_some() && !body.phantom);
+        self.scenery.unbuilt_bodies = unbuilt.map(Body::bounds).collect();
+        for index in 0..self.avatars.len() {
+            let avatar = &self.avatars[index];
+            if avatar.arrival == Arrival::Waiting
+                && !self.scenery.is_unready(&avatar.surroundings(Vec3::ZERO))
+            {
+                let (position, height) = (avatar.state.position, 2.0 * avatar.stature.half_height);
+                let spot = self.free_spot(position, height);
+                self.avatars[index].place(spot, &self.scenery, &mut self.rapier);
+                self.avatars[index].arrival =
+                    if spot == position { Arrival::Done } else { Arrival::Fresh };
+            }
+        }
+    }
+
     /// Advances by one frame of `dt` seconds, from 1/90 to 1/11.
     pub fn step(&mut self, dt: f32) {
+        self.take_in_shapes();
         self.wake_disturbed_bodies();
         let Self { rapier, scenery, avatars, bodies, moved, events, pool, .. } = self;
         rapier.integration_parameters.dt = dt;
@@ -246,6 +286,7 @@ impl World {
                     || bodies.values().any(|body| body.loaded.intersects(part))
             };
             scenery.unload_some(needed, rapier);
+            scenery.shapes.dispatch();
 
             // Neither does anything for avatars, who would only pay for them.
             rapier.integration_parameters.max_ccd_substeps = awake.into();

@@ -2,6 +2,7 @@
 
 mod field;
 pub mod llsd;
+pub mod mesh;
 mod message;
 pub mod messages;
 pub mod notecard;

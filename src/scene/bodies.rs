@@ -1,7 +1,7 @@
 //! Objects coming, going and being edited, and which of them physics moves.
 
 use super::{ObjectSlot, Scene};
-use crate::physics::{Event, Grip, World};
+use crate::physics::{Event, Grip, Workshop, World};
 use glam::{Quat, Vec3, Vec4};
 use region_format::{Object, Prim, PrimFlags};
 use std::collections::HashSet;
@@ -159,6 +159,10 @@ impl Scene {
     /// What happened in the last step. A body's key is the number of its slot.
     pub fn physics_events(&self) -> &[Event] {
         self.physics.events()
+    }
+
+    pub fn set_workshop(&mut self, workshop: Arc<dyn Workshop>) {
+        self.physics.set_workshop(workshop);
     }
 
     pub fn set_physics_switches(&mut self, switches: PhysicsSwitches) {

@@ -11,7 +11,7 @@ const HILL_BUILDER: AgentId = AgentId::from_u128(0xa910f6af_de58_4106_8b90_37f1f
 
 /// The region as it comes back from its store after the import, and the archive's assets. The
 /// only warnings allowed are for the given number of objects that lie `outside`.
-fn import(path: &str, metres: u32, outside: usize) -> (RegionContent, Vec<Asset>) {
+pub fn import(path: &str, metres: u32, outside: usize) -> (RegionContent, Vec<Asset>) {
     let mut content = RegionContent::new(metres.try_into().unwrap(), ESTATE_OWNER);
     let mut assets = Vec::new();
     let archive = oar::read(fs::File::open(material(path)).unwrap(), content.size(), |asset| {

@@ -3,6 +3,7 @@
 mod archives;
 #[path = "../it/binary.rs"]
 pub mod binary;
+mod colliders;
 mod imports;
 mod inventory;
 mod map;

@@ -1,8 +1,10 @@
 //! A world with one avatar in it, for the tests of each topic.
 
 mod air;
+mod assets;
 mod bodies;
 mod crowds;
+mod forms;
 mod queries;
 mod scenery;
 mod walking;

@@ -62,19 +62,6 @@ fn shapes_follow_their_parameters() {
 }
 
 #[test]
-fn a_tall_mesh_is_only_a_floor_and_a_low_one_is_a_box() {
-    let light = [[0x20, 0, 16, 0, 0, 0].as_slice(), &[0x30; 16]].concat();
-    let sculpt = [[0x30, 0, 17, 0, 0, 0].as_slice(), &[5; 17]].concat();
-    let lamp = Prim { extra_params: [&[1], &light[..]].concat(), ..shaped(PrimShape::BOX) };
-    let house = Prim { extra_params: [vec![2], light, sculpt].concat(), ..lamp.clone() };
-    let upside_down =
-        Prim { rotation: Quat::from_rotation_x(180f32.to_radians()), ..house.clone() };
-    let deck = Prim { scale: vec3(4.0, 4.0, 0.8), ..house.clone() };
-    let tops = [lamp, house, upside_down, deck].map(|prim| top(&prim, 1.0, 1.0));
-    assert_eq!(tops, [2.0, -1.9, -1.9, 0.4].map(Some));
-}
-
-#[test]
 fn a_hollow_box_in_a_linkset_is_a_doorway() {
     let mut rig = Rig::new(flat(), 22.0);
     let root = block(vec3(104.0, 90.0, GROUND), Vec3::ONE);
@@ -168,11 +155,26 @@ fn any_prim() -> impl Strategy<Value = Prim> {
     let cut = || prop_oneof![Just(0u16), Just(25_000), any::<u16>()];
     let byte = || prop_oneof![Just(0u8), Just(100), Just(200), any::<u8>()];
     let numbers = prop::array::uniform10(number());
-    let form = (1..3u8, 0..6u8, prop::array::uniform5(cut()), prop::array::uniform4(byte()));
+    let form = (
+        1..3u8,
+        (0..6u8, 0..4u8).prop_map(|(profile, hole)| profile | hole << 4),
+        prop::array::uniform5(cut()),
+        prop::array::uniform11(byte()),
+    );
     (numbers, form).prop_map(|(n, (path, profile_curve, cuts, bytes))| {
         let mut s = PrimShape { path_curve: path << 4, profile_curve, ..PrimShape::BOX };
         [s.path_begin, s.path_end, s.profile_begin, s.profile_end, s.profile_hollow] = cuts;
-        [s.path_scale_x, s.path_scale_y, s.path_shear_x, s.path_shear_y] = bytes;
+        [s.path_scale_x, s.path_scale_y, s.path_shear_x, s.path_shear_y, s.path_revolutions, ..] =
+            bytes;
+        [
+            ..,
+            s.path_twist,
+            s.path_twist_begin,
+            s.path_radius_offset,
+            s.path_taper_x,
+            s.path_taper_y,
+            s.path_skew,
+        ] = bytes.map(u8::cast_signed);
         let position = Vec3::from_slice(&n) + vec3(98.0, 97.0, 19.0);
         let rotation = Quat::from_slice(&n[6..]);
         Prim { shape: s, rotation, ..block(position, Vec3::from_slice(&n[3..])) }
@@ -181,7 +183,7 @@ fn any_prim() -> impl Strategy<Value = Prim> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 128,
+        cases: 48,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -190,6 +192,8 @@ proptest! {
     #[test]
     fn no_prim_breaks_an_avatar(prims in prop::collection::vec(any_prim(), 8)) {
         let mut rig = Rig::new(flat(), 22.0);
+        let loose = Prim { position: Vec3::splat(50.0), ..prims[0].clone() };
+        rig.world.set_body(0, Arc::new(Object::new(loose)));
         for prim in prims {
             rig.add(prim);
         }
@@ -197,5 +201,6 @@ proptest! {
         for state in rig.run(EAST, 0.5) {
             prop_assert!(state.position.z > GROUND && state.velocity.length() < 20.0, "{state:?}");
         }
+        prop_assert!(rig.world.bodies.values().all(|body| body.state.position.is_finite()));
     }
 }

@@ -16,7 +16,13 @@ impl Llsd {
 
     /// Reads the first value. More may follow it, as in a mesh.
     pub fn from_binary(document: &[u8]) -> Result<Self, LlsdError> {
-        read(&mut Input::new(document)?, 0)
+        Ok(Self::split_binary(document)?.0)
+    }
+
+    /// The first value, and what follows it.
+    pub fn split_binary(document: &[u8]) -> Result<(Self, &[u8]), LlsdError> {
+        let mut input = Input::new(document)?;
+        Ok((read(&mut input, 0)?, input.0))
     }
 }
 

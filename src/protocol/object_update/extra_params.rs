@@ -1,6 +1,7 @@
 //! A prim's extra parameters: a count, then entries of a type, a length and so many bytes.
 
 use crate::protocol::field::take;
+use region_format::AssetId;
 use std::iter;
 
 const SCULPT: u16 = 0x30;
@@ -36,9 +37,13 @@ pub(super) fn put(out: &mut Vec<u8>, params: &[u8], room: usize) {
     }
 }
 
+/// The sculpt map or mesh that gives a prim its form, and the sculpt type with its flags.
+pub fn sculpt_of(params: &[u8]) -> Option<(AssetId, u8)> {
+    let (_, entry) = entries(params).find(|(kind, _)| matches!(*kind, SCULPT | MESH))?;
+    let data = &mut &entry[HEADER..];
+    Some((take(data).ok()?, take(data).ok()?))
+}
+
 pub fn is_mesh(params: &[u8]) -> bool {
-    // The sculpt type follows the asset's id.
-    entries(params).any(|(kind, entry)| {
-        matches!(kind, SCULPT | MESH) && entry.get(HEADER + 16) == Some(&SCULPT_TYPE_MESH)
-    })
+    sculpt_of(params).is_some_and(|(_, kind)| kind == SCULPT_TYPE_MESH)
 }

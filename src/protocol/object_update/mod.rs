@@ -17,7 +17,7 @@ mod summary;
 mod tests;
 
 pub use avatar::{AvatarUpdate, PCODE_AVATAR};
-pub use extra_params::is_mesh;
+pub use extra_params::{is_mesh, sculpt_of};
 pub use motion::{Motion, Terse};
 pub use prim::{Attachment, MAX_COMPRESSED, PrimUpdate, TooLarge};
 pub use prim::{set_full_block_flags, set_full_block_motion, write_compressed_block};
