@@ -1,11 +1,9 @@
-//! A collider for every prim of the real archives.
+//! A collider for every prim of the real archives, none of which has a mesh or a sculpt.
 
 use crate::archives::import;
 use glam::{Quat, Vec3};
-use heartland::physics::{RayFilter, Workshop, World};
-use parking_lot::Mutex;
+use heartland::physics::{RayFilter, World};
 use region_format::*;
-use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 /// Each with its region's size, and the number of objects that lie outside that.
@@ -16,32 +14,11 @@ const ARCHIVES: [(&str, u32, usize); 4] = [
     ("wire/oars/birch-512.oar", 512, 0),
 ];
 
-struct Archive {
-    assets: HashMap<AssetId, Vec<u8>>,
-    asked: Mutex<BTreeSet<AssetId>>,
-}
-
-impl Workshop for Archive {
-    fn start(&self, job: Box<dyn FnOnce() + Send>) -> bool {
-        job();
-        true
-    }
-
-    fn asset(&self, id: AssetId) -> Result<Vec<u8>, String> {
-        self.asked.lock().insert(id);
-        self.assets.get(&id).cloned().ok_or_else(|| "missing".into())
-    }
-}
-
 #[test]
 fn every_prim_gets_its_true_shape_as_scenery_and_as_a_body() {
-    let mut with_assets = 0;
     for (path, metres, outside) in ARCHIVES {
-        let (content, assets) = import(path, metres, outside);
-        let assets = assets.into_iter().map(|asset| (asset.id, asset.data)).collect();
-        let archive = Arc::new(Archive { assets, asked: Mutex::default() });
+        let (content, _) = import(path, metres, outside);
         let mut world = World::new(content.terrain.clone()).unwrap();
-        world.set_workshop(archive.clone());
         let (centre, mut hit) = (Vec3::new(128.0, 128.0, 3000.0), 0);
         let watcher = world.add_avatar(centre, 2.0);
         let prims = content.objects.iter().flat_map(|object| object.prims());
@@ -73,19 +50,6 @@ fn every_prim_gets_its_true_shape_as_scenery_and_as_a_body() {
                     .is_some()
             }));
         }
-        let asked = archive.asked.lock();
-        let present = asked.iter().filter(|id| archive.assets.contains_key(id)).count();
-        println!(
-            "{path}: {hit} of {} prims hit; {present} of {} assets there",
-            prims.len(),
-            asked.len()
-        );
-        assert!(hit * 100 >= prims.len() * 98);
-        let unexplained = world
-            .unusable_assets()
-            .filter(|id| id.is_none_or(|id| archive.assets.contains_key(&id)));
-        assert_eq!(unexplained.collect::<Vec<_>>(), []);
-        with_assets += present;
+        assert_eq!((hit, world.unusable_assets().count()), (prims.len(), 0), "{path}");
     }
-    assert!(with_assets > 0);
 }

@@ -4,7 +4,7 @@
 use super::content::*;
 use super::textures::plants::{self, Foliage, Species};
 use super::textures::{Picture, avatar, building, bumps, ground, sky};
-use super::{Entry, environment, wearables};
+use super::{Entry, environment, sounds, wearables};
 use crate::protocol::llsd::Llsd;
 use glam::Vec4;
 use region_format::{AssetId, AssetType, RegionSettings};
@@ -28,6 +28,9 @@ pub fn entries() -> Vec<Entry> {
     all.add_environment();
     for (id, height) in bumps::ALL {
         all.texture(&[id], move || bumps::paint(height));
+    }
+    for (id, sound) in sounds::all() {
+        all.add(&[id.0.as_u128()], AssetType::SOUND, move || Ok(sound.to_vec()));
     }
     all.0
 }

@@ -3,6 +3,7 @@
 mod catalogue;
 mod content;
 mod environment;
+mod sounds;
 #[cfg(test)]
 mod tests;
 mod textures;
@@ -10,6 +11,7 @@ mod wearables;
 
 pub use content::*;
 pub use environment::day_cycle;
+pub use sounds::{GROUND_MATERIAL, collision_sound};
 
 use super::{ServiceError, ServiceResult, SharedAsset};
 use parking_lot::Mutex;

@@ -4,6 +4,7 @@ use crate::net::{Category, Payload};
 use crate::physics::{Collision, Event, Target};
 use crate::protocol::messages::{SoundTrigger, sound_trigger::SoundData};
 use crate::scene::{ObjectSlot, Objects};
+use crate::services::defaults::{GROUND_MATERIAL, collision_sound};
 use crate::viewer::Region;
 use region_format::{AssetId, Prim};
 use rustc_hash::FxHashMap;
@@ -21,7 +22,6 @@ const EARSHOT_METRES: f32 = 100.0;
 const MAX_BACKLOG: usize = 32;
 
 const FLESH: u8 = 4;
-const TERRAIN: u8 = 7;
 /// As a prim's collision sound, this means none.
 const SILENCE: AssetId = AssetId::from_u128(u128::MAX);
 
@@ -68,7 +68,7 @@ fn sound_of(collision: &Collision, objects: &Objects) -> Option<(AssetId, f32)> 
     let find = |id| objects.prim(objects.find_local(id)?);
     let prim = find(collision.prim).filter(|_| collision.speed >= QUIETEST_SPEED)?;
     let (other, other_material) = match collision.other {
-        Target::Terrain => (None, TERRAIN),
+        Target::Terrain => (None, GROUND_MATERIAL),
         Target::Avatar(_) => (None, FLESH),
         Target::Prim(id) => find(id).map(|other| (Some(other), material(other)))?,
     };
@@ -79,20 +79,11 @@ fn sound_of(collision: &Collision, objects: &Objects) -> Option<(AssetId, f32)> 
             .then_some((own.collision_asset, own.collision_volume.min(1.0))),
         None => {
             let gain = (collision.speed / LOUDEST_SPEED).powi(2).min(1.0);
-            Some((standard_sound(material(prim), other_material), gain))
+            Some((collision_sound(material(prim), other_material), gain))
         }
     }
 }
 
 fn material(prim: &Prim) -> u8 {
-    if prim.material < TERRAIN { prim.material } else { Prim::MATERIAL_WOOD }
-}
-
-/// OpenSimulator's ids, which its grids serve and Firestorm knows for collision sounds. Two digits
-/// name the materials, the lower first; the ground sounds the same under all of them.
-fn standard_sound(one: u8, other: u8) -> AssetId {
-    let (first, second) =
-        if other == TERRAIN { (TERRAIN, 0) } else { (one.min(other), one.max(other)) };
-    let digits = u128::from(first) << 32 | u128::from(second) << 20;
-    AssetId::from_u128(0xbe7295c0_a158_11e1_b3dd_0800200c9a66 | digits)
+    if prim.material < GROUND_MATERIAL { prim.material } else { Prim::MATERIAL_WOOD }
 }
