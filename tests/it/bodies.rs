@@ -3,6 +3,7 @@
 use crate::harness::{GROUND, Guest, Plan, World};
 use crate::scenery::hut;
 use glam::{Quat, Vec3, vec3};
+use heartland::physics::RayFilter;
 use heartland::protocol::messages::*;
 use heartland::scene::{BadEdit, ObjectSlot};
 use region_format::*;
@@ -203,4 +204,22 @@ fn a_landing_is_heard_near_by_unless_collisions_are_muted() {
     assert_eq!(first.sound_id.to_string(), "be7295c0-a158-11e1-b3dd-0807200c9a66");
     assert!(first.gain == 1.0 && first.position.distance(LOW) < 1.0, "{first:?}");
     assert_eq!([deaf, far].map(|guest| world[guest].all::<SoundTrigger>().len()), [0, 0]);
+}
+
+#[test]
+fn a_sculpt_is_fetched_from_the_asset_service_for_whoever_comes_near() {
+    let mut world = World::default();
+    let map = include_bytes!("../../src/physics/tests/cone.j2c").to_vec();
+    let asset = Asset::new(AssetId::from_u128(7), AssetType::TEXTURE, map);
+    world.services().assets.store(&asset).unwrap();
+    let cone = Prim {
+        extra_params: [&[1, 0x30, 0, 17, 0, 0, 0][..], asset.id.0.as_bytes(), &[4]].concat(),
+        ..Prim::new_box(LocalId(900), AgentId::NIL, LOW, Vec3::splat(4.0))
+    };
+    world.region().scene.add_object(Arc::new(Object::new(cone)));
+    world.enter("Test One", 100.0, 100.0);
+    world.run(1.0);
+    let above = LOW + vec3(-1.5, 0.01, 10.0);
+    let hit = world.region().scene.physics().cast_ray(above, -Vec3::Z, 20.0, RayFilter::PRIMS);
+    assert!((hit.unwrap().point.z - LOW.z).abs() < 0.1, "{hit:?}");
 }
