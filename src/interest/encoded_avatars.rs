@@ -9,7 +9,7 @@ use crate::protocol::messages::{
 use crate::protocol::object_update::{AvatarUpdate, Motion, Terse};
 use crate::protocol::zero_code;
 use crate::scene::land::Room;
-use crate::scene::{Avatar, Look, PARALLEL_GRAIN, Presence, Scene};
+use crate::scene::{Avatar, Look, ObjectSlot, PARALLEL_GRAIN, Presence, Scene};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 use region_format::{AgentId, LocalId};
@@ -29,7 +29,10 @@ pub struct EncodedAvatars {
 #[derive(Clone, Copy, Default)]
 pub struct Glance {
     pub local_id: Option<LocalId>,
+    /// In the region, even on a seat.
     pub position: Vec3,
+    /// What it sits on, and the root of that.
+    pub seat: Option<(ObjectSlot, LocalId)>,
     pub room: Room,
     pub motion: Staleness,
     /// The last change to anything but its motion.
@@ -43,7 +46,10 @@ pub struct EncodedAvatar {
     pub terse_block: Vec<u8>,
     title: String,
     height: f32,
+    parent: Option<LocalId>,
     look: Arc<Look>,
+    outfit_revision: u32,
+    outfit_changed_at: Stamp,
     /// `None` until their viewer has described them.
     appearance: Option<Detail>,
     animation_revision: i32,
@@ -79,32 +85,36 @@ impl EncodedAvatars {
             };
             encoded.take_if(|encoded| encoded.terse.local_id != avatar.local_id);
             let encoded =
-                encoded.get_or_insert_with(|| EncodedAvatar::new(presence, avatar, frame));
-            encoded.follow(presence, avatar, elapsed, frame, plain);
+                encoded.get_or_insert_with(|| EncodedAvatar::new(scene, presence, avatar, frame));
+            encoded.follow(scene, presence, avatar, elapsed, frame, plain);
             *glance = Glance {
                 local_id: Some(avatar.local_id),
                 position: avatar.position(),
+                seat: avatar.seat().map(|seat| (seat.object(), seat.root)),
                 room: avatar.room,
                 motion: encoded.drift.staleness,
                 details: encoded
                     .details()
                     .map(|it| it.changed_at)
-                    .fold(encoded.body_changed_at, Stamp::max),
+                    .fold(encoded.body_changed_at.max(encoded.outfit_changed_at), Stamp::max),
             };
         });
     }
 }
 
 impl EncodedAvatar {
-    fn new(presence: &Presence, avatar: &Avatar, frame: Stamp) -> Self {
+    fn new(scene: &Scene, presence: &Presence, avatar: &Avatar, frame: Stamp) -> Self {
         let terse = terse(avatar);
         Self {
             body_changed_at: frame,
             terse_block: Vec::new(),
             title: avatar.shown_title().into(),
             height: avatar.height,
+            parent: parent(avatar),
             look: presence.look.clone(),
-            appearance: appearance(presence, frame),
+            outfit_revision: avatar.outfit_revision,
+            outfit_changed_at: frame,
+            appearance: appearance(scene, presence, frame),
             animation_revision: avatar.animations.revision(),
             animation: animation(presence.agent, avatar, frame),
             drift: Drift::new(&terse.motion),
@@ -114,6 +124,7 @@ impl EncodedAvatar {
 
     fn follow(
         &mut self,
+        scene: &Scene,
         presence: &Presence,
         avatar: &Avatar,
         elapsed: f32,
@@ -121,10 +132,10 @@ impl EncodedAvatar {
         plain: &mut Vec<u8>,
     ) {
         let now = terse(avatar);
-        let body = (avatar.shown_title(), avatar.height, now.state);
-        if body != (&self.title, self.height, self.terse.state) {
+        let body = (avatar.shown_title(), avatar.height, now.state, parent(avatar));
+        if body != (&self.title, self.height, self.terse.state, self.parent) {
             (self.title, self.height) = (avatar.shown_title().into(), avatar.height);
-            self.body_changed_at = frame;
+            (self.parent, self.body_changed_at) = (parent(avatar), frame);
         }
         if now != self.terse || self.terse_block.is_empty() {
             self.terse = now;
@@ -138,8 +149,12 @@ impl EncodedAvatar {
             self.animation_revision = avatar.animations.revision();
             self.animation = animation(presence.agent, avatar, frame);
         }
-        if !Arc::ptr_eq(&self.look, &presence.look) {
-            (self.look, self.appearance) = (presence.look.clone(), appearance(presence, frame));
+        if self.outfit_revision != avatar.outfit_revision {
+            (self.outfit_revision, self.outfit_changed_at) = (avatar.outfit_revision, frame);
+        }
+        if self.outfit_changed_at == frame || !Arc::ptr_eq(&self.look, &presence.look) {
+            (self.look, self.appearance) =
+                (presence.look.clone(), appearance(scene, presence, frame));
         }
     }
 
@@ -153,17 +168,20 @@ impl EncodedAvatar {
     }
 }
 
+fn parent(avatar: &Avatar) -> Option<LocalId> {
+    avatar.seat().map(|seat| seat.root)
+}
+
 fn terse(avatar: &Avatar) -> Terse {
+    let ((position, rotation), velocity) = match avatar.seat() {
+        Some(seat) => (seat.on_root, Vec3::ZERO),
+        None => ((avatar.position(), avatar.rotation()), avatar.velocity()),
+    };
     Terse {
         local_id: avatar.local_id,
         state: avatar.activity.bits(),
         foot_plane: Some(avatar.ground().unwrap_or(Vec4::W)),
-        motion: Motion {
-            position: avatar.position(),
-            velocity: avatar.velocity(),
-            rotation: avatar.rotation(),
-            ..Motion::default()
-        },
+        motion: Motion { position, velocity, rotation, ..Motion::default() },
     }
 }
 
@@ -173,7 +191,7 @@ pub fn full_update<'a>(presence: &'a Presence, avatar: &'a Avatar) -> AvatarUpda
     AvatarUpdate {
         id: presence.agent,
         local_id,
-        parent: None,
+        parent: parent(avatar),
         state,
         first_name: &presence.first_name,
         last_name: &presence.last_name,
@@ -185,7 +203,13 @@ pub fn full_update<'a>(presence: &'a Presence, avatar: &'a Avatar) -> AvatarUpda
 }
 
 /// With no `AppearanceData`, which would tell viewers that the server bakes.
-fn appearance(presence: &Presence, frame: Stamp) -> Option<Detail> {
+fn appearance(scene: &Scene, presence: &Presence, frame: Stamp) -> Option<Detail> {
+    // Viewers wait for all that is listed, and a HUD never comes to any but the wearer's.
+    let seen_by_all = scene.attachments(presence.agent).iter().filter(|it| !it.point.is_hud());
+    let listed = seen_by_all.filter_map(|worn| {
+        let id = scene.objects().get(worn.slot)?.id();
+        Some(avatar_appearance::AttachmentBlock { id, attachment_point: worn.point.number() })
+    });
     let Look { textures, visual_params, hover, .. } = &*presence.look;
     let param = |&param_value| avatar_appearance::VisualParam { param_value };
     let hover_height = Vec3::Z * hover;
@@ -194,6 +218,7 @@ fn appearance(presence: &Presence, frame: Stamp) -> Option<Detail> {
         object_data: avatar_appearance::ObjectData { texture_entry: textures.clone() },
         visual_param: visual_params.iter().map(param).collect(),
         appearance_hover: vec![avatar_appearance::AppearanceHover { hover_height }],
+        attachment_block: listed.collect(),
         ..AvatarAppearance::default()
     };
     let described = !visual_params.is_empty();

@@ -5,10 +5,12 @@ use super::grid::{Bounds, Grid};
 use super::stamp::Stamp;
 use crate::physics::BodyState;
 use crate::protocol::messages::{ObjectUpdate, ObjectUpdateCompressed};
-use crate::protocol::object_update::{Motion, PrimUpdate, Terse, write_compressed_block};
+use crate::protocol::object_update::{
+    Attachment, Motion, PrimUpdate, Terse, write_compressed_block,
+};
 use crate::protocol::object_update::{set_full_block_flags, set_full_block_motion};
 use crate::protocol::{Message, MessageId, zero_code};
-use crate::scene::{ObjectSlot, ObjectTerms, Objects, PARALLEL_GRAIN};
+use crate::scene::{ObjectSlot, ObjectTerms, Objects, PARALLEL_GRAIN, Scene, Wearing};
 use rayon::prelude::*;
 use region_format::{LocalId, Object, Prim, PrimFlags, RegionSize};
 use std::sync::Arc;
@@ -39,6 +41,10 @@ pub struct EncodedObjects {
 pub struct EncodedObject {
     pub bounds: Bounds,
     pub terms: ObjectTerms,
+    /// The frame in which this root came to be in the slot.
+    pub since: Stamp,
+    /// It goes to those who see its wearer, and is not in the grid.
+    pub is_worn: bool,
     /// The root first, as a viewer needs them.
     pub prims: Box<[EncodedPrim]>,
     bytes: Box<[u8]>,
@@ -88,9 +94,16 @@ impl EncodedObjects {
         self.by_slot.len()
     }
 
-    pub fn update(&mut self, objects: &Objects, changed: Vec<ObjectSlot>, frame: Stamp) {
+    pub fn update(&mut self, scene: &Scene, changed: Vec<ObjectSlot>, frame: Stamp) {
+        let objects = scene.objects();
         let encode = |&slot: &ObjectSlot| {
-            objects.get(slot).map(|object| EncodedObject::new(object, self.get(slot), frame))
+            let worn = objects.wearing(slot);
+            let mut new = EncodedObject::new(objects.get(slot)?, worn, self.get(slot), frame);
+            // Its own position is only an offset, and says nothing of how soon it is wanted.
+            if let Some(wearer) = worn.and_then(|worn| scene.presences.avatar(worn.wearer)) {
+                new.bounds.centre = wearer.position();
+            }
+            Some(new)
         };
         let encoded: Vec<_> = changed.par_iter().with_min_len(PARALLEL_GRAIN).map(encode).collect();
 
@@ -99,7 +112,7 @@ impl EncodedObjects {
             if slot.index() >= self.by_slot.len() {
                 self.by_slot.resize_with(slot.index() + 1, || None);
             }
-            let bounds = new.as_ref().map(|new| new.bounds);
+            let bounds = new.as_ref().filter(|new| !new.is_worn).map(|new| new.bounds);
             if let Some(old) = std::mem::replace(&mut self.by_slot[slot.index()], new) {
                 self.grid.remove(slot, old.bounds);
                 let gone = old.prims.iter().filter(|prim| objects.slot_of(prim.local_id).is_none());
@@ -151,10 +164,17 @@ impl EncodedObjects {
 
 impl EncodedObject {
     /// A prim that is as it was in `before` keeps its bytes and its stamp, and is not sent again.
-    fn new(object: &Arc<Object>, before: Option<&Self>, frame: Stamp) -> Self {
+    fn new(
+        object: &Arc<Object>,
+        worn: Option<Wearing>,
+        before: Option<&Self>,
+        frame: Stamp,
+    ) -> Self {
         // Every prim's block names the root, and has flags that come from the terms.
         let (terms, root) = (ObjectTerms::of(object), object.root().local_id);
-        let before = before.filter(|old| old.terms == terms && old.source.root().local_id == root);
+        let before = before.filter(|old| old.source.root().local_id == root);
+        let since = before.map_or(frame, |old| old.since);
+        let before = before.filter(|old| old.terms == terms);
         let mut bytes = Vec::with_capacity(object.prims().len() * 256);
         let encode = |(link, prim): (usize, &Prim)| {
             let start = bytes.len() as u32;
@@ -171,7 +191,12 @@ impl EncodedObject {
                 // its cache, whatever came between. So it is only for what has stood since waking.
                 let stands =
                     frame == Stamp::FIRST && !(link == 0 && flags.contains(PrimFlags::PHYSICS));
-                let update = PrimUpdate::new(prim, (link > 0).then_some(object.root().local_id));
+                let parent = if link > 0 { Some(root) } else { worn.map(|worn| worn.avatar) };
+                let attachment = worn.map(|Wearing { point, item, .. }| Attachment {
+                    point: point.number(),
+                    item: (link == 0).then_some(item),
+                });
+                let update = PrimUpdate { prim, parent, attachment };
                 if stands && update.write_compressed(&mut bytes).is_ok() {
                     (Form::Compressed, frame)
                 } else {
@@ -184,7 +209,16 @@ impl EncodedObject {
         };
         let prims = object.prims().iter().enumerate().map(encode).collect();
         let bounds = Bounds { centre: object.position(), radius: object.radius() };
-        Self { bounds, terms, prims, bytes: bytes.into(), source: object.clone(), body: None }
+        Self {
+            bounds,
+            terms,
+            since,
+            is_worn: worn.is_some(),
+            prims,
+            bytes: bytes.into(),
+            source: object.clone(),
+            body: None,
+        }
     }
 
     fn bytes_of(&self, prim: &EncodedPrim) -> &[u8] {

@@ -20,10 +20,11 @@ mod stamp;
 use crate::net::{Category, Circuit, Payload, Transmit};
 use crate::protocol::MAX_BLOCKS;
 use crate::protocol::messages::{KillObject, kill_object};
-use crate::scene::{Presence, Scene};
+use crate::scene::{Attached, Presence, Scene};
 use encoded_avatars::EncodedAvatars;
 use encoded_objects::EncodedObjects;
 use eye::Eye;
+use grid::Bounds;
 use ground::{EncodedGround, SeenGround};
 use outlet::{Cargo, Letterhead, Manifest, Outlet};
 use overlay::SeenOverlay;
@@ -65,7 +66,7 @@ impl Catalogue {
         self.frame = self.frame.next();
         self.letterhead.time_dilation = (speed * f32::from(u16::MAX)) as u16;
         let changed = scene.take_changed_objects();
-        self.objects.update(scene.objects(), changed, self.frame);
+        self.objects.update(scene, changed, self.frame);
         let moved = scene.take_moved_objects();
         self.objects.follow(scene.objects(), &moved, seconds, self.frame);
         self.avatars.update(scene, seconds, self.frame);
@@ -80,6 +81,8 @@ pub struct Interest {
     ground: SeenGround,
     overlay: SeenOverlay,
     kills: Vec<LocalId>,
+    /// Seats that have gone. Their kills wait until the sitters have been sent standing.
+    kills_held_back: Vec<LocalId>,
     coarse_due: Instant,
     manifest: Manifest,
 }
@@ -93,6 +96,7 @@ impl Interest {
             ground: SeenGround::new(&catalogue.ground),
             overlay: SeenOverlay::default(),
             kills: Vec::new(),
+            kills_held_back: Vec::new(),
             coarse_due: now,
             manifest: Manifest::default(),
         }
@@ -104,6 +108,7 @@ impl Interest {
             self.objects.repeat(slot);
         } else if let Some(slot) = self.avatars.slot_of(id) {
             self.avatars.repeat(slot);
+            worn_by(scene, slot).iter().for_each(|worn| self.objects.repeat(worn.slot));
         }
     }
 
@@ -121,7 +126,14 @@ impl Interest {
         let eye = Eye::of(viewer);
         self.make_up_for_losses(scene, circuit);
         self.objects.notice(objects, &eye, *frame, &mut self.kills);
-        self.avatars.notice(avatars, &eye, viewer.confined_to(), &mut self.kills);
+        let has_seat = |seat| self.objects.demand(objects, seat);
+        self.avatars.notice(avatars, &eye, viewer.confined_to(), &mut self.kills, has_seat);
+        for worn in self.avatars.hidden.drain(..).flat_map(|slot| worn_by(scene, slot as usize)) {
+            self.objects.withdraw(scene, worn.slot, &mut self.kills);
+        }
+        self.kills.append(&mut self.kills_held_back);
+        let vacated = &self.avatars.vacated;
+        self.kills_held_back.extend(self.kills.extract_if(.., |id| vacated.contains(id)));
         self.ground.notice(ground);
 
         let outlet = &mut Outlet::new(now, *letterhead, &mut self.manifest, circuit, out);
@@ -134,6 +146,14 @@ impl Interest {
             self.objects.send_motions(objects, &eye, outlet);
             outlet.close();
             self.avatars.send_details(avatars, scene, share(outlet), *frame, outlet);
+            for slot in self.avatars.shown.drain(..).map(|slot| slot as usize) {
+                let wearer = Bounds { centre: avatars.glances[slot].position, radius: 1.0 };
+                let is_own = || scene.presences.slot_of(viewer.agent) == Some(slot);
+                for worn in worn_by(scene, slot).iter().filter(|it| !it.point.is_hud() || is_own())
+                {
+                    self.objects.invite(worn.slot, wearer, &eye, *frame);
+                }
+            }
             if now >= self.coarse_due && outlet.budget(Category::Task) > 0 {
                 self.coarse_due = now + COARSE_PERIOD;
                 let dots = Payload::new(&coarse::locations(scene, viewer));
@@ -162,6 +182,11 @@ impl Interest {
             self.repeat(scene, self.kills[index]);
         }
     }
+}
+
+fn worn_by(scene: &Scene, presence_slot: usize) -> &[Attached] {
+    let wearer = scene.presences.by_slot().get(presence_slot).and_then(Option::as_ref);
+    wearer.map_or(&[], |wearer| scene.attachments(wearer.agent))
 }
 
 fn send_kills(kills: &mut Vec<LocalId>, outlet: &mut Outlet<impl Transmit>) {

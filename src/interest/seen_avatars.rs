@@ -8,8 +8,8 @@ use super::stamp::Stamp;
 use crate::net::{Category, Transmit};
 use crate::protocol::messages::{ImprovedTerseObjectUpdate, ObjectUpdate};
 use crate::protocol::{Message, zero_code};
-use crate::scene::Scene;
 use crate::scene::land::Room;
+use crate::scene::{ObjectSlot, Scene};
 use region_format::LocalId;
 
 /// About three packets. In a dense crowd it is this that bounds the cost of a viewer.
@@ -28,12 +28,19 @@ pub struct SeenAvatars {
     by_slot: Vec<Seen>,
     motions: Vec<Candidate>,
     details: Vec<Candidate>,
+    /// The avatars that were sent, and those that were taken away, whose attachments must follow.
+    pub shown: Vec<u32>,
+    pub hidden: Vec<u32>,
+    /// The seats of sitters whom the viewer has yet to see get up.
+    pub vacated: Vec<LocalId>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Seen {
     /// The avatar that the viewer may be showing.
     local_id: Option<LocalId>,
+    /// The seat that it shows it on.
+    parent: Option<LocalId>,
     motion: Stamp,
     details: Stamp,
 }
@@ -47,27 +54,37 @@ struct Candidate {
 
 impl SeenAvatars {
     /// Lists the avatars of which the viewer's picture is out of date. Those outside its `room`
-    /// are taken away, and come again in full when they share one.
+    /// are taken away, and come again in full when they share one. A sitter waits until the viewer
+    /// `has_seat`.
     pub fn notice(
         &mut self,
         all: &EncodedAvatars,
         eye: &Eye,
         room: Option<Room>,
         kills: &mut Vec<LocalId>,
+        mut has_seat: impl FnMut(ObjectSlot) -> bool,
     ) {
         self.by_slot.resize(all.glances.len(), Seen::default());
         self.motions.clear();
         self.details.clear();
+        self.vacated.clear();
         for (slot, (seen, glance)) in (0..).zip(self.by_slot.iter_mut().zip(&all.glances)) {
             if room.is_some_and(|room| room != glance.room) {
+                self.hidden.extend(seen.local_id.map(|_| slot));
                 kills.extend(std::mem::take(seen).local_id);
                 continue;
             }
             if seen.local_id.is_some() && seen.local_id != glance.local_id {
                 kills.extend(std::mem::take(seen).local_id);
             }
-            let moved = glance.motion.latest > seen.motion && seen.local_id.is_some();
-            let changed = glance.details > seen.details;
+            // A terse update cannot change a parent, and would be read in the wrong frame.
+            let same_frame = seen.parent == glance.seat.map(|(_, root)| root);
+            if !same_frame {
+                self.vacated.extend(seen.parent);
+            }
+            let moved = glance.motion.latest > seen.motion && seen.local_id.is_some() && same_frame;
+            let changed =
+                glance.details > seen.details && glance.seat.is_none_or(|(seat, _)| has_seat(seat));
             if !moved && !changed {
                 continue;
             }
@@ -133,11 +150,13 @@ impl SeenAvatars {
                     return false;
                 }
                 (seen.local_id, seen.motion) = (Some(avatar.local_id), frame);
+                seen.parent = avatar.seat().map(|seat| seat.root);
             }
             true
         });
         for &Candidate { slot, .. } in &chosen[..with_body.count()] {
             let had = std::mem::replace(&mut self.by_slot[slot as usize].details, frame);
+            self.shown.push(slot);
             for payload in all.get(slot as usize).into_iter().flat_map(|a| a.details_after(had)) {
                 outlet.send(Category::Task, payload, [Cargo::Avatar(slot)]);
             }

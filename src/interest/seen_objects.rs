@@ -50,6 +50,8 @@ struct Seen {
     held: bool,
     queued: bool,
     astray: bool,
+    /// It is worn by an avatar that the viewer has, where the viewer may see it.
+    invited: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +65,12 @@ struct Progress {
     slot: ObjectSlot,
     next_prim: usize,
     had: Stamp,
+}
+
+impl Seen {
+    fn forget(&mut self) {
+        (self.as_of, self.held, self.invited) = (Stamp::NEVER, false, false);
+    }
 }
 
 impl Waiting {
@@ -101,7 +109,8 @@ impl SeenObjects {
             }
             let searched = self.searched_from.as_ref().unwrap_or(eye);
             match all.get(slot) {
-                None => (seen.as_of, seen.held) = (Stamp::NEVER, false),
+                None => seen.forget(),
+                Some(object) if object.is_worn && object.since == frame => seen.forget(),
                 Some(object) if seen.held || is_in_range(object.bounds, searched) => {
                     self.enqueue(slot, object.bounds, eye, frame);
                 }
@@ -159,6 +168,36 @@ impl SeenObjects {
         }
     }
 
+    /// Whether the viewer has the root of a seat. If not, it is sent first, however far away.
+    pub fn demand(&mut self, all: &EncodedObjects, slot: ObjectSlot) -> bool {
+        let (Some(object), Some(seen)) = (all.get(slot), self.by_slot.get_mut(slot.index())) else {
+            return false;
+        };
+        let begun = self.unfinished.as_ref().filter(|it| it.slot == slot && it.next_prim == 0);
+        let has_it = seen.held && begun.map_or(seen.as_of, |it| it.had) >= object.since;
+        if !has_it && begun.is_none() {
+            seen.queued = true;
+            self.queue.push(Reverse(Waiting { due: Stamp::NEVER, slot, since: Stamp::NEVER }));
+        }
+        has_it
+    }
+
+    /// Lets the viewer have a worn object, which is as near as its wearer.
+    pub fn invite(&mut self, slot: ObjectSlot, wearer: Bounds, eye: &Eye, frame: Stamp) {
+        if !std::mem::replace(&mut self.by_slot[slot.index()].invited, true) {
+            self.enqueue(slot, wearer, eye, frame);
+        }
+    }
+
+    /// Takes a worn object away from the viewer.
+    pub fn withdraw(&mut self, scene: &Scene, slot: ObjectSlot, kills: &mut Vec<LocalId>) {
+        let seen = &mut self.by_slot[slot.index()];
+        if let Some(object) = scene.objects().get(slot).filter(|_| seen.held) {
+            kills.extend(object.prims().iter().map(|prim| prim.local_id));
+        }
+        seen.forget();
+    }
+
     pub fn repeat_motion(&mut self, slot: ObjectSlot) {
         self.note_astray(slot, Stamp::NEVER);
     }
@@ -210,7 +249,9 @@ impl SeenObjects {
         }
         while let Some(progress) = self.unfinished.take().or_else(|| self.begin_next(all, frame)) {
             let Progress { slot, next_prim, had } = progress;
-            let Some(encoded) = all.get(slot) else { continue };
+            let Some(encoded) = all.get(slot).filter(|_| self.by_slot[slot.index()].held) else {
+                continue;
+            };
             let rights = encoded.terms.as_flags(viewer.agent, &viewer.standing);
             let prims = encoded.prims.iter().enumerate().skip(next_prim);
             for (next_prim, prim) in prims.filter(|(_, prim)| prim.changed_at > had) {
@@ -251,8 +292,8 @@ impl SeenObjects {
 
     fn begin_next(&mut self, all: &EncodedObjects, frame: Stamp) -> Option<Progress> {
         let Reverse(Waiting { slot, .. }) = self.queue.pop()?;
-        let held = all.get(slot).is_some();
         let seen = &mut self.by_slot[slot.index()];
+        let held = all.get(slot).is_some_and(|object| !object.is_worn || seen.invited);
         (seen.held, seen.queued) = (held, false);
         let had = std::mem::replace(&mut seen.as_of, if held { frame } else { Stamp::NEVER });
         Some(Progress { slot, next_prim: 0, had })

@@ -32,8 +32,10 @@ impl Scene {
         };
         if let Some(avatar) = presence.avatar_mut() {
             avatar.height = look.height;
-            self.physics.resize_avatar(avatar.body, look.height);
-            avatar.state = self.physics.avatar(avatar.body);
+            if let Some(body) = avatar.body() {
+                self.physics.resize_avatar(body, look.height);
+                avatar.state = self.physics.avatar(body);
+            }
         }
         presence.look = Arc::new(look);
     }

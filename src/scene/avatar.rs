@@ -3,7 +3,8 @@
 use super::animations::Animations;
 use super::autopilot::Autopilot;
 use super::land::{BanLine, Land, Room};
-use super::locomotion::{ControlFlags, Controls, Locomotion};
+use super::locomotion::{ControlFlags, Controls, Gait, Locomotion};
+use super::{Attached, Seat};
 use crate::physics::{AvatarHandle, AvatarState, Drive};
 use glam::{Quat, Vec3, Vec4};
 use region_format::LocalId;
@@ -16,6 +17,13 @@ bitflags::bitflags! {
         const TYPING = 0x04;
         const EDITING = 0x10;
     }
+}
+
+/// Only one who stands has a body that physics moves.
+pub(super) enum Posture {
+    Standing(AvatarHandle),
+    OnGround,
+    Seated(Seat),
 }
 
 pub struct Avatar {
@@ -37,7 +45,10 @@ pub struct Avatar {
     taps: ControlFlags,
     locomotion: Locomotion,
     pub(super) autopilot: Option<Autopilot>,
-    pub(super) body: AvatarHandle,
+    pub(super) posture: Posture,
+    pub(super) attachments: Vec<Attached>,
+    /// Changes whenever an attachment goes on or comes off.
+    pub outfit_revision: u32,
     pub(super) state: AvatarState,
     pub(super) drive: Drive,
 }
@@ -61,7 +72,9 @@ impl Avatar {
             taps: ControlFlags::empty(),
             locomotion,
             autopilot: None,
-            body,
+            posture: Posture::Standing(body),
+            attachments: Vec::new(),
+            outfit_revision: 0,
             state: AvatarState::default(),
             drive: Drive::default(),
         }
@@ -72,6 +85,33 @@ impl Avatar {
         if self.hides_title { "" } else { &self.title }
     }
 
+    pub(super) fn body(&self) -> Option<AvatarHandle> {
+        match self.posture {
+            Posture::Standing(body) => Some(body),
+            _ => None,
+        }
+    }
+
+    pub fn seat(&self) -> Option<&Seat> {
+        match &self.posture {
+            Posture::Seated(seat) => Some(seat),
+            _ => None,
+        }
+    }
+
+    /// Ends whatever movement it was making. It goes on facing the same way.
+    pub(super) fn take_posture(&mut self, posture: Posture, gait: Gait) {
+        self.controls.body_rotation = Quat::from_rotation_z(self.look_at().truncate().to_angle());
+        (self.posture, self.autopilot) = (posture, None);
+        (self.locomotion, self.drive) = Default::default();
+        self.animations.set_gait(gait);
+    }
+
+    pub(super) fn is_frozen(&self, now: Instant) -> bool {
+        self.held_until.is_some_and(|until| now < until)
+    }
+
+    /// In the region, even on a seat.
     pub fn position(&self) -> Vec3 {
         self.state.position
     }
@@ -81,7 +121,7 @@ impl Avatar {
     }
 
     pub fn rotation(&self) -> Quat {
-        self.controls.body_rotation
+        self.seat().map_or(self.controls.body_rotation, |seat| seat.world_rotation)
     }
 
     /// The level direction in which it faces.
@@ -118,7 +158,11 @@ impl Avatar {
     pub(super) fn think(&mut self, now: Instant) {
         let mut flags = self.controls.flags | std::mem::take(&mut self.taps);
         self.ban_line = None;
-        if self.held_until.is_some_and(|until| now < until) {
+        if self.body().is_none() {
+            self.autopilot = None;
+            return;
+        }
+        if self.is_frozen(now) {
             flags &= ControlFlags::FLY;
             self.autopilot = None;
         }

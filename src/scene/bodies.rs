@@ -48,8 +48,11 @@ impl Scene {
         slot
     }
 
-    /// Gives it back with the pose that it had last.
+    /// Gives it back with the pose that it had last. What is worn stays: only its wearer takes it off.
     pub fn remove_object(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
+        if self.objects.wearing(slot).is_some() {
+            return None;
+        }
         let object = self.objects.remove(slot)?;
         self.physics.remove_object(slot.0);
         self.held.remove(&slot);
@@ -191,6 +194,9 @@ impl Scene {
 
     /// Gives physics the object as it now is: as a body if it is free to move, else as scenery.
     fn embody(&mut self, slot: ObjectSlot) {
+        if self.objects.wearing(slot).is_some() {
+            return;
+        }
         let Some(object) = self.objects.table().present(slot) else { return };
         let physical = is_physical(&object);
         let free = physical && self.in_force.physical_prims && !self.held.contains(&slot);

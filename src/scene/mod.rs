@@ -2,6 +2,7 @@
 
 mod animations;
 mod appearance;
+mod attachments;
 mod autopilot;
 mod avatar;
 mod bodies;
@@ -13,6 +14,7 @@ mod objects;
 mod people;
 mod permissions;
 mod presence;
+mod seats;
 mod slots;
 mod standing;
 mod telehub;
@@ -20,6 +22,8 @@ mod view;
 
 pub use animations::{Animations, MAX_ANIMATIONS, Playing, TooManyAnimations};
 pub use appearance::Look;
+pub use attachments::{Alteration, Attached, AttachmentPoint, CannotWear, Fitting};
+pub use attachments::{MAX_ATTACHMENTS, Wearing};
 pub use avatar::{Activity, Avatar};
 pub use bodies::{BadEdit, PhysicsSwitches};
 pub use estate::{EstateList, ListError};
@@ -28,6 +32,7 @@ pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, ObjectRights, ObjectTerms, Officer};
 pub use permissions::{for_next_owner, for_next_owner_of_object, may_read_own, narrowed};
 pub use presence::{Presence, Presences, Role};
+pub use seats::{CannotSit, Seat, Sitting};
 pub use slots::{PARALLEL_GRAIN, Slots};
 pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};
 pub use telehub::Telehub;

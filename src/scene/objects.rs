@@ -1,8 +1,9 @@
 //! A region's objects, held so that a copy of them all costs one pointer for each chunk.
 
+use super::Wearing;
 use crate::physics::BodyState;
 use glam::{Quat, Vec3};
-use region_format::{LocalId, Object, Prim, PrimId};
+use region_format::{AgentId, LocalId, Object, Prim, PrimId};
 use rustc_hash::FxHashMap;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -72,6 +73,7 @@ struct Stored {
 pub struct ObjectTable {
     objects: Column<Stored>,
     motions: Column<BodyState>,
+    worn: Column<Wearing>,
 }
 
 /// A slot that was filled, emptied or edited. It may have passed from one object to another.
@@ -102,25 +104,32 @@ impl ObjectTable {
         Some(object)
     }
 
+    /// The objects that belong to the region, which leaves out those that are worn.
     pub fn iter(&self) -> impl Iterator<Item = (ObjectSlot, &Arc<Object>)> {
         let entries = (0..).zip(self.objects.chunks.iter().flat_map(|chunk| chunk.iter()));
-        entries.filter_map(|(slot, entry)| Some((ObjectSlot(slot), &entry.as_ref()?.object)))
+        entries
+            .filter_map(|(slot, entry)| Some((ObjectSlot(slot), &entry.as_ref()?.object)))
+            .filter(|&(slot, _)| self.worn.get(slot).is_none())
     }
 
-    /// How this differs from an earlier table of the same scene, leaving out what physics did.
+    /// How this differs from an earlier table of the same scene, leaving out what physics did
+    /// and what is worn.
     pub fn edits_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = Edit> + 'a {
         let written = self.objects.chunks.iter().enumerate().filter(|&(index, chunk)| {
             earlier.objects.chunks.get(index).is_none_or(|old| !Arc::ptr_eq(old, chunk))
         });
-        let edit = |table: &Self, slot| table.objects.get(slot).map(|stored| stored.edit);
+        let edit = |table: &Self, slot| {
+            let stored = table.objects.get(slot).filter(|_| table.worn.get(slot).is_none());
+            stored.map(|stored| stored.edit)
+        };
         written
             .flat_map(|(chunk, _)| chunk * CHUNK_LENGTH..(chunk + 1) * CHUNK_LENGTH)
             .map(|index| ObjectSlot(index as u32))
             .filter(move |&slot| edit(self, slot) != edit(earlier, slot))
-            .map(|slot| Edit {
+            .map(move |slot| Edit {
                 slot,
-                before: earlier.get(slot).cloned(),
-                after: self.present(slot),
+                before: edit(earlier, slot).and_then(|_| earlier.get(slot).cloned()),
+                after: edit(self, slot).and_then(|_| self.present(slot)),
             })
     }
 }
@@ -137,6 +146,9 @@ pub struct Objects {
     edits: u64,
     changed: Vec<ObjectSlot>,
     moved: Vec<ObjectSlot>,
+    worn_objects: usize,
+    worn_prims: usize,
+    altered_wearers: Vec<AgentId>,
 }
 
 impl Objects {
@@ -162,12 +174,18 @@ impl Objects {
         })
     }
 
+    /// Who wears the object, and how. Its root is then placed in the frame of its point.
+    pub fn wearing(&self, slot: ObjectSlot) -> Option<Wearing> {
+        self.table.worn.get(slot).copied()
+    }
+
+    /// Neither count includes what is worn.
     pub fn count(&self) -> usize {
-        self.slots_used as usize - self.free.len()
+        self.slots_used as usize - self.free.len() - self.worn_objects
     }
 
     pub fn prim_count(&self) -> usize {
-        self.by_local_id.len()
+        self.by_local_id.len() - self.worn_prims
     }
 
     /// The object that holds this prim.
@@ -192,12 +210,28 @@ impl Objects {
     }
 
     pub(super) fn insert(&mut self, object: Arc<Object>) -> ObjectSlot {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots_used += 1;
-            ObjectSlot(self.slots_used - 1)
-        });
+        let slot = self.vacant_slot();
         self.replace(slot, object);
         slot
+    }
+
+    pub(super) fn insert_worn(&mut self, object: Arc<Object>, wearing: Wearing) -> ObjectSlot {
+        let slot = self.vacant_slot();
+        *self.table.worn.entry(slot) = Some(wearing);
+        self.worn_objects += 1;
+        self.replace(slot, object);
+        slot
+    }
+
+    fn vacant_slot(&mut self) -> ObjectSlot {
+        self.free.pop().unwrap_or_else(|| {
+            self.slots_used += 1;
+            ObjectSlot(self.slots_used - 1)
+        })
+    }
+
+    pub(super) fn take_altered_wearers(&mut self) -> Vec<AgentId> {
+        std::mem::take(&mut self.altered_wearers)
     }
 
     pub(super) fn replace(&mut self, slot: ObjectSlot, object: Arc<Object>) {
@@ -205,6 +239,10 @@ impl Objects {
         for prim in object.prims() {
             self.by_local_id.insert(prim.local_id, slot);
             self.by_id.insert(prim.id, slot);
+        }
+        if let Some(worn) = self.wearing(slot) {
+            self.worn_prims += object.prims().len();
+            self.altered_wearers.push(worn.wearer);
         }
         self.edits += 1;
         *self.table.objects.entry(slot) = Some(Stored { object, edit: self.edits });
@@ -214,12 +252,15 @@ impl Objects {
     pub(super) fn remove(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
         let object = self.table.present(slot)?;
         self.empty(slot);
+        self.worn_objects -= usize::from(self.table.worn.take(slot).is_some());
         self.free.push(slot);
         self.changed.push(slot);
         Some(object)
     }
 
     fn empty(&mut self, slot: ObjectSlot) {
+        let worn = self.wearing(slot).and(self.get(slot));
+        self.worn_prims -= worn.map_or(0, |object| object.prims().len());
         self.table.motions.take(slot);
         for prim in self.table.objects.take(slot).iter().flat_map(|old| old.object.prims()) {
             self.by_local_id.remove(&prim.local_id);

@@ -1,5 +1,7 @@
 //! People coming and going, and their part of each frame.
 
+use super::avatar::Posture;
+use super::locomotion::Gait;
 use super::{Avatar, Presence, Role, Scene};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -32,20 +34,29 @@ impl Scene {
     }
 
     /// Puts an avatar at rest, at once, as near to `position` as the edges and the terrain allow.
-    /// `None` unless the agent is a root.
+    /// One who sits gets up. `None` unless the agent is a root.
     pub fn place_avatar(&mut self, agent: AgentId, position: Vec3) -> Option<&Avatar> {
         let avatar = self.presences.avatar_mut(agent)?;
         avatar.autopilot = None;
-        self.physics.place_avatar(avatar.body, position);
-        avatar.state = self.physics.avatar(avatar.body);
+        let body = avatar.body().unwrap_or_else(|| {
+            let body = self.physics.add_avatar(position, avatar.height);
+            avatar.take_posture(Posture::Standing(body), Gait::Stand);
+            body
+        });
+        self.physics.place_avatar(body, position);
+        avatar.state = self.physics.avatar(body);
         avatar.stand_on(&self.land);
         Some(avatar)
     }
 
     pub fn remove_presence(&mut self, agent: AgentId) -> Option<Presence> {
+        self.stand_up(agent);
+        while let Some(item) = self.attachments(agent).last().map(|worn| worn.item) {
+            self.take_off(agent, item);
+        }
         let presence = self.presences.remove(agent)?;
-        if let Some(avatar) = presence.avatar() {
-            self.physics.remove_avatar(avatar.body);
+        if let Some(body) = presence.avatar().and_then(Avatar::body) {
+            self.physics.remove_avatar(body);
         }
         Some(presence)
     }
@@ -59,12 +70,19 @@ impl Scene {
     pub fn step_physics(&mut self, seconds: f32) {
         let before = self.brake_at_ban_lines();
         for (_, avatar) in self.presences.roots() {
-            self.physics.drive(avatar.body, avatar.drive);
+            if let Some(body) = avatar.body() {
+                self.physics.drive(body, avatar.drive);
+            }
         }
         self.step_bodies(seconds);
-        let Self { physics, presences, land, .. } = self;
+        self.unseat_the_seatless();
+        let Self { physics, presences, land, objects, .. } = self;
         presences.par_avatars_mut().for_each(|avatar| {
-            avatar.state = physics.avatar(avatar.body);
+            avatar.state = match &mut avatar.posture {
+                Posture::Standing(body) => physics.avatar(*body),
+                Posture::OnGround => avatar.state,
+                Posture::Seated(seat) => seat.follow(objects).unwrap_or(avatar.state),
+            };
             avatar.stand_on(land);
         });
         self.turn_back_trespassers(before);

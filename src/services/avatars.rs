@@ -22,6 +22,12 @@ pub struct Worn {
     pub asset: AssetId,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WornObject {
+    pub point: u8,
+    pub item: ItemId,
+}
+
 pub trait Avatars: Send + Sync {
     fn appearance(&self, agent: AgentId) -> ServiceResult<Option<Appearance>>;
 
@@ -30,4 +36,8 @@ pub trait Avatars: Send + Sync {
     fn wearables(&self, agent: AgentId) -> ServiceResult<Vec<Worn>>;
 
     fn set_wearables(&self, agent: AgentId, wearables: &[Worn]) -> ServiceResult<()>;
+
+    fn attachments(&self, agent: AgentId) -> ServiceResult<Vec<WornObject>>;
+
+    fn set_attachments(&self, agent: AgentId, attachments: &[WornObject]) -> ServiceResult<()>;
 }

@@ -19,4 +19,5 @@ mod parcels;
 mod presence;
 mod scenery;
 mod serving;
+mod sitting;
 mod social;

@@ -25,10 +25,12 @@ pub enum Gait {
     HoverDown,
     Fly,
     FlySlow,
+    Sit,
+    SitOnGround,
 }
 
 /// As scripts name them.
-const STATE_NAMES: [(Gait, &str); 18] = [
+const STATE_NAMES: [(Gait, &str); 20] = [
     (Gait::Stand, "Standing"),
     (Gait::Walk, "Walking"),
     (Gait::Run, "Running"),
@@ -47,6 +49,8 @@ const STATE_NAMES: [(Gait, &str); 18] = [
     (Gait::HoverDown, "Hovering Down"),
     (Gait::Fly, "Flying"),
     (Gait::FlySlow, "FlyingSlow"),
+    (Gait::Sit, "Sitting"),
+    (Gait::SitOnGround, "Sitting on Ground"),
 ];
 
 impl Gait {
@@ -76,6 +80,8 @@ impl Gait {
             Self::HoverDown => 0x20f063ea_8306_2562_0b07_5c853b37b31e,
             Self::Fly => 0xaec4610c_757f_bc4e_c092_c6e9caf18daf,
             Self::FlySlow => 0x2b5a38b2_5e00_3a97_a495_4c826bc443e6,
+            Self::Sit => 0x1a5fe8ac_a804_8a5d_7cbd_56bd83184568,
+            Self::SitOnGround => 0x1a2bd58e_87ff_0df8_0b4c_53e047b0bb6e,
         })
     }
 }

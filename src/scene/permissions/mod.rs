@@ -1,5 +1,6 @@
 //! Who may do what. Every such decision is made here, in a file for each subject.
 
+mod attachments;
 mod conduct;
 mod estate;
 mod home;
@@ -7,6 +8,7 @@ mod land;
 mod masks;
 mod objects;
 mod reading;
+mod seats;
 
 pub use estate::{Exclusion, Officer};
 pub use land::Barrier;

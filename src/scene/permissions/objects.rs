@@ -107,7 +107,11 @@ impl Scene {
         let absent = Standing::default();
         let standing = self.presences.get(agent).map_or(&absent, |presence| &presence.standing);
         let terms = ObjectTerms::of(object);
-        let (mask, acts_as_owner) = terms.allowed(agent, standing);
+        let worn = self.objects.slot_of_id(object.id()).and_then(|it| self.objects.wearing(it));
+        let (mask, acts_as_owner) = match worn {
+            Some(worn) if worn.wearer != agent => (Mask::empty(), false),
+            _ => terms.allowed(agent, standing),
+        };
 
         let parcel = self.land().at(object.position());
         let needed = match terms.group == parcel.group {
@@ -121,7 +125,8 @@ impl Scene {
             may_move: mask.contains(Mask::MOVE),
             may_copy: mask.contains(Mask::COPY),
             transferable: mask.contains(Mask::TRANSFER),
-            may_return: terms.owner == agent || self.land_powers(agent, parcel).contains(needed),
+            may_return: worn.is_none()
+                && (terms.owner == agent || self.land_powers(agent, parcel).contains(needed)),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Appearances, wearables and preferences in SQLite.
 
 use super::Store;
+use crate::services::WornObject;
 use crate::services::{AgentPreferences, Appearance, Avatars, Preferences, ServiceResult, Worn};
 use region_format::{AgentId, AssetId, ItemId, PermissionMask};
 use rusqlite::{OptionalExtension, Row, params};
@@ -49,6 +50,25 @@ impl Avatars for Store {
             (0u32..).zip(wearables).try_for_each(|(position, Worn { kind, item, asset })| {
                 insert.execute(params![agent.0, position, kind, item.0, asset.0]).map(drop)
             })
+        })
+    }
+
+    fn attachments(&self, agent: AgentId) -> ServiceResult<Vec<WornObject>> {
+        let worn = |row: &Row| Ok(WornObject { point: row.get(0)?, item: ItemId(row.get(1)?) });
+        self.database.read(|sql| {
+            sql.prepare_cached("SELECT point, item FROM attachments WHERE agent = ?")?
+                .query_map([agent.0], worn)?
+                .collect()
+        })
+    }
+
+    fn set_attachments(&self, agent: AgentId, attachments: &[WornObject]) -> ServiceResult<()> {
+        self.database.write(|sql| {
+            sql.prepare_cached("DELETE FROM attachments WHERE agent = ?")?.execute([agent.0])?;
+            let mut insert = sql
+                .prepare_cached("REPLACE INTO attachments (agent, item, point) VALUES (?, ?, ?)")?;
+            (attachments.iter())
+                .try_for_each(|it| insert.execute(params![agent.0, it.item.0, it.point]).map(drop))
         })
     }
 }

@@ -30,6 +30,7 @@ pub mod parcels;
 mod preferences;
 mod profiles;
 mod search;
+mod sitting;
 mod sounds;
 pub mod stats;
 
@@ -65,6 +66,7 @@ pub fn handlers() -> Handlers {
     parcels::register(&mut handlers);
     profiles::register(&mut handlers);
     search::register(&mut handlers);
+    sitting::register(&mut handlers);
     sounds::register(&mut handlers);
     handlers
 }

@@ -24,6 +24,8 @@ fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
     let forbidden =
         if region.scene.may_fly(agent) { ControlFlags::empty() } else { ControlFlags::FLY };
     region.meter.agent_updates += 1;
+    let keys = ControlFlags::from_bits_retain(update.agent_data.control_flags) - forbidden;
+    super::sitting::heed_keys(&mut region.scene, agent, keys);
     let found = region.viewers.get_mut(agent).zip(region.scene.presences.get_mut(agent));
     let Some((viewer, presence)) = found else { return Ok(()) };
     let sequence = viewer.circuit.last_sequence();
@@ -35,10 +37,7 @@ fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
     let update = update.agent_data;
     viewer.mutes_collisions = update.flags & MUTE_COLLISIONS != 0;
     let Some(avatar) = presence.avatar_mut() else { return Ok(()) };
-    avatar.steer(
-        ControlFlags::from_bits_retain(update.control_flags) - forbidden,
-        update.body_rotation,
-    );
+    avatar.steer(keys, update.body_rotation);
     avatar.activity = Activity::from_bits_truncate(update.state);
     avatar.hides_title = update.flags & HIDE_TITLE != 0;
     presence.camera = update.camera_center.clamp(-CAMERA_REACH, CAMERA_REACH);

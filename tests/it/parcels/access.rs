@@ -173,3 +173,28 @@ fn a_landing_point_routes_visitors_but_not_the_owner() {
     let routed = agents.map(|it| scene.landing_point(it, &Standing::default(), Vec3::splat(70.0)));
     assert_eq!(routed, [None, Some((point, None))]);
 }
+
+#[test]
+fn a_seat_is_no_way_onto_closed_land_nor_out_of_a_freeze() {
+    let (mut world, [_, two, three]) = with_plot();
+    let seat = crate::scenery::hut(9001, Vec3::new(65.0, 80.0, 21.5), 1.0);
+    let sit = |world: &mut World| {
+        crate::sitting::sit_on(world, three, region_format::PrimId::from_u128(9003), Vec3::ZERO)
+    };
+    world.region().scene.add_object(seat);
+    put(&mut world, three, 66.5, 80.0, 22.0);
+    assert_eq!(sit(&mut world), None);
+    let (agent_data, target_id) = (world[two].agent_data(), world[three].agent);
+    ask(
+        &mut world,
+        two,
+        &FreezeUser { agent_data, data: freeze_user::Data { target_id, flags: 0 } },
+    );
+    assert!(sit(&mut world).unwrap().contains("frozen"));
+    world.run(31.0);
+
+    ban(&mut world, two, three, 0);
+    assert!(!is_on_plot(&mut world, three));
+    assert!(sit(&mut world).unwrap().contains("banned"));
+    assert!(world.region().scene.presences.avatar(target_id).unwrap().seat().is_none());
+}

@@ -18,6 +18,13 @@ CREATE TABLE wearables (
     PRIMARY KEY (agent, position)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE attachments (
+    agent BLOB NOT NULL,
+    item BLOB NOT NULL,
+    point INTEGER NOT NULL,
+    PRIMARY KEY (agent, item)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE preferences (
     agent BLOB PRIMARY KEY,
     maturity INTEGER NOT NULL,

@@ -1,0 +1,224 @@
+//! Objects that avatars wear.
+//!
+//! A worn object is in the table with the others, placed in the frame of its point. It has no
+//! body, and is never stored with the region: its item stays in the wearer's inventory.
+
+use super::{ObjectSlot, Scene};
+use glam::{Quat, Vec3};
+use region_format::{AgentId, ItemId, LocalId, Object, Prim, PrimFlags, PrimId};
+use std::sync::Arc;
+
+/// For each avatar, HUDs included. Viewers have the same limit.
+pub const MAX_ATTACHMENTS: usize = 38;
+/// A stored offset beyond this, in metres, is a place in some region instead.
+const MAX_OFFSET: f32 = 54.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AttachmentPoint(u8);
+
+impl AttachmentPoint {
+    const LEFT_HAND: Self = Self(5);
+
+    /// From the chest to the right hind foot, as viewers number them.
+    pub fn new(number: u8) -> Option<Self> {
+        (1..=55).contains(&number).then_some(Self(number))
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    /// On the wearer's screen, where nobody else sees it.
+    pub fn is_hud(self) -> bool {
+        (31..=38).contains(&self.0)
+    }
+}
+
+/// Where somebody asks to wear something.
+#[derive(Clone, Copy, Debug)]
+pub struct Fitting {
+    /// With none, where it was last worn.
+    pub point: Option<AttachmentPoint>,
+    /// What is on that point comes off.
+    pub replaces: bool,
+}
+
+/// The mark of a worn object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wearing {
+    pub wearer: AgentId,
+    pub avatar: LocalId,
+    pub point: AttachmentPoint,
+    pub item: ItemId,
+}
+
+/// One of an avatar's attachments.
+pub struct Attached {
+    pub slot: ObjectSlot,
+    pub point: AttachmentPoint,
+    pub item: ItemId,
+    /// The object as it was when its item last agreed with it.
+    saved: Option<Arc<Object>>,
+}
+
+/// A worn object that differs from its item, in the form that the item is to hold.
+pub struct Alteration {
+    pub item: ItemId,
+    pub point: AttachmentPoint,
+    pub object: Object,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CannotWear {
+    #[error("Your avatar is not in this region.")]
+    NoAvatar,
+    #[error("You cannot wear more than {MAX_ATTACHMENTS} attachments.")]
+    TooMany,
+    #[error("Trees and grass cannot be worn.")]
+    Foliage,
+    #[error("You can wear only your own objects.")]
+    NotYours,
+    #[error("An object cannot be worn while somebody sits on it.")]
+    SatOn,
+    #[error("That object is being worn already.")]
+    Worn,
+}
+
+impl Scene {
+    pub fn attachments(&self, agent: AgentId) -> &[Attached] {
+        self.presences.avatar(agent).map_or(&[], |avatar| &avatar.attachments)
+    }
+
+    pub fn attachment(&self, agent: AgentId, item: ItemId) -> Option<&Attached> {
+        self.attachments(agent).iter().find(|worn| worn.item == item)
+    }
+
+    /// The point that the object would go on, and the items that would come off for it.
+    pub fn try_on(
+        &self,
+        agent: AgentId,
+        object: &Object,
+        fitting: Fitting,
+    ) -> Result<(AttachmentPoint, Vec<ItemId>), CannotWear> {
+        let worn = &self.presences.avatar(agent).ok_or(CannotWear::NoAvatar)?.attachments;
+        if object.prims().iter().any(|prim| prim.shape.is_foliage()) {
+            return Err(CannotWear::Foliage);
+        }
+        let last = last_worn(object.root()).map(|(point, _)| point);
+        let point = fitting.point.or(last).unwrap_or(AttachmentPoint::LEFT_HAND);
+        let in_the_way = worn.iter().filter(|it| fitting.replaces && it.point == point);
+        let in_the_way: Vec<_> = in_the_way.map(|it| it.item).collect();
+        if worn.len() - in_the_way.len() >= MAX_ATTACHMENTS {
+            return Err(CannotWear::TooMany);
+        }
+        Ok((point, in_the_way))
+    }
+
+    /// Puts on an item's object, under new ids, and gives the changes to what came off for it.
+    /// An item that is worn already stays as it is.
+    pub fn wear(
+        &mut self,
+        agent: AgentId,
+        item: ItemId,
+        mut object: Object,
+        fitting: Fitting,
+    ) -> Result<Vec<Alteration>, CannotWear> {
+        if self.attachment(agent, item).is_some() {
+            return Ok(Vec::new());
+        }
+        let (point, in_the_way) = self.try_on(agent, &object, fitting)?;
+        let displaced = in_the_way.into_iter().filter_map(|it| self.take_off(agent, it)).collect();
+
+        self.renumber(&mut object);
+        let root = object.root_mut();
+        let offset = last_worn(root).filter(|&(last, _)| last == point).map(|(_, offset)| offset);
+        (root.position, root.rotation) =
+            offset.map_or((Vec3::ZERO, Quat::IDENTITY), |offset| (offset, root.rotation));
+        root.velocity = Vec3::ZERO;
+        for prim in object.prims_mut() {
+            prim.flags -= PrimFlags::PHYSICS | PrimFlags::TEMPORARY_ON_REZ;
+        }
+        let object = Arc::new(object);
+        let avatar = self.presences.avatar_mut(agent).ok_or(CannotWear::NoAvatar)?;
+        let wearing = Wearing { wearer: agent, avatar: avatar.local_id, point, item };
+        let slot = self.objects.insert_worn(object.clone(), wearing);
+        // On a new point, its item has that to learn.
+        avatar.attachments.push(Attached { slot, point, item, saved: offset.map(|_| object) });
+        avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
+        Ok(displaced)
+    }
+
+    /// Gives what has changed about it, if it was worn and anything has.
+    pub fn take_off(&mut self, agent: AgentId, item: ItemId) -> Option<Alteration> {
+        let avatar = self.presences.avatar_mut(agent)?;
+        let index = avatar.attachments.iter().position(|worn| worn.item == item)?;
+        let mut worn = avatar.attachments.remove(index);
+        avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
+        self.held.remove(&worn.slot);
+        worn.alteration(&self.objects.remove(worn.slot)?)
+    }
+
+    /// What has changed about their attachments since the last call.
+    pub fn take_alterations(&mut self, agent: AgentId) -> Vec<Alteration> {
+        let Some(avatar) = self.presences.avatar_mut(agent) else { return Vec::new() };
+        let altered = |worn: &mut Attached| worn.alteration(self.objects.get(worn.slot)?);
+        avatar.attachments.iter_mut().filter_map(altered).collect()
+    }
+
+    /// An alteration could not be saved, and is to be given again.
+    pub fn mark_unsaved(&mut self, agent: AgentId, item: ItemId) {
+        let worn = self.presences.avatar_mut(agent).into_iter().flat_map(|it| &mut it.attachments);
+        worn.filter(|worn| worn.item == item).for_each(|worn| worn.saved = None);
+    }
+
+    /// Those with an attachment that was put on or edited since the last call.
+    pub fn take_altered_wearers(&mut self) -> Vec<AgentId> {
+        self.objects.take_altered_wearers()
+    }
+
+    /// A worn object as it would be if let go of: in front of its wearer.
+    pub fn as_dropped(&self, agent: AgentId, item: ItemId) -> Option<Object> {
+        let (avatar, worn) = (self.presences.avatar(agent)?, self.attachment(agent, item)?);
+        let mut object = remembering(self.objects.get(worn.slot)?, worn.point);
+        let inside = Vec3::splat(self.size().metres() as f32 - 0.5).with_z(f32::MAX);
+        let root = object.root_mut();
+        let ahead = avatar.position() + avatar.look_at();
+        root.position = ahead.min(inside).max(Vec3::new(0.5, 0.5, f32::MIN));
+        root.shape.state = 0;
+        Some(object)
+    }
+
+    fn renumber(&mut self, object: &mut Object) {
+        for prim in object.prims_mut() {
+            (prim.id, prim.local_id) = (PrimId::random(), self.new_local_id());
+        }
+    }
+}
+
+impl Attached {
+    fn alteration(&mut self, now: &Arc<Object>) -> Option<Alteration> {
+        let differs = self.saved.replace(now.clone()).is_none_or(|saved| saved != *now);
+        let (item, point) = (self.item, self.point);
+        differs.then(|| Alteration { item, point, object: remembering(now, point) })
+    }
+}
+
+/// A worn object with its point and offset noted where OpenSimulator notes them.
+fn remembering(worn: &Object, point: AttachmentPoint) -> Object {
+    let mut object = worn.clone();
+    let root = object.root_mut();
+    root.shape.state = point.0;
+    let extras = root.extras.get_or_insert_default();
+    (extras.last_attach_point, extras.attached_position) = (point.0, root.position);
+    object
+}
+
+/// The point and the offset from it. Older objects have them only as their state and position.
+fn last_worn(root: &Prim) -> Option<(AttachmentPoint, Vec3)> {
+    let noted = root.extras.as_ref().map(|it| (it.last_attach_point, it.attached_position));
+    let mut stated = noted.into_iter().chain([(root.shape.state, root.position)]);
+    stated.find_map(|(number, offset)| {
+        let offset = if offset.length() <= MAX_OFFSET { offset } else { Vec3::ZERO };
+        Some((AttachmentPoint::new(number)?, offset))
+    })
+}
