@@ -1,8 +1,17 @@
 //! An item's file in an inventory archive.
 
 use super::value::{Value, record};
-use super::{Element, Notes, XmlError, with_root};
+use super::{Dialect, Element, Notes, Writer, XmlError, with_root};
 use crate::iar::Item;
+
+/// Marks a creator who is given by name.
+const BY_NAME: &str = "ospa:n=";
+
+pub fn write_inventory_item(item: &Item) -> String {
+    let mut out = Writer::new(Dialect::Item);
+    out.field("InventoryItem", item);
+    out.finish()
+}
 
 pub fn inventory_item(xml: &[u8], notes: &mut Notes<'_>) -> Result<Item, XmlError> {
     with_root(xml, "InventoryItem", |root| {
@@ -17,7 +26,7 @@ pub fn inventory_item(xml: &[u8], notes: &mut Notes<'_>) -> Result<Item, XmlErro
 }
 
 fn read_creator(item: &mut Item, from: Element<'_>, notes: &mut Notes<'_>) {
-    match from.text().trim().strip_prefix("ospa:n=") {
+    match from.text().trim().strip_prefix(BY_NAME) {
         Some(name) => item.creator_name = Some(name.to_owned()),
         None => item.fields.creator.read(from, notes),
     }
@@ -38,7 +47,15 @@ record!(Item, |item| {
     "EveryOnePermissions" => item.fields.permissions.everyone,
     "NextPermissions" => item.fields.permissions.next_owner,
     "Flags" => item.fields.flags,
-    "CreatorData" => item.fields.creator_data,
+    "CreatorData" => item.fields.creator_data => if_set,
 }
 // The owner and the group are those of another grid.
-unknown |_| ());
+unknown |_| (),
+rest |out| {
+    if let Some(name) = &item.creator_name {
+        out.escaped("CreatorUUID", &format!("{BY_NAME}{name}"));
+    } else {
+        out.field("CreatorUUID", &item.fields.creator);
+    }
+    out.field("Owner", &item.fields.owner);
+});

@@ -1,7 +1,7 @@
 //! The `LandData` and `RegionSettings` documents.
 
 use super::value::{Value, record, triple};
-use super::{Element, Notes, XmlError, with_root};
+use super::{Dialect, Element, Notes, Writer, XmlError, with_root};
 use crate::{AccessEntry, Parcel, PrimId, RegionSettings, SpawnPoint, UnknownElement};
 
 /// The bitmap is as the file has it, for the size of the region that it was saved from.
@@ -9,6 +9,12 @@ pub fn parcel(xml: &[u8], notes: &mut Notes<'_>) -> Result<Parcel, XmlError> {
     let mut parcel = Parcel::default();
     with_root(xml, "LandData", |root| parcel.read(root, notes))?;
     Ok(parcel)
+}
+
+pub fn write_parcel(parcel: &Parcel) -> String {
+    let mut out = Writer::new(Dialect::Parcel);
+    out.field("LandData", parcel);
+    out.finish()
 }
 
 record!(Parcel, |parcel| {
@@ -27,7 +33,7 @@ record!(Parcel, |parcel| {
     "Name" => parcel.name,
     "Status" => parcel.status,
     "LocalID" => parcel.local_id,
-    "MediaAutoScale" => parcel.media.auto_scale,
+    "MediaAutoScale" => parcel.media.auto_scale => as_digit,
     "MediaID" => parcel.media.texture,
     "MediaURL" => parcel.media.url,
     "MusicURL" => parcel.music_url,
@@ -46,14 +52,19 @@ record!(Parcel, |parcel| {
     "UserLocation" => parcel.landing_point,
     "UserLookAt" => parcel.landing_look_at,
     "OtherCleanTime" => parcel.auto_return_minutes,
-    "SeeAVs" => parcel.see_avatars,
-    "AnyAVSnds" => parcel.any_avatar_sounds,
-    "GrpAVSnds" => parcel.group_avatar_sounds,
-    "Environment" => parcel.environment,
+    "SeeAVs" => parcel.see_avatars => as_digit,
+    "AnyAVSnds" => parcel.any_avatar_sounds => as_digit,
+    "GrpAVSnds" => parcel.group_avatar_sounds => as_digit,
+    "Environment" => parcel.environment => if_set,
 }
 // OpenSimulator always writes a dwell of 0.
 derived "Area" | "Dwell",
-unknown |element| parcel.unknown.push(element.keep()));
+unknown |element| parcel.unknown.push(element.keep()),
+rest |out| {
+    out.plain("Area", parcel.area());
+    out.plain("Dwell", 0);
+    out.kept(&parcel.unknown);
+});
 
 record!(AccessEntry, |entry| {
     "AgentID" => entry.agent,
@@ -70,17 +81,75 @@ impl Value for Vec<SpawnPoint> {
             None => notes.ignored(from, from.text(), "three finite numbers"),
         }
     }
+
+    fn write(&self, name: &str, out: &mut Writer) {
+        for SpawnPoint { yaw, pitch, distance } in self {
+            out.plain(name, format_args!("{yaw},{pitch},{distance}"));
+        }
+    }
+}
+
+/// Implements the settings document from a table for each group of its elements.
+macro_rules! groups {
+    (|$it:ident| $($group:literal { $($name:literal => $field:expr,)* })*) => {
+        fn read_group($it: &mut RegionSettings, group: Element<'_>, notes: &mut Notes<'_>) {
+            if ![$($group),*].contains(&group.name()) {
+                return $it.unknown.push(group.keep());
+            }
+            for child in group.children() {
+                match child.name() {
+                    $($($name => $field.read(child, notes),)*)*
+                    name => {
+                        let name = format!("{}/{name}", group.name());
+                        $it.unknown.push(UnknownElement { name, ..child.keep() });
+                    }
+                }
+            }
+        }
+
+        fn write_groups($it: &RegionSettings, out: &mut Writer) {
+            $(
+                // OpenSimulator fails on an environment that is empty.
+                if $group != "Environment" || !$it.environment.is_empty() {
+                    out.element($group, |out| {
+                        $(out.field($name, &$field);)*
+                        out.kept(unknown_in($it, Some($group)));
+                    });
+                }
+            )*
+        }
+    };
+}
+
+fn unknown_in<'a>(
+    settings: &'a RegionSettings,
+    group: Option<&'a str>,
+) -> impl Iterator<Item = &'a UnknownElement> {
+    let unknown = settings.unknown.iter();
+    unknown.filter(move |kept| kept.name.split_once('/').map(|(group, _)| group) == group)
+}
+
+pub fn write_settings(settings: &RegionSettings) -> String {
+    let mut settings = settings.clone();
+    // An archive's limit is kept but not applied. One that a manager has set takes its place.
+    if settings.agent_limit > 0 {
+        let name = "General/AgentLimit";
+        settings.unknown.retain(|kept| kept.name != name);
+        let xml = format!("<AgentLimit>{}</AgentLimit>", settings.agent_limit);
+        settings.unknown.push(UnknownElement { name: name.into(), xml });
+    }
+    let mut out = Writer::new(Dialect::Settings);
+    out.element("RegionSettings", |out| {
+        write_groups(&settings, out);
+        out.kept(unknown_in(&settings, None));
+    });
+    out.finish()
 }
 
 pub fn settings(xml: &[u8], notes: &mut Notes<'_>) -> Result<RegionSettings, XmlError> {
     let mut settings = RegionSettings::default();
     with_root(xml, "RegionSettings", |root| {
-        for group in root.children() {
-            match GROUPS.iter().find(|name| **name == group.name()) {
-                Some(name) => Group { name, settings: &mut settings }.read(group, notes),
-                None => settings.unknown.push(group.keep()),
-            }
-        }
+        root.children().for_each(|group| read_group(&mut settings, group, notes));
     })?;
     let defaults = RegionSettings::DEFAULT_TERRAIN_TEXTURES;
     for (texture, default) in settings.terrain_textures.iter_mut().zip(defaults) {
@@ -90,55 +159,54 @@ pub fn settings(xml: &[u8], notes: &mut Notes<'_>) -> Result<RegionSettings, Xml
     Ok(settings)
 }
 
-/// The elements that settings are grouped under. No name is used in two of them.
-const GROUPS: [&str; 6] =
-    ["General", "GroundTextures", "Terrain", "Telehub", "Environment", "Estate"];
-
-struct Group<'a> {
-    name: &'static str,
-    settings: &'a mut RegionSettings,
-}
-
-record!(Group<'_>, |group| {
-    "AllowDamage" => group.settings.allow_damage,
-    "AllowLandResell" => group.settings.allow_land_resell,
-    "AllowLandJoinDivide" => group.settings.allow_land_join_divide,
-    "BlockFly" => group.settings.block_fly,
-    "BlockLandShowInSearch" => group.settings.block_show_in_search,
-    "BlockTerraform" => group.settings.block_terraform,
-    "DisableCollisions" => group.settings.disable_collisions,
-    "DisablePhysics" => group.settings.disable_physics,
-    "DisableScripts" => group.settings.disable_scripts,
-    "MaturityRating" => group.settings.maturity,
-    "RestrictPushing" => group.settings.restrict_pushing,
-    "ObjectBonus" => group.settings.object_bonus,
-    "Texture1" => group.settings.terrain_textures[0],
-    "Texture2" => group.settings.terrain_textures[1],
-    "Texture3" => group.settings.terrain_textures[2],
-    "Texture4" => group.settings.terrain_textures[3],
-    "PBR1" => group.settings.terrain_materials[0],
-    "PBR2" => group.settings.terrain_materials[1],
-    "PBR3" => group.settings.terrain_materials[2],
-    "PBR4" => group.settings.terrain_materials[3],
-    "ElevationLowSW" => group.settings.terrain_start_heights[0],
-    "ElevationLowNW" => group.settings.terrain_start_heights[1],
-    "ElevationLowSE" => group.settings.terrain_start_heights[2],
-    "ElevationLowNE" => group.settings.terrain_start_heights[3],
-    "ElevationHighSW" => group.settings.terrain_height_ranges[0],
-    "ElevationHighNW" => group.settings.terrain_height_ranges[1],
-    "ElevationHighSE" => group.settings.terrain_height_ranges[2],
-    "ElevationHighNE" => group.settings.terrain_height_ranges[3],
-    "WaterHeight" => group.settings.water_height,
-    "TerrainRaiseLimit" => group.settings.terrain_raise_limit,
-    "TerrainLowerLimit" => group.settings.terrain_lower_limit,
-    "UseEstateSun" => group.settings.use_estate_sun,
-    "FixedSun" => group.settings.fixed_sun,
-    "SunPosition" => group.settings.sun_position,
-    "TelehubObject" => group.settings.telehub,
-    "SpawnPoint" => group.settings.spawn_points,
-    "data" => group.settings.environment,
-}
-unknown |element| {
-    let name = format!("{}/{}", group.name, element.name());
-    group.settings.unknown.push(UnknownElement { name, ..element.keep() })
-});
+groups!(|settings|
+    "General" {
+        "AllowDamage" => settings.allow_damage,
+        "AllowLandResell" => settings.allow_land_resell,
+        "AllowLandJoinDivide" => settings.allow_land_join_divide,
+        "BlockFly" => settings.block_fly,
+        "BlockLandShowInSearch" => settings.block_show_in_search,
+        "BlockTerraform" => settings.block_terraform,
+        "DisableCollisions" => settings.disable_collisions,
+        "DisablePhysics" => settings.disable_physics,
+        "DisableScripts" => settings.disable_scripts,
+        "MaturityRating" => settings.maturity,
+        "RestrictPushing" => settings.restrict_pushing,
+        "ObjectBonus" => settings.object_bonus,
+    }
+    "GroundTextures" {
+        "Texture1" => settings.terrain_textures[0],
+        "Texture2" => settings.terrain_textures[1],
+        "Texture3" => settings.terrain_textures[2],
+        "Texture4" => settings.terrain_textures[3],
+        "PBR1" => settings.terrain_materials[0],
+        "PBR2" => settings.terrain_materials[1],
+        "PBR3" => settings.terrain_materials[2],
+        "PBR4" => settings.terrain_materials[3],
+        "ElevationLowSW" => settings.terrain_start_heights[0],
+        "ElevationLowNW" => settings.terrain_start_heights[1],
+        "ElevationLowSE" => settings.terrain_start_heights[2],
+        "ElevationLowNE" => settings.terrain_start_heights[3],
+        "ElevationHighSW" => settings.terrain_height_ranges[0],
+        "ElevationHighNW" => settings.terrain_height_ranges[1],
+        "ElevationHighSE" => settings.terrain_height_ranges[2],
+        "ElevationHighNE" => settings.terrain_height_ranges[3],
+    }
+    "Terrain" {
+        "WaterHeight" => settings.water_height,
+        "TerrainRaiseLimit" => settings.terrain_raise_limit,
+        "TerrainLowerLimit" => settings.terrain_lower_limit,
+        "UseEstateSun" => settings.use_estate_sun,
+        "FixedSun" => settings.fixed_sun,
+        "SunPosition" => settings.sun_position,
+    }
+    "Telehub" {
+        "TelehubObject" => settings.telehub,
+        "SpawnPoint" => settings.spawn_points,
+    }
+    "Environment" {
+        "data" => settings.environment,
+    }
+    "Estate" {
+    }
+);

@@ -2,6 +2,7 @@
 //!
 //! Each record is one `record!` table of element names and the fields that they stand for.
 
+mod asset;
 mod extra_params;
 mod inventory_item;
 mod land;
@@ -12,15 +13,21 @@ mod shape;
 mod tests;
 mod tree;
 mod value;
+mod writer;
 
+pub use asset::{read_asset, write_asset};
 pub(crate) use inventory_item::inventory_item;
+pub use inventory_item::write_inventory_item;
 pub(crate) use land::{parcel, settings};
+pub use land::{write_parcel, write_settings};
 pub(crate) use object::object;
+pub use object::write_object;
 pub(crate) use tree::{Element, with_root};
 pub(crate) use value::Notes;
 
 use crate::Object;
 use crate::warnings::Warnings;
+use writer::{Dialect, Writer};
 
 #[derive(Debug, thiserror::Error)]
 pub enum XmlError {

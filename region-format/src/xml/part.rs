@@ -4,7 +4,9 @@ use super::Notes;
 use super::shape::Shape;
 use super::value::record;
 use crate::warnings::quoted;
-use crate::{HoverText, Prim, PrimExtras, PrimPhysics, PrimSound, Sale, SitTarget, TaskItem};
+use crate::{
+    HoverText, LocalId, Object, Prim, PrimExtras, PrimPhysics, PrimSound, Sale, SitTarget, TaskItem,
+};
 use glam::{Quat, Vec3, Vec4};
 
 /// The bound on a prim's size, its offset from its root, and its speeds. The largest prims in use
@@ -16,6 +18,7 @@ const MIN_SCALE: f32 = 1e-6;
 #[derive(Default)]
 pub struct Part {
     pub link_number: i32,
+    parent: LocalId,
     prim: Prim,
     group_position: Vec3,
     offset_position: Vec3,
@@ -32,9 +35,9 @@ pub struct Part {
 record!(Part, |part| {
     "AllowedDrop" => part.extras.allowed_drop,
     "CreatorID" => part.prim.creator,
-    "CreatorData" => part.prim.creator_data,
+    "CreatorData" => part.prim.creator_data => if_set,
     "InventorySerial" => part.prim.inventory_serial,
-    "TaskInventory" => part.prim.inventory,
+    "TaskInventory" => part.prim.inventory => if_set,
     "UUID" => part.prim.id,
     "LocalId" => part.prim.local_id.0,
     "Name" => part.prim.name,
@@ -61,7 +64,7 @@ record!(Part, |part| {
     "SitTargetPosition" => part.sit.position,
     "SitTargetPositionLL" => part.sit.position,
     "SitTargetOrientationLL" => part.sit.rotation,
-    "StandTarget" => part.sit.stand_offset,
+    "StandTarget" => part.sit.stand_offset => if_set,
     "CreationDate" => part.prim.creation_date,
     "Category" => part.sale.category,
     "SalePrice" => part.sale.price,
@@ -79,7 +82,7 @@ record!(Part, |part| {
     "Flags" => part.prim.flags,
     "CollisionSound" => part.sound.collision_asset,
     "CollisionSoundVolume" => part.sound.collision_volume,
-    "MediaUrl" => part.prim.media_url,
+    "MediaUrl" => part.prim.media_url => if_set,
     "AttachedPos" => part.extras.attached_position,
     "TextureAnimation" => part.prim.texture_animation,
     "ParticleSystem" => part.prim.particles,
@@ -92,7 +95,7 @@ record!(Part, |part| {
     "Force" => part.physics.force,
     "Torque" => part.physics.torque,
     "VolumeDetectActive" => part.physics.volume_detect,
-    "RotationAxisLocks" => part.physics.rotation_axis_locks,
+    "RotationAxisLocks" => part.physics.rotation_axis_locks => if_set,
     "PhysicsShapeType" => part.prim.physics_shape_type,
     "Density" => part.physics.density,
     "Friction" => part.physics.friction,
@@ -105,18 +108,23 @@ record!(Part, |part| {
     "SoundFlags" => part.sound.flags,
     "SoundRadius" => part.sound.radius,
     "SoundQueueing" => part.sound.queueing,
-    "SOPAnims" => part.extras.animations,
-    "SitActRange" => part.sit.active_range,
+    "SOPAnims" => part.extras.animations => if_set,
+    "SitActRange" => part.sit.active_range => if_set,
 }
 derived "FolderID" | "RegionHandle" | "ParentID",
-unknown |element| part.extras.unknown.push(element.keep()));
+unknown |element| part.extras.unknown.push(element.keep()),
+rest |out| {
+    out.field("FolderID", &part.prim.id);
+    out.plain("ParentID", part.parent.0);
+    out.kept(&part.extras.unknown);
+});
 
 record!(TaskItem, |item| {
     "AssetID" => item.asset,
     "BasePermissions" => item.permissions.base,
     "CreationDate" => item.creation_date,
     "CreatorID" => item.creator,
-    "CreatorData" => item.creator_data,
+    "CreatorData" => item.creator_data => if_set,
     "Description" => item.description,
     "EveryonePermissions" => item.permissions.everyone,
     "Flags" => item.flags,
@@ -136,9 +144,37 @@ record!(TaskItem, |item| {
     "OwnerChanged" => item.owner_changed,
 }
 derived "ParentID" | "ParentPartID",
-unknown |element| item.unknown.push(element.keep()));
+unknown |element| item.unknown.push(element.keep()),
+rest |out| {
+    let prim = out.prim;
+    out.field("ParentID", &prim);
+    out.field("ParentPartID", &prim);
+    out.kept(&item.unknown);
+});
 
 impl Part {
+    /// `prim` is at `index` in `object`.
+    pub fn of(object: &Object, index: usize, prim: &Prim) -> Self {
+        let (is_root, linked) = (index == 0, object.prims().len() > 1);
+        let mut prim = prim.clone();
+        let mut extras = or_default(prim.extras.take());
+        Self {
+            link_number: index as i32 + i32::from(linked),
+            parent: if is_root { LocalId(0) } else { object.root().local_id },
+            group_position: object.position(),
+            offset_position: if is_root { Vec3::ZERO } else { prim.position },
+            scale: Some(prim.scale),
+            shape: Shape::take_from(&mut prim, &mut extras),
+            text: or_default(prim.hover_text.take()),
+            sound: or_default(prim.sound.take()),
+            sit: or_default(prim.sit_target.take()),
+            sale: or_default(prim.sale.take()),
+            physics: or_default(prim.physics.take()),
+            extras,
+            prim,
+        }
+    }
+
     pub fn into_root(mut self, notes: &mut Notes<'_>) -> Prim {
         self.prim.position = self.group_position;
         self.into_prim(notes)
@@ -180,6 +216,10 @@ impl Part {
         }
         bounded
     }
+}
+
+fn or_default<T: Default>(group: Option<Box<T>>) -> T {
+    group.map(|group| *group).unwrap_or_default()
 }
 
 fn unless_default<T: Default + PartialEq>(group: T) -> Option<Box<T>> {

@@ -1,11 +1,12 @@
 //! The `Shape` element of a prim.
 
-use super::Notes;
 use super::extra_params::Features;
 use super::value::{parsed, record};
+use super::{Notes, Writer};
 use crate::warnings::quoted;
 use crate::{Prim, PrimExtras, PrimShape, UnknownElement};
 use glam::Vec3;
+use std::mem::take;
 
 #[derive(Default)]
 pub struct Shape {
@@ -70,12 +71,16 @@ record!(Shape, |shape| {
     "FlexiEntry" => shape.features.flexible,
     "LightEntry" => shape.features.light,
     "SculptEntry" => shape.features.sculpted,
-    "Media" => shape.media,
-    "MatOvrd" => shape.material_overrides,
+    "Media" => shape.media => if_set,
+    "MatOvrd" => shape.material_overrides => if_set,
 }
 // A copy of the sculpt's asset, and a constant 1.
 derived "SculptData" | "LightColorA",
-unknown |element| shape.unknown.push(element.keep()));
+unknown |element| shape.unknown.push(element.keep()),
+rest |out| {
+    out.plain("LightColorA", 1);
+    out.kept(&shape.unknown);
+});
 
 /// The low half of `ProfileCurve` by name, which wins over the number.
 #[derive(Default)]
@@ -97,12 +102,36 @@ fn choice(text: &str, names: &[&str], step: usize) -> Option<u8> {
     found.map(|(value, _)| value)
 }
 
+fn write_choice(out: &mut Writer, name: &str, names: &[&str], index: Option<u8>) {
+    if let Some(choice) = index.and_then(|index| names.get(usize::from(index))) {
+        out.plain(name, choice);
+    }
+}
+
 parsed! {
-    Profile, "a profile", |text| Some(Profile(Some(choice(text, &PROFILES, 1)?)));
-    Hollow, "a hollow's shape", |text| Some(Hollow(Some(choice(text, &HOLLOWS, 16)?)));
+    Profile, "a profile", |text| Some(Profile(Some(choice(text, &PROFILES, 1)?))),
+        |out, name, profile| write_choice(out, name, &PROFILES, profile.0);
+    Hollow, "a hollow's shape", |text| Some(Hollow(Some(choice(text, &HOLLOWS, 16)?))),
+        |out, name, hollow| write_choice(out, name, &HOLLOWS, hollow.0.map(|value| value / 16));
 }
 
 impl Shape {
+    pub fn take_from(prim: &mut Prim, extras: &mut PrimExtras) -> Self {
+        Self {
+            scale: None,
+            form: prim.shape,
+            profile: Profile(Some(prim.shape.profile_curve & 0x0f)),
+            hollow: Hollow(Some(prim.shape.profile_curve & 0xf0)),
+            texture_entry: take(&mut prim.texture_entry),
+            features: Features::of(&prim.extra_params),
+            extra_params: take(&mut prim.extra_params),
+            last_attach_point: extras.last_attach_point,
+            media: take(&mut extras.face_media),
+            material_overrides: take(&mut extras.material_overrides),
+            unknown: take(&mut extras.unknown_shape),
+        }
+    }
+
     pub fn move_into(self, prim: &mut Prim, extras: &mut PrimExtras, notes: &mut Notes<'_>) {
         let curve = self.form.profile_curve;
         let profile_curve =

@@ -222,3 +222,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn objects_in_inventory_come_back_with_their_offsets() {
+    let at = |x| Prim::new_box(LocalId(1), AgentId::random(), Vec3::new(x, 9.0, 30.0), Vec3::ONE);
+    let child = Prim { name: " <é>\r\n&\u{1}".into(), position: Vec3::Z, ..at(0.0) };
+    let pair = [Object::linked(at(10.0), vec![child]), Object::new(at(14.0))];
+    assert_eq!(read_asset(&write_asset(&pair[..1]).unwrap()).unwrap(), pair[..1]);
+
+    let xml = write_asset(&pair).unwrap();
+    assert!(xml.starts_with(br#"<CoalescedObject x="5" y="1" z="2">"#));
+    let read = read_asset(&xml).unwrap();
+    let offsets: Vec<_> = read.iter().map(Object::position).collect();
+    assert_eq!(offsets, [Vec3::splat(0.5), Vec3::new(4.5, 0.5, 0.5)]);
+    assert_eq!(read[0].prims()[1], pair[0].prims()[1]);
+    assert!(write_asset([]).is_err() && read_asset(b"<CoalescedObject/>").is_err());
+}

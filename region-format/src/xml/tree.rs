@@ -80,10 +80,19 @@ pub fn with_root<T>(
     name: &'static str,
     read: impl FnOnce(Element<'_>) -> T,
 ) -> Result<T, XmlError> {
+    with_any_root(bytes, name, |root| (root.name() == name).then(|| read(root)))
+}
+
+/// The same, where `read` judges the root's name: `None` says that it is not a `name` document.
+pub fn with_any_root<T>(
+    bytes: &[u8],
+    name: &'static str,
+    read: impl FnOnce(Element<'_>) -> Option<T>,
+) -> Result<T, XmlError> {
     // OpenSimulator writes UTF-8 whatever its declaration says, and reads it so.
     let text = String::from_utf8_lossy(bytes);
     match Element::split(&parse(text.trim_start_matches('\u{feff}'))?) {
-        Some((root, [])) if root.name() == name => Ok(read(root)),
+        Some((root, [])) => read(root).ok_or(XmlError::WrongRoot(name)),
         _ => Err(XmlError::WrongRoot(name)),
     }
 }
