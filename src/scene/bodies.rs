@@ -43,6 +43,7 @@ impl Scene {
     pub fn add_object(&mut self, object: Arc<Object>) -> ObjectSlot {
         self.reserve_local_ids(&object);
         let slot = self.objects.insert(object);
+        self.tally.recount(&self.land, &self.objects, slot);
         self.embody(slot);
         self.revision.0 += 1;
         slot
@@ -54,6 +55,7 @@ impl Scene {
             return None;
         }
         let object = self.objects.remove(slot)?;
+        self.tally.recount(&self.land, &self.objects, slot);
         self.physics.remove_object(slot.0);
         self.held.remove(&slot);
         self.revision.0 += 1;
@@ -91,6 +93,7 @@ impl Scene {
         }
         self.reserve_local_ids(&object);
         self.objects.replace(slot, object);
+        self.tally.recount(&self.land, &self.objects, slot);
         self.embody(slot);
         self.revision.0 += 1;
         Ok(())
@@ -219,6 +222,7 @@ impl Scene {
         self.physics.step(seconds);
         for &(key, state) in self.physics.moved() {
             self.objects.set_motion(ObjectSlot(key), state);
+            self.tally.recount(&self.land, &self.objects, ObjectSlot(key));
         }
         self.revision.0 += u64::from(!self.physics.moved().is_empty());
     }

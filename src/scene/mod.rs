@@ -145,8 +145,9 @@ impl Scene {
     pub fn set_parcels(&mut self, parcels: Vec<Parcel>) {
         let land = self.land.succeeded_by(self.size(), parcels);
         if !land.has_borders_of(&self.land) {
-            self.tally = land::Tally::default();
-            self.objects.table().iter().for_each(|(_, object)| self.tally.add(&land, object));
+            for (slot, _) in self.objects.table().iter() {
+                self.tally.recount(&land, &self.objects, slot);
+            }
         }
         self.land = land;
         self.revision.0 += 1;

@@ -1,17 +1,28 @@
 //! How many prims each parcel holds, and may hold. Kept as objects come and go, never by a scan.
 
 use super::Land;
-use crate::scene::Scene;
+use crate::scene::{ObjectSlot, Objects, Scene};
 use glam::Vec3;
-use region_format::{AgentId, GroupId, Object, Parcel};
+use region_format::{AgentId, GroupId, Parcel};
 use std::collections::{BTreeMap, HashMap};
 
 /// For each 256 m square of a region whose file sets no `MaxPrims`.
 const PRIMS_PER_STANDARD_REGION: u32 = 45_000;
 
-/// By the parcel's local id, then by the objects' owner and group.
 #[derive(Default)]
-pub struct Tally(HashMap<i32, HashMap<(AgentId, GroupId), u32>>);
+pub struct Tally {
+    /// By the parcel's local id, then by the objects' owner and group.
+    sums: HashMap<i32, HashMap<(AgentId, GroupId), u32>>,
+    /// What each object has added to the sums.
+    by_slot: Vec<Option<Counted>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Counted {
+    parcel: i32,
+    holder: (AgentId, GroupId),
+    prims: u32,
+}
 
 /// Whose an object is, as its parcel sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,24 +55,31 @@ impl Holder {
 }
 
 impl Tally {
-    /// An object counts where its root is.
-    pub fn add(&mut self, land: &Land, object: &Object) {
-        let (root, parcel) = (object.root(), land.at(object.position()).local_id);
-        let count = self.0.entry(parcel).or_default().entry((root.owner, root.group)).or_default();
-        *count += object.prims().len() as u32;
-    }
-
-    pub fn remove(&mut self, land: &Land, object: &Object) {
-        let (root, parcel) = (object.root(), land.at(object.position()).local_id);
-        let (counts, key) = (self.0.entry(parcel).or_default(), (root.owner, root.group));
-        let left = counts.remove(&key).unwrap_or(0).saturating_sub(object.prims().len() as u32);
-        if left > 0 {
-            counts.insert(key, left);
+    /// Takes in whatever has become of the slot. An object counts where its root is, unless worn.
+    pub fn recount(&mut self, land: &Land, objects: &Objects, slot: ObjectSlot) {
+        let object = objects.get(slot).filter(|_| objects.wearing(slot).is_none());
+        let now = object.zip(objects.table().motion(slot)).map(|(object, motion)| Counted {
+            parcel: land.at(motion.position).local_id,
+            holder: (object.root().owner, object.root().group),
+            prims: object.prims().len() as u32,
+        });
+        self.by_slot.resize(self.by_slot.len().max(slot.index() + 1), None);
+        let before = std::mem::replace(&mut self.by_slot[slot.index()], now);
+        if before == now {
+            return;
+        }
+        if let Some(Counted { parcel, holder, prims }) = before {
+            let sums = self.sums.entry(parcel).or_default();
+            let left = sums.remove(&holder).unwrap_or(prims) - prims;
+            sums.extend((left > 0).then_some((holder, left)));
+        }
+        if let Some(Counted { parcel, holder, prims }) = now {
+            *self.sums.entry(parcel).or_default().entry(holder).or_default() += prims;
         }
     }
 
     fn on(&self, parcel: &Parcel) -> impl Iterator<Item = (&(AgentId, GroupId), &u32)> {
-        self.0.get(&parcel.local_id).into_iter().flatten()
+        self.sums.get(&parcel.local_id).into_iter().flatten()
     }
 }
 

@@ -77,6 +77,9 @@ fn prims_are_counted_by_holder_through_changes_and_held_to_the_owners_share() {
     });
     assert!(scene.has_room_for(here, 1) && !scene.has_room_for(here, 2));
     assert!(scene.has_room_for(Vec3::ONE, 252) && !scene.has_room_for(Vec3::ONE, 253));
+    scene.edit_object(slots[1], |object| object.root_mut().position = Vec3::ONE).unwrap();
+    assert!(scene.has_room_for(here, 2));
+    scene.edit_object(slots[1], |object| object.root_mut().position = here).unwrap();
     scene.remove_object(slots[2]);
     let counts = |world: &mut World| {
         let data = select(world, two, [80.0; 4]);
