@@ -21,3 +21,4 @@ mod scenery;
 mod serving;
 mod sitting;
 mod social;
+mod teleport;

@@ -6,6 +6,7 @@ use crate::services::{Appearance, Arrival, NewAgent, Preferences, Refusal, Servi
 use crate::viewer::Session;
 use crate::viewer::topics::{appearance, estate, groups};
 use glam::Vec3;
+use region_format::AgentId;
 use std::sync::Arc;
 
 /// Until the viewer tells its own.
@@ -98,7 +99,7 @@ impl Region {
         if others >= self.agent_limit() as usize && !self.scene.goes_anywhere(agent.id, standing) {
             return Err(Refusal(format!("{name} is full.")));
         }
-        let place = self.route(agent, standing, wanted)?;
+        let (position, facing) = self.route(agent.id, standing, agent.arrival, wanted)?;
         if papers.session_is_stale {
             return Err(Refusal("Your session has ended. Please log in again.".into()));
         }
@@ -107,42 +108,42 @@ impl Region {
         if code_is_taken {
             return Err(Refusal("Your circuit code is in use. Please log in again.".into()));
         }
-        Ok(place)
+        Ok((position, facing.unwrap_or(agent.look_at)))
     }
 
-    /// By the telehub if there is one, and otherwise by the parcels' own rules.
-    fn route(
+    /// By the telehub if there is one, and otherwise by the parcels' own rules. Gives the place, and
+    /// the way to face if a landing point says so.
+    pub fn route(
         &self,
-        agent: &NewAgent,
+        agent: AgentId,
         standing: &Standing,
+        arrival: Arrival,
         wanted: Vec3,
-    ) -> Result<(Vec3, Vec3), Refusal> {
+    ) -> Result<(Vec3, Option<Vec3>), Refusal> {
         let (scene, name) = (&self.scene, &self.local.info.name);
         let landings = scene.telehub_landings();
-        if !landings.is_empty() && !scene.goes_anywhere(agent.id, standing) {
-            let is_open = |at: &Vec3| scene.barrier_at(agent.id, standing, *at).is_none();
+        if !landings.is_empty() && !scene.goes_anywhere(agent, standing) {
+            let is_open = |at: &Vec3| scene.barrier_at(agent, standing, *at).is_none();
             let nearer = |a: &Vec3, b: &Vec3| a.distance(wanted).total_cmp(&b.distance(wanted));
             let nearest = landings.into_iter().filter(is_open).min_by(nearer).ok_or_else(|| {
                 Refusal(format!("The land at the telehub of {name} is closed to you."))
             })?;
-            return Ok((self.within_borders(nearest), agent.look_at));
+            return Ok((self.within_borders(nearest), None));
         }
         let allowed = |at| {
-            let place = scene.nearest_allowed(agent.id, standing, at);
+            let place = scene.nearest_allowed(agent, standing, at);
             place.ok_or_else(|| Refusal(format!("Every parcel of {name} is closed to you.")))
         };
         let place = allowed(wanted)?;
         // Those who come back to where they were, or go home, are not sent to a landing point.
-        let is_visit = matches!(agent.arrival, Arrival::Chosen | Arrival::Default);
-        match scene.landing_point(agent.id, standing, place).filter(|_| is_visit) {
-            Some((point, facing)) => {
-                Ok((allowed(self.within_borders(point))?, facing.unwrap_or(agent.look_at)))
-            }
-            None => Ok((place, agent.look_at)),
+        let is_visit = matches!(arrival, Arrival::Chosen | Arrival::Default);
+        match scene.landing_point(agent, standing, place).filter(|_| is_visit) {
+            Some((point, facing)) => Ok((allowed(self.within_borders(point))?, facing)),
+            None => Ok((place, None)),
         }
     }
 
-    fn within_borders(&self, position: Vec3) -> Vec3 {
+    pub fn within_borders(&self, position: Vec3) -> Vec3 {
         let side = self.scene.size().metres() as f32;
         let wanted = if position.is_finite() { position } else { Vec3::new(side, side, 0.0) / 2.0 };
         let inside = |metres: f32| metres.clamp(EDGE_METRES, side - EDGE_METRES);

@@ -33,6 +33,7 @@ mod search;
 mod sitting;
 mod sounds;
 pub mod stats;
+mod teleport;
 
 use super::Region;
 use super::caps::Capability;
@@ -68,6 +69,7 @@ pub fn handlers() -> Handlers {
     search::register(&mut handlers);
     sitting::register(&mut handlers);
     sounds::register(&mut handlers);
+    teleport::register(&mut handlers);
     handlers
 }
 
