@@ -2,6 +2,7 @@
 
 mod appearance;
 mod arrival;
+mod assets;
 pub mod binary;
 mod bodies;
 mod commands;
@@ -9,6 +10,7 @@ mod durability;
 mod estates;
 mod everyday;
 mod expression;
+mod firestorm;
 mod groups;
 pub mod harness;
 mod inventory;
