@@ -2,6 +2,7 @@
 
 use crate::binary;
 use crate::harness::{GROUND, PASSWORD, Plan, World};
+use crate::scenery::village;
 use glam::Vec3;
 use heartland::net::http::Request;
 use heartland::net::{Category, Circuit};
@@ -11,6 +12,7 @@ use heartland::protocol::{CircuitCode, xmlrpc};
 use heartland::scene::locomotion::Gait;
 use heartland::services::Password;
 use region_format::{AgentId, LocalId, Object, Prim};
+use std::collections::BTreeSet;
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -56,6 +58,23 @@ fn v26_each_region_answers_one_socket_from_the_pair_that_it_advertised() {
 }
 
 #[test]
+fn v49_the_cache_id_outlasts_a_restart_and_so_do_local_ids_and_crcs() {
+    let visit = |world: &mut World| {
+        let one = world.enter("Test One", 100.0, 100.0);
+        world.run(5.0);
+        let updates = world[one].all::<ObjectUpdateCompressed>().into_iter();
+        // Each begins with the prim's id, local id, kind, state and CRC.
+        let heads = updates.flat_map(|it| it.object_data).map(|block| block.data[..26].to_vec());
+        let cache = world[one].last::<RegionHandshake>().unwrap().region_info.cache_id;
+        (cache, heads.collect::<BTreeSet<_>>())
+    };
+    let mut world = Plan::alpha(256).content(village).start();
+    let before = visit(&mut world);
+    assert!(before.1.len() > 100);
+    assert_eq!(visit(&mut world.restart()), before);
+}
+
+#[test]
 fn v62_faces_that_use_the_eleven_bakes_reach_the_viewer_unchanged() {
     let use_bake: [u128; 11] = [
         0x5a9f4a74_30f2_821c_b88d_70499d3e7183,
@@ -84,6 +103,26 @@ fn v62_faces_that_use_the_eleven_bakes_reach_the_viewer_unchanged() {
     for entry in entries {
         let mut messages = world[one].messages.iter();
         assert!(messages.any(|(_, blocks)| blocks.windows(entry.len()).any(|it| it == entry)));
+    }
+}
+
+#[test]
+fn v74_the_wearables_of_imported_accounts_are_served_at_their_usual_ids() {
+    let mut world = World::default();
+    let one = world.enter("Test One", 9.0, 9.0);
+    let assets = world.capability(one, "ViewerAsset").unwrap();
+    let queries = [
+        "bodypart_id=66c41e39-38f9-f75a-024e-585989bfab73",
+        "bodypart_id=77c41e39-38f9-f75a-024e-585989bbabbb",
+        "bodypart_id=d342e6c0-b9d2-11dc-95ff-0800200c9a66",
+        "bodypart_id=4bb6fa4d-1cd2-498a-a84c-95c1a0e745a7",
+        "clothing_id=00000000-38f9-1111-024e-222222111110",
+        "clothing_id=00000000-38f9-1111-024e-222222111120",
+    ];
+    for (kind, query) in queries.into_iter().enumerate() {
+        let answer = world.http(Request::new("GET", &format!("{assets}/?{query}")));
+        let text = String::from_utf8_lossy(&answer.body);
+        assert!(text.contains(&format!("\ntype {kind}\n")), "{query}: {text}");
     }
 }
 

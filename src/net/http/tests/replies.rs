@@ -147,3 +147,11 @@ fn shutting_down_settles_every_open_request() {
     assert_eq!(statuses(&peer.read()), [502, 200, 503]);
     assert_eq!(peer.connection.phase(), Phase::Lingering);
 }
+
+#[test]
+fn v21_an_idle_event_queue_answers_502_after_ten_seconds_and_within_sixty() {
+    let (mut peer, queue) = (Peer::new(), crate::viewer::caps::EventQueue::default());
+    queue.poll(0, peer.hold());
+    assert_eq!(peer.wait(seconds(11)), "");
+    assert_eq!(statuses(&peer.wait(seconds(44))), [502]);
+}
