@@ -1,6 +1,7 @@
 //! Giving items and folders.
 
 use super::*;
+use heartland::services::Mute;
 use improved_instant_message::MessageBlock;
 
 fn message(
@@ -107,4 +108,15 @@ fn a_folder_waits_for_somebody_who_is_offline() {
     done(&mut world, three, &answer);
     let trash = system(&world, taker, 14);
     assert_eq!(fetch(&mut world, three, trash)["categories"][0]["category_id"], offered.id.into());
+}
+
+#[test]
+fn one_who_is_blocked_cannot_give() {
+    let (mut world, one, two) = start();
+    let (giver, taker) = (world[one].agent, world[two].agent);
+    let block = Mute { id: giver.0, name: "Test One".into(), kind: 1, exceptions: 0 };
+    world.services().mutes.set(taker, &block).unwrap();
+    let item = new_item(&world, giver, system(&world, giver, 7), Mask::COPY);
+    let request = offer(&world, one, taker, &[(7, item.id.0)]);
+    refused(&mut world, one, &request, "not taking");
 }

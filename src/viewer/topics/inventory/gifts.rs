@@ -5,7 +5,7 @@ use super::rights::{handed_over, require};
 use super::{tell_changed, tell_removed};
 use crate::services::{Change, Folder, FolderType, InstantMessage, Item, Refusal, Services};
 use crate::services::{no_such_folder, no_such_item};
-use crate::viewer::topics::messaging::{Delivery, deliver};
+use crate::viewer::topics::messaging::{Delivery, check_recipient, deliver};
 use crate::viewer::{Handled, Region, Simulator};
 use region_format::{AgentId, AssetType, FolderId, ItemId, PermissionMask};
 use std::collections::{HashSet, VecDeque};
@@ -48,6 +48,8 @@ fn give(simulator: &Simulator, mut message: InstantMessage) -> Result<Given, Ref
     if from == to || services.accounts.by_id(to)?.is_none() {
         return Err(Refusal("A gift must go to another person.".into()));
     }
+    // Or one who is blocked could still fill their inventory.
+    check_recipient(services, &message)?;
     let entries = message.bucket.as_chunks::<ENTRY_BYTES>().0.iter();
     let mut entries = entries.map(|[kind, id @ ..]| (kind.cast_signed(), Uuid::from_bytes(*id)));
     let (kind, id) = entries.next().ok_or_else(no_such_item)?;
