@@ -90,7 +90,8 @@ fn v40_the_ground_is_served_even_while_the_persons_other_requests_wait() {
     let ground = world[guest].last::<RegionHandshake>().unwrap().region_info;
     let (agent, (release, held)) = (world[guest].agent, crossbeam::channel::bounded::<()>(0));
     world.region().session(agent).unwrap().lane.run(move || _ = held.recv()).unwrap();
-    let RegionInfo { terrain_detail0, terrain_detail1, terrain_detail2, terrain_detail3, .. } = ground;
+    let RegionInfo { terrain_detail0, terrain_detail1, terrain_detail2, terrain_detail3, .. } =
+        ground;
     for id in [terrain_detail0, terrain_detail1, terrain_detail2, terrain_detail3] {
         for (kind, status) in [("texture", 200), ("material", 404)] {
             let answer = world.begin_http(Request::new("GET", &format!("{cap}/?{kind}_id={id}")));
@@ -161,7 +162,8 @@ fn a_transfer_larger_than_the_circuits_queue_is_paced_and_can_be_aborted() {
     let (mut world, guest) = visit();
     let id = store(&world, AssetType::MESH, &bytes(6 << 20));
     let params = id.0.as_bytes().to_vec();
-    let transfer_info = transfer_request::TransferInfo { source_type: 2, params, ..Default::default() };
+    let transfer_info =
+        transfer_request::TransferInfo { source_type: 2, params, ..Default::default() };
     world[guest].send(&TransferRequest { transfer_info });
     world.until("some of it", |world| world[guest].all::<TransferPacket>().len() > 20);
     world[guest].send(&TransferAbort::default());
@@ -210,7 +212,8 @@ fn a_script_in_a_prim_is_read_only_by_one_who_may_edit_both() {
     };
     let inventory = vec![script(open, PermissionMask::FULL), script(locked, PermissionMask::COPY)];
     let prim = Prim { id: prim_id, inventory, ..Prim::default() };
-    let mut world = Plan::alpha(256).content(|content| content.objects.push(Object::new(prim).into())).start();
+    let mut world =
+        Plan::alpha(256).content(|content| content.objects.push(Object::new(prim).into())).start();
     world.services().assets.store(&Asset::new(asset, AssetType::LSL_TEXT, b"text".into())).unwrap();
     let [owner, other] = ["Test One", "Test Two"].map(|name| world.enter(name, 128.0, 128.0));
 

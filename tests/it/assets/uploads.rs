@@ -39,7 +39,8 @@ struct Upload {
 
 impl Upload {
     fn new(world: &World, guest: Guest) -> Self {
-        let (transaction, secret) = (Uuid::new_v4(), world[guest].login["secure_session_id"].as_uuid());
+        let (transaction, secret) =
+            (Uuid::new_v4(), world[guest].login["secure_session_id"].as_uuid());
         let hash = Md5::digest([transaction.into_bytes(), secret.into_bytes()].concat());
         Self { guest, transaction, asset: AssetId(Uuid::from_bytes(hash.into())) }
     }
@@ -155,4 +156,24 @@ fn waiting_transactions_are_bounded_and_abandoned_ones_are_dropped() {
     assert!(world[guest].last::<AlertMessage>().is_some() && stored.is_empty());
     assert!(uploads[0].claim(&mut world).is_empty());
     assert!(!world.services().assets.exists(uploads[0].asset).unwrap());
+}
+
+#[test]
+fn bakes_that_come_over_the_circuit_are_served_and_do_not_pile_up() {
+    let (mut world, guest) = visit();
+    let uploads: Vec<_> = (0..30).map(|_| Upload::new(&world, guest)).collect();
+    for upload in &uploads {
+        let asset_block = asset_upload_request::AssetBlock {
+            transaction_id: upload.transaction,
+            r#type: AssetType::TEXTURE.0,
+            store_local: true,
+            asset_data: b"baked".into(),
+            ..Default::default()
+        };
+        world[guest].send(&AssetUploadRequest { asset_block });
+        world.run(0.2);
+        assert!(upload.succeeded(&world));
+    }
+    let is_kept = |upload: &Upload| world.services().assets.get(upload.asset).unwrap().is_some();
+    assert!(uploads.iter().map(is_kept).eq((0..30).map(|number| number >= 30 - 22)));
 }

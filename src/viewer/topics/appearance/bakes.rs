@@ -32,12 +32,21 @@ fn offer(call: &Call) -> Answer {
                 format!("A baked texture may have {limit} MB at most."),
             ));
         }
-        let (services, agent, id) =
-            (&call.simulator.services, call.session.agent, AssetId::random());
-        prune(services, agent, SPARE_BAKES - 1)?;
-        services.bakes.add(agent, id, &data)?;
+        let id = AssetId::random();
+        keep_bake(&call.simulator.services, call.session.agent, id, &data)?;
         Ok(llsd_response(&llsd_map! { "state" => "complete", "new_asset" => id }))
     })
+}
+
+/// Stores a new bake in place of the oldest spare one.
+pub fn keep_bake(
+    services: &Services,
+    agent: AgentId,
+    id: AssetId,
+    data: &[u8],
+) -> ServiceResult<()> {
+    prune(services, agent, SPARE_BAKES - 1)?;
+    services.bakes.add(agent, id, data)
 }
 
 /// Keeps the bakes of the stored appearance, and this many of the newest others.

@@ -3,7 +3,7 @@
 mod bakes;
 mod wearables;
 
-pub use bakes::CAPABILITY;
+pub use bakes::{CAPABILITY, keep_bake};
 
 use crate::protocol::messages::AgentSetAppearance;
 use crate::protocol::texture_entry::{self, FACES};

@@ -8,6 +8,7 @@ use crate::protocol::messages::{AlertMessage, AssetUploadComplete, AssetUploadRe
 use crate::protocol::messages::{alert_message, asset_upload_complete, request_xfer};
 use crate::services::{Refusal, Services};
 use crate::viewer::dispatch::Handlers;
+use crate::viewer::topics::appearance::keep_bake;
 use crate::viewer::{Handled, Region};
 use md5::{Digest, Md5};
 use region_format::{AgentId, Asset, AssetId, AssetType};
@@ -172,8 +173,9 @@ fn accept(region: &mut Region, agent: AgentId, asset: Asset, is_bake: bool) -> H
         resume_claims(region, agent, asset.id, Some(asset))
     } else if is_bake {
         // No item will name it.
-        let store = move |services: &Services| Ok(services.assets.store(&asset)?);
-        region.with_services(agent, store, |_, _| Ok(()))
+        region.change_services(agent, move |services| {
+            keep_bake(services, agent, asset.id, &asset.data)
+        })
     } else {
         transactions.hold(asset, now)
     }
