@@ -21,6 +21,7 @@ const PUBLIC_FLAGS: PrimFlags = PrimFlags::PHYSICS
     .union(PrimFlags::TOUCH)
     .union(PrimFlags::MONEY)
     .union(PrimFlags::PHANTOM)
+    .union(PrimFlags::JOINT_WHEEL) // Viewers read it as "show in search".
     .union(PrimFlags::ALLOW_INVENTORY_DROP)
     .union(PrimFlags::TEMPORARY_ON_REZ);
 
@@ -62,7 +63,7 @@ pub struct EncodedBody {
 
 pub struct EncodedPrim {
     pub changed_at: Stamp,
-    local_id: LocalId,
+    pub local_id: LocalId,
     flags: PrimFlags,
     form: Form,
     start: u32,

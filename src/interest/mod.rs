@@ -112,6 +112,17 @@ impl Interest {
         }
     }
 
+    /// Has the viewer select an object that it has just made, when it gets it.
+    pub fn select_when_sent(&mut self, root: LocalId) {
+        let waiting = &mut self.objects.to_select;
+        waiting.drain(..waiting.len().saturating_sub(MAX_BLOCKS));
+        waiting.push(root);
+    }
+
+    pub fn note_selected(&mut self, prims: &[LocalId]) {
+        self.objects.to_select.retain(|root| !prims.contains(root));
+    }
+
     /// Brings the viewer as near to the present as its throttles allow. It must be called once
     /// after every [`Catalogue::update`], between the circuit's `flush` and its `finish`.
     pub fn serve(

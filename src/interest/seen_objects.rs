@@ -9,7 +9,7 @@ use crate::net::{Category, Transmit};
 use crate::protocol::messages::ImprovedTerseObjectUpdate;
 use crate::protocol::{Message, zero_code};
 use crate::scene::{ObjectSlot, Presence, Scene, Standing};
-use region_format::LocalId;
+use region_format::{LocalId, PrimFlags};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -38,6 +38,8 @@ pub struct SeenObjects {
     searched_from: Option<Eye>,
     /// What the flags that the viewer has were worked out from.
     standing: Standing,
+    /// New roots that the viewer is to select, until it says that it has.
+    pub to_select: Vec<LocalId>,
     plain: Vec<u8>,
     coded: Vec<u8>,
 }
@@ -255,6 +257,8 @@ impl SeenObjects {
             let rights = encoded.terms.as_flags(viewer.agent, &viewer.standing);
             let prims = encoded.prims.iter().enumerate().skip(next_prim);
             for (next_prim, prim) in prims.filter(|(_, prim)| prim.changed_at > had) {
+                let mut rights = rights;
+                rights.set(PrimFlags::CREATE_SELECTED, self.to_select.contains(&prim.local_id));
                 let kind = encoded.block(prim, rights, &mut self.plain);
                 self.coded.clear();
                 zero_code::encode(&self.plain, &mut self.coded);

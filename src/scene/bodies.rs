@@ -44,6 +44,7 @@ impl Scene {
         self.reserve_local_ids(&object);
         let slot = self.objects.insert(object);
         self.tally.recount(&self.land, &self.objects, slot);
+        self.note_lifetime(slot);
         self.embody(slot);
         self.revision.0 += 1;
         slot
@@ -94,12 +95,13 @@ impl Scene {
         self.reserve_local_ids(&object);
         self.objects.replace(slot, object);
         self.tally.recount(&self.land, &self.objects, slot);
+        self.note_lifetime(slot);
         self.embody(slot);
         self.revision.0 += 1;
         Ok(())
     }
 
-    fn check(&self, slot: ObjectSlot, object: &Object) -> Result<(), BadEdit> {
+    pub(super) fn check(&self, slot: ObjectSlot, object: &Object) -> Result<(), BadEdit> {
         let (mut ids, mut local_ids) = (HashSet::new(), HashSet::new());
         for prim in object.prims() {
             let homes = [self.objects.slot_of(prim.local_id), self.objects.slot_of_id(prim.id)];
@@ -228,7 +230,7 @@ impl Scene {
     }
 }
 
-fn is_physical(object: &Object) -> bool {
+pub(super) fn is_physical(object: &Object) -> bool {
     object.root().flags.contains(PrimFlags::PHYSICS)
 }
 

@@ -6,6 +6,7 @@ mod attachments;
 mod autopilot;
 mod avatar;
 mod bodies;
+pub mod building;
 mod calendar;
 mod estate;
 pub mod land;
@@ -30,6 +31,7 @@ pub use estate::{EstateList, ListError};
 pub use land::Land;
 pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, ObjectRights, ObjectTerms, Officer};
+pub use permissions::{Right, Whose};
 pub use permissions::{for_next_owner, for_next_owner_of_object, may_read_own, narrowed};
 pub use presence::{Presence, Presences, Role};
 pub use seats::{CannotSit, Seat, Sitting};
@@ -54,6 +56,8 @@ pub struct Scene {
     land: Land,
     /// The region file's `MaxPrims`.
     pub stated_max_prims: Option<u32>,
+    pub size_limits: building::SizeLimits,
+    workshop: building::Workshop,
     tally: land::Tally,
     expulsions: Vec<land::Expulsion>,
     calendar: calendar::Calendar,
@@ -84,6 +88,8 @@ impl Scene {
             settings: Arc::new(settings),
             land: Land::new(terrain.size(), parcels),
             stated_max_prims: None,
+            size_limits: building::SizeLimits::default(),
+            workshop: building::Workshop::default(),
             tally: land::Tally::default(),
             expulsions: Vec::new(),
             calendar: calendar::Calendar::today(),

@@ -1,7 +1,7 @@
 //! A person's rank and groups, which permissions go by.
 
-use region_format::GroupId;
 pub use region_format::GroupPowers;
+use region_format::{AgentId, GroupId};
 
 /// Account and god levels from this one up are a god's.
 pub const GOD_LEVEL: u8 = 200;
@@ -13,6 +13,8 @@ pub struct Standing {
     pub god_level: u8,
     pub groups: Vec<GroupMembership>,
     pub active_group: Option<GroupId>,
+    /// The friends who let them modify their objects.
+    pub trusted_by: Vec<AgentId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

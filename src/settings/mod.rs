@@ -26,6 +26,14 @@ pub struct Settings {
     pub physics_enabled: bool,
     pub physical_prims: bool,
     pub collidable_prims: bool,
+    #[serde(deserialize_with = "least_size")]
+    pub min_prim_size: f32,
+    #[serde(deserialize_with = "within::<_, 1, 4096>")]
+    pub max_prim_size: f32,
+    #[serde(deserialize_with = "least_size")]
+    pub min_physical_prim_size: f32,
+    #[serde(deserialize_with = "within::<_, 1, 4096>")]
+    pub max_physical_prim_size: f32,
     /// A viewer that asks to see further gets this.
     #[serde(deserialize_with = "within::<_, 32, 8192>")]
     pub max_draw_distance: f32,
@@ -63,6 +71,10 @@ impl Default for Settings {
             physics_enabled: true,
             physical_prims: true,
             collidable_prims: true,
+            min_prim_size: 0.001,
+            max_prim_size: 256.0,
+            min_physical_prim_size: 0.01,
+            max_physical_prim_size: 64.0,
             max_draw_distance: 512.0,
             whisper_distance: 10.0,
             say_distance: 20.0,
@@ -112,6 +124,11 @@ fn viewer_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::E
         return Err(Error::custom("an empty name would stand for every viewer"));
     }
     Ok(names)
+}
+
+fn least_size<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+    let metres = f32::deserialize(input).ok().filter(|metres| (0.001..=0.5).contains(metres));
+    metres.ok_or_else(|| Error::custom("must be a number from 0.001 to 0.5, unquoted"))
 }
 
 fn whole<'de, D: Deserializer<'de>, const MIN: u16, const MAX: u16>(

@@ -44,6 +44,17 @@ messages! {
         };
     }
 
+    ObjectPosition in object_position = Medium(4), ZERO_CODED,
+    from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+        many object_data: ObjectData { object_local_id: LocalId, position: Vec3 };
+    }
+
+    ObjectScale in object_scale = Low(92), ZERO_CODED, from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+        many object_data: ObjectData { object_local_id: LocalId, scale: Vec3 };
+    }
+
     ObjectRotation in object_rotation = Low(93), ZERO_CODED, from agent_data(agent_id, session_id) {
         one agent_data: AgentData;
         many object_data: ObjectData { object_local_id: LocalId, rotation: Quat };

@@ -4,8 +4,14 @@ use crate::protocol::field::take;
 use region_format::AssetId;
 use std::iter;
 
+const FLEXIBLE: u16 = 0x10;
+const LIGHT: u16 = 0x20;
 const SCULPT: u16 = 0x30;
+const PROJECTOR: u16 = 0x40;
 const MESH: u16 = 0x60;
+const EXTENDED_MESH: u16 = 0x70;
+const RENDER_MATERIAL: u16 = 0x80;
+const REFLECTION_PROBE: u16 = 0x90;
 const SCULPT_TYPE_MESH: u8 = 5;
 const HEADER: usize = 6;
 /// The size of the viewer's buffer for one entry.
@@ -35,6 +41,39 @@ pub(super) fn put(out: &mut Vec<u8>, params: &[u8], room: usize) {
             out[start] += 1;
         }
     }
+}
+
+/// `params` with the entry of one kind set, or removed. `None` if viewers could not read the
+/// entry, or if a full update has no room for the result.
+pub fn with_extra_param(params: &[u8], kind: u16, data: Option<&[u8]>) -> Option<Vec<u8>> {
+    let same = |other| other == kind || matches!((kind, other), (SCULPT, MESH) | (MESH, SCULPT));
+    let mut changed = vec![0];
+    for (_, entry) in entries(params).filter(|(other, _)| !same(*other)) {
+        changed.extend_from_slice(entry);
+        changed[0] += 1;
+    }
+    if let Some(data) = data {
+        is_whole(kind, data).then_some(())?;
+        changed.extend(kind.to_le_bytes());
+        changed.extend((data.len() as u32).to_le_bytes());
+        changed.extend_from_slice(data);
+        changed[0] = changed[0].checked_add(1)?;
+    }
+    (changed.len() <= u8::MAX.into()).then_some(changed)
+}
+
+fn is_whole(kind: u16, data: &[u8]) -> bool {
+    let needed = match kind {
+        FLEXIBLE | EXTENDED_MESH => 4,
+        LIGHT => 16,
+        SCULPT | MESH => 17,
+        PROJECTOR => 28,
+        // A count, then a face and an asset for each.
+        RENDER_MATERIAL => 1 + 17 * data.first().map_or(0, |&count| usize::from(count)),
+        REFLECTION_PROBE => 9,
+        _ => return false,
+    };
+    data.len() >= needed
 }
 
 /// The sculpt map or mesh that gives a prim its form, and the sculpt type with its flags.

@@ -9,6 +9,7 @@
 //! This is the hot path: writers append to the caller's buffer and allocate nothing themselves.
 
 mod avatar;
+mod edit;
 mod extra_params;
 mod motion;
 mod prim;
@@ -17,7 +18,8 @@ mod summary;
 mod tests;
 
 pub use avatar::{AvatarUpdate, PCODE_AVATAR};
-pub use extra_params::{is_mesh, sculpt_of};
+pub use edit::Transform;
+pub use extra_params::{is_mesh, sculpt_of, with_extra_param};
 pub use motion::{Motion, Terse};
 pub use prim::{Attachment, MAX_COMPRESSED, PrimUpdate, TooLarge};
 pub use prim::{set_full_block_flags, set_full_block_motion, write_compressed_block};

@@ -1,6 +1,7 @@
 //! Who may do what. Every such decision is made here, in a file for each subject.
 
 mod attachments;
+pub(super) mod building;
 mod conduct;
 mod estate;
 mod home;
@@ -10,6 +11,7 @@ mod objects;
 mod reading;
 mod seats;
 
+pub use building::{Right, Whose};
 pub use estate::{Exclusion, Officer};
 pub use land::Barrier;
 pub use objects::{ObjectRights, ObjectTerms};

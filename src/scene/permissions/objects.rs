@@ -35,7 +35,10 @@ impl ObjectTerms {
     pub fn of(object: &Object) -> Self {
         let (root, masks) = (object.root(), object.root().permissions);
         let (mut owner, mut group, mut everyone) = (masks.owner, masks.group, masks.everyone);
-        // What may not be copied or given away cannot be so inside a prim either.
+        // What may not be copied or given away cannot be so under another root, or inside a prim.
+        for child in &object.prims()[1..] {
+            owner &= child.permissions.owner | Mask::MOVE | Mask::MODIFY;
+        }
         let items = object.prims().iter().flat_map(|prim| &prim.inventory);
         for item in items.filter(|item| item.inventory_type != InventoryType::LANDMARK) {
             owner &= item.permissions.owner | Mask::MOVE | Mask::MODIFY;
@@ -72,6 +75,9 @@ impl ObjectTerms {
                 if self.is_group_owned() && powers.contains(GroupPowers::OBJECT_MANIPULATE) =>
             {
                 (without_copying_away(self.for_owner), true)
+            }
+            _ if standing.trusted_by.contains(&self.owner) => {
+                (without_copying_away(self.for_owner), false)
             }
             Some(_) => (self.for_group, false),
             None => (self.for_everyone, false),

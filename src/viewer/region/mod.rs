@@ -63,6 +63,10 @@ impl Region {
     ) -> Self {
         scene.stated_max_prims = local.max_prims;
         let settings = &simulator.settings;
+        scene.size_limits = crate::scene::building::SizeLimits {
+            any: settings.min_prim_size..=settings.max_prim_size,
+            physical: settings.min_physical_prim_size..=settings.max_physical_prim_size,
+        };
         scene.set_physics_switches(PhysicsSwitches {
             enabled: settings.physics_enabled,
             physical_prims: settings.physical_prims,

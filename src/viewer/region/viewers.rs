@@ -34,6 +34,7 @@ pub struct Viewer {
     pub preferences: Preferences,
     pub effect_allowance: Allowance,
     pub sound_allowance: Allowance,
+    pub build_allowance: Allowance,
     pub stage: Stage,
     pub groups: GroupState,
     /// The packet of the newest `AgentUpdate`, since one that was overtaken must not undo it.
@@ -69,6 +70,7 @@ impl Viewer {
             preferences: Preferences::default(),
             effect_allowance: Allowance::default(),
             sound_allowance: Allowance::default(),
+            build_allowance: Allowance::default(),
             stage: Stage::Expected,
             groups: GroupState::default(),
             last_steering: None,

@@ -4,6 +4,7 @@ mod animations;
 pub mod appearance;
 mod arrival;
 pub mod assets;
+pub mod building;
 mod chat;
 mod circuit;
 pub mod collision_sounds;
@@ -47,6 +48,7 @@ pub fn handlers() -> Handlers {
     appearance::register(&mut handlers);
     arrival::register(&mut handlers);
     assets::register(&mut handlers);
+    building::register(&mut handlers);
     chat::register(&mut handlers);
     circuit::register(&mut handlers);
     economy::register(&mut handlers);
@@ -79,6 +81,7 @@ pub fn capabilities() -> &'static [Capability] {
         let mut all = Vec::new();
         all.extend([super::caps::SEED, super::caps::UPLOADER]);
         all.extend(assets::capabilities());
+        all.extend(building::CAPABILITIES);
         all.push(home::CAPABILITY);
         all.extend(parcels::CAPABILITIES);
         all.extend(inventory::CAPABILITIES);
@@ -97,6 +100,7 @@ pub fn on_arrival(region: &mut Region, agent: AgentId) {
         region.simulator.sessions.make_root(session.clone());
         tracing::info!(name = ?session.name.to_string(), region = ?region.local.info.name, "arrived");
     }
+    building::refresh_trust(region, agent);
     let asked = groups::refresh(region, agent);
     region.report(agent, asked);
     let queued = friends::on_arrival(region, agent).and(home::on_arrival(region, agent));
@@ -106,6 +110,7 @@ pub fn on_arrival(region: &mut Region, agent: AgentId) {
 /// A viewer, root or not, is about to be removed.
 pub fn on_departure(region: &mut Region, agent: AgentId) {
     appearance::put_away(region, agent);
+    region.scene.stop_building(agent);
     friends::on_departure(region, agent);
     messaging::on_departure(region, agent);
 }
@@ -113,6 +118,7 @@ pub fn on_departure(region: &mut Region, agent: AgentId) {
 /// Once a frame, before the scene moves.
 pub fn on_frame(region: &mut Region) {
     appearance::save_due(region);
+    region.scene.expire_temporary_objects();
     effects::relay(region);
     friends::on_frame(region);
     messaging::on_frame(region);

@@ -6,6 +6,7 @@ mod online;
 pub use offers::{offer, waiting_offers};
 pub use online::{Leavers, ShownOnline, on_arrival, on_departure, on_frame, tell_if_online};
 
+use super::building::refresh_trust;
 use super::messaging::spend_allowance;
 use crate::protocol::messages::*;
 use crate::services::{FriendRights, Refusal};
@@ -26,7 +27,11 @@ fn terminate(region: &mut Region, agent: AgentId, request: TerminateFriendship) 
     let (friend, simulator) = (request.ex_block.other_id, region.simulator.clone());
     region.change_services(agent, move |services| {
         if services.friends.end(agent, friend)? {
-            simulator.with_person(friend, move |region| unlist(region, friend, agent));
+            simulator.with_person(agent, move |region| refresh_trust(region, agent));
+            simulator.with_person(friend, move |region| {
+                unlist(region, friend, agent);
+                refresh_trust(region, friend);
+            });
         }
         Ok(())
     })
@@ -62,6 +67,7 @@ fn grant(region: &mut Region, agent: AgentId, request: GrantUserRights) -> Handl
                 let sight_changed = (friend.given ^ rights).contains(FriendRights::SEE_ONLINE);
                 simulator.with_person(id, move |region| {
                     region.viewers.send(id, &change(id, rights));
+                    refresh_trust(region, id);
                     if sight_changed {
                         online::tell(
                             region,
