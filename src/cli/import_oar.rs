@@ -71,7 +71,7 @@ fn starting_content(
         stored.size().metres(),
         region.size.metres()
     );
-    Ok(RegionContent { settings: stored.settings, ..new_land() })
+    Ok(RegionContent { settings: stored.settings, handovers: stored.handovers, ..new_land() })
 }
 
 fn summary(imported: &Imported) -> String {

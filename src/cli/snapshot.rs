@@ -89,10 +89,13 @@ fn restore(region: &RegionConfig, store: &RegionStore, number: u32) -> Result<()
     let (_, path) = found.with_context(|| {
         format!("{:?} has no snapshot {number}; `heartland snapshot list` shows them", region.name)
     })?;
-    let content = Snapshot::open(&path)?.load()?;
+    let mut content = Snapshot::open(&path)?.load()?;
     let (stored, wanted) = (content.size().metres(), region.size.metres());
     ensure!(stored == wanted, "snapshot {number} is {stored} m across, and the region {wanted} m");
-    if let Some(present) = super::recover(store)?.filter(Snapshot::has_later_changes) {
+    let present = super::recover(store)?;
+    // Inventories are not restored, so what is on its way to or from one stays as it is now.
+    content.handovers = present.as_ref().map(Snapshot::handovers).transpose()?.unwrap_or_default();
+    if let Some(present) = present.filter(Snapshot::has_later_changes) {
         store.save(&present.load()?)?;
     }
     store.save(&content)?;

@@ -44,8 +44,14 @@ impl Awake {
 
     /// Keeps the backup going. Once the region may be unloaded, it gives the snapshot that holds it.
     pub fn look_after(&mut self, now: Instant, stopping: bool) -> Result<Option<Arc<Snapshot>>> {
-        let deserted = self.heartbeat.region.is_deserted();
-        if !deserted || self.heartbeat.region.awaits_durability() {
+        let region = &self.heartbeat.region;
+        // A stop does not wait for a disk or a service that is failing: the next start goes on.
+        let hands_over = match stopping {
+            true => region.transit.is_advancing() && self.backup.trouble().is_none(),
+            false => !region.transit.is_idle(),
+        };
+        let deserted = region.is_deserted() && !hands_over;
+        if !deserted || region.awaits_durability() || region.overstays.is_counting() {
             self.last_wanted = now;
         }
         let unwanted = deserted && (stopping || now >= self.last_wanted + SLEEP_AFTER);

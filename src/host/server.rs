@@ -11,10 +11,12 @@ use crate::services::Services;
 use crate::viewer::{Router, Wire};
 use anyhow::{Context, Result};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Even on a small machine, a few slow regions must not hold up the rest.
 const MIN_HEARTBEAT_THREADS: usize = 4;
+/// How long logins wait for what was on its way to or from an inventory when the process died.
+const SETTLING_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Server {
     wiring: Wiring,
@@ -60,6 +62,10 @@ impl Server {
     }
 
     pub fn open_logins(&self) {
+        let (are_settled, began) = (self.wiring.simulator.settle_handovers(), Instant::now());
+        while !are_settled() && began.elapsed() < SETTLING_PATIENCE {
+            std::thread::sleep(Duration::from_millis(20));
+        }
         self.wiring.simulator.set_logins_open(true);
     }
 

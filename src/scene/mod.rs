@@ -8,7 +8,9 @@ mod avatar;
 mod bodies;
 pub mod building;
 mod calendar;
+mod contents;
 mod estate;
+mod handovers;
 pub mod land;
 pub mod locomotion;
 mod objects;
@@ -27,12 +29,15 @@ pub use attachments::{Alteration, Attached, AttachmentPoint, CannotWear, Fitting
 pub use attachments::{MAX_ATTACHMENTS, Wearing};
 pub use avatar::{Activity, Avatar};
 pub use bodies::{BadEdit, PhysicsSwitches};
+pub use contents::MAX_CONTENTS;
 pub use estate::{EstateList, ListError};
 pub use land::Land;
 pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, ObjectRights, ObjectTerms, Officer};
+pub use permissions::{ContentRights, NoSale, Taking, Ware, changes_hands, folded_permissions};
 pub use permissions::{Right, Whose};
 pub use permissions::{for_next_owner, for_next_owner_of_object, may_read_own, narrowed};
+pub use permissions::{item_changes_hands, returnee, sale_of, take_on_permissions};
 pub use presence::{Presence, Presences, Role};
 pub use seats::{CannotSit, Seat, Sitting};
 pub use slots::{PARALLEL_GRAIN, Slots};
@@ -62,6 +67,7 @@ pub struct Scene {
     expulsions: Vec<land::Expulsion>,
     calendar: calendar::Calendar,
     objects: Objects,
+    handovers: Arc<region_format::Handovers>,
     revision: Revision,
     last_local_id: u32,
     /// Objects that stay still even if they are physical.
@@ -78,7 +84,7 @@ impl Scene {
     /// Land and objects that have no owner go to the estate's.
     pub fn new(content: RegionContent, estate: Estate) -> io::Result<Self> {
         let estate_owner = estate.owner.unwrap_or_default();
-        let RegionContent { settings, terrain, mut parcels, objects } = content;
+        let RegionContent { settings, terrain, mut parcels, objects, handovers } = content;
         for parcel in parcels.iter_mut().filter(|parcel| parcel.owner.is_nil()) {
             parcel.owner = estate_owner;
         }
@@ -94,6 +100,7 @@ impl Scene {
             expulsions: Vec::new(),
             calendar: calendar::Calendar::today(),
             objects: Objects::default(),
+            handovers: Arc::new(handovers),
             revision: Revision::default(),
             last_local_id: 0,
             held: FxHashSet::default(),
@@ -174,6 +181,7 @@ impl Scene {
             terrain: self.terrain.clone(),
             land: self.land.clone(),
             objects: self.objects.table().clone(),
+            handovers: self.handovers.clone(),
         }
     }
 

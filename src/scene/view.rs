@@ -1,7 +1,7 @@
 //! The stored part of a scene at one moment, for readers on other threads.
 
 use super::{Land, ObjectTable};
-use region_format::{Change, RegionContent, RegionSettings, Terrain};
+use region_format::{Change, Handovers, RegionContent, RegionSettings, Terrain};
 use std::sync::Arc;
 
 /// Counts the changes to what a region stores, from the moment that it was loaded.
@@ -16,6 +16,7 @@ pub struct SceneView {
     pub terrain: Terrain,
     pub land: Land,
     pub objects: ObjectTable,
+    pub handovers: Arc<Handovers>,
 }
 
 impl SceneView {
@@ -24,6 +25,7 @@ impl SceneView {
     pub fn change_since(&self, earlier: &Self) -> Change {
         let mut change = Change::default();
         change.note_terrain(&earlier.terrain, &self.terrain);
+        change.note_handovers(&earlier.handovers, &self.handovers);
         if self.settings != earlier.settings {
             change.settings = Some(RegionSettings::clone(&self.settings));
         }
@@ -45,6 +47,7 @@ impl SceneView {
             settings: RegionSettings::clone(&self.settings),
             terrain: self.terrain.clone(),
             parcels: self.land.parcels().to_vec(),
+            handovers: Handovers::clone(&self.handovers),
             objects: self
                 .objects
                 .iter()

@@ -2,6 +2,7 @@
 
 use super::region::Unreachable;
 use super::topics::friends::ShownOnline;
+use super::topics::handover::Claims;
 use super::{Farewell, Mailbox, Papers, Region, Sessions};
 use crate::scene::SceneView;
 use crate::services::{NewAgent, Refusal, RegionInfo, ServiceError, ServiceResult};
@@ -21,6 +22,7 @@ pub struct Simulator {
     pub workers: Workers,
     pub sessions: Sessions,
     pub shown_online: ShownOnline,
+    pub claims: Claims,
     regions: RwLock<Vec<Arc<LocalRegion>>>,
     /// As last changed, by id: a region that is waking may have read an older revision.
     estates: RwLock<HashMap<u32, Estate>>,
@@ -48,8 +50,18 @@ pub enum Published {
 
 impl Simulator {
     pub fn new(settings: Settings, services: Services, workers: Workers) -> Self {
-        let (sessions, shown_online, regions, estates, logins_open) = Default::default();
-        Self { settings, services, workers, sessions, shown_online, regions, estates, logins_open }
+        let (sessions, shown_online, claims, regions, estates, logins_open) = Default::default();
+        Self {
+            settings,
+            services,
+            workers,
+            sessions,
+            shown_online,
+            claims,
+            regions,
+            estates,
+            logins_open,
+        }
     }
 
     pub fn add_region(&self, region: Arc<LocalRegion>) {
@@ -78,6 +90,17 @@ impl Simulator {
     pub fn awake_regions(&self) -> Vec<Arc<LocalRegion>> {
         let is_awake = |it: &&Arc<LocalRegion>| matches!(**it.published.load(), Published::Live(_));
         self.regions.read().iter().filter(is_awake).cloned().collect()
+    }
+
+    /// Wakes the regions that were left with handovers, and gives a test of whether all are settled.
+    pub fn settle_handovers(&self) -> impl Fn() -> bool + use<> {
+        let is_settled = |region: &LocalRegion| match &**region.published.load() {
+            Published::Stored(snapshot) => snapshot.handovers().is_ok_and(|all| all.is_empty()),
+            Published::Live(view) => view.handovers.is_empty(),
+        };
+        let mut regions = self.regions();
+        regions.retain(|region| !is_settled(region) && region.mailbox.post(|_| ()).is_ok());
+        move || regions.iter().all(|region| is_settled(region))
     }
 
     pub fn note_estate(&self, estate: Estate) {

@@ -12,6 +12,7 @@ mod everyday;
 mod expression;
 mod firestorm;
 mod groups;
+mod handovers;
 pub mod harness;
 mod inventory;
 mod map;

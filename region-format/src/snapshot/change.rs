@@ -1,5 +1,6 @@
 //! What became of a region between two moments.
 
+use crate::{Handover, Handovers, ItemId};
 use crate::{Object, Parcel, PrimId, RegionSettings, Terrain, TerrainTile};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -14,6 +15,8 @@ pub struct Change {
     pub tiles: BTreeMap<u32, Vec<f32>>,
     /// By the id of the root prim; `None` for one that went.
     pub objects: BTreeMap<PrimId, Option<Arc<Object>>>,
+    /// `None` for one that was settled.
+    pub handovers: BTreeMap<ItemId, Option<Arc<Handover>>>,
 }
 
 impl Change {
@@ -28,11 +31,21 @@ impl Change {
         self.tiles.extend(changed.map(|(place, (_, new))| (place, new.to_vec())));
     }
 
+    pub fn note_handovers(&mut self, before: &Handovers, after: &Handovers) {
+        self.handovers
+            .extend(before.keys().filter(|id| !after.contains_key(id)).map(|id| (*id, None)));
+        let new = after
+            .iter()
+            .filter(|(id, new)| before.get(id).is_none_or(|old| !Arc::ptr_eq(old, new)));
+        self.handovers.extend(new.map(|(id, new)| (*id, Some(new.clone()))));
+    }
+
     pub(super) fn absorb(&mut self, later: Self) {
         self.settings = later.settings.or(self.settings.take());
         self.parcels = later.parcels.or(self.parcels.take());
         self.tiles.extend(later.tiles);
         self.objects.extend(later.objects);
+        self.handovers.extend(later.handovers);
     }
 
     /// `None` if a tile does not fit.
@@ -42,6 +55,15 @@ impl Change {
             *tiles.get_mut(place as usize)? = Arc::new(TerrainTile::try_from(&heights[..]).ok()?);
         }
         Terrain::from_tiles(terrain.size(), tiles)
+    }
+
+    pub(super) fn apply_to_handovers(&self, handovers: &mut Handovers) {
+        for (id, state) in &self.handovers {
+            match state {
+                Some(handover) => handovers.insert(*id, handover.clone()),
+                None => handovers.remove(id),
+            };
+        }
     }
 
     pub(super) fn apply_to_objects(&self, objects: &mut Vec<Arc<Object>>) {

@@ -81,6 +81,7 @@ pub enum Kind {
     TerrainIndex = 3,
     TerrainTile = 4,
     Objects = 5,
+    Handovers = 6,
 }
 
 pub const TABLE_OFFSET: usize = size_of::<Preamble>() + size_of::<Header>();

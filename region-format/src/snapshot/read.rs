@@ -2,6 +2,7 @@
 
 use super::layout::*;
 use super::{Change, SnapshotError, SnapshotFault, at};
+use crate::Handovers;
 use crate::{Object, Parcel, RegionContent, RegionSettings, RegionSize, Terrain, TerrainTile};
 use memmap2::Mmap;
 use rayon::prelude::*;
@@ -93,12 +94,19 @@ impl Snapshot {
         self.read_terrain().map_err(at(&self.path))
     }
 
+    pub fn handovers(&self) -> Result<Handovers, SnapshotError> {
+        let mut handovers = self.only(Kind::Handovers).map_err(at(&self.path))?;
+        self.later.apply_to_handovers(&mut handovers);
+        Ok(handovers)
+    }
+
     /// Decodes everything, the objects in parallel on the caller's rayon pool.
     pub fn load(&self) -> Result<RegionContent, SnapshotError> {
         Ok(RegionContent {
             settings: self.settings()?,
             terrain: self.terrain()?,
             parcels: self.parcels()?,
+            handovers: self.handovers()?,
             objects: self.read_objects().map_err(at(&self.path))?,
         })
     }

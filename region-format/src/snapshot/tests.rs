@@ -63,6 +63,21 @@ fn sample() -> RegionContent {
     content.settings.agent_limit = 40;
     content.settings.telehub = Some(PrimId::from_u128(6));
     content.settings.spawn_points.push(SpawnPoint { yaw: 1.0, pitch: 2.0, distance: 3.0 });
+    let items = content.objects[0].root().inventory.clone();
+    let contents = Goods::Contents { prim: PrimId::from_u128(23), items };
+    let folder = FolderId::from_u128(24);
+    let shelves = [
+        Shelf::Folder(folder),
+        Shelf::NewFolder { parent: folder, name: "Bought".into() },
+        Shelf::Trash,
+        Shelf::LostAndFound,
+    ];
+    let outgoing = shelves.map(|shelf| (Way::Out(shelf), contents.clone()));
+    let incoming = (Way::In, Goods::Objects(content.objects.clone()));
+    for (id, (way, goods)) in (30..).zip(outgoing.into_iter().chain([incoming])) {
+        let handover = Handover { person: agent(25), way, goods };
+        content.handovers.insert(ItemId::from_u128(id), Arc::new(handover));
+    }
     content
 }
 

@@ -1,6 +1,6 @@
 //! Everything of a region that outlives a restart.
 
-use crate::{AgentId, Object, Parcel, RegionSettings, RegionSize, Terrain};
+use crate::{AgentId, Handovers, Object, Parcel, RegionSettings, RegionSize, Terrain};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +9,7 @@ pub struct RegionContent {
     pub terrain: Terrain,
     pub parcels: Vec<Parcel>,
     pub objects: Vec<Arc<Object>>,
+    pub handovers: Handovers,
 }
 
 impl RegionContent {
@@ -22,6 +23,7 @@ impl RegionContent {
             terrain: Terrain::flat(size, Self::NEW_GROUND_HEIGHT),
             parcels: vec![Parcel::whole_region(size, owner)],
             objects: Vec::new(),
+            handovers: Handovers::new(),
         }
     }
 

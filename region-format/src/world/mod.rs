@@ -5,6 +5,7 @@
 mod asset;
 mod content;
 mod flags;
+mod handover;
 mod item;
 mod object;
 mod parcel;
@@ -17,6 +18,7 @@ mod terrain;
 pub use asset::*;
 pub use content::*;
 pub use flags::*;
+pub use handover::*;
 pub use item::*;
 pub use object::*;
 pub use parcel::*;

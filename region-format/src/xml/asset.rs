@@ -73,7 +73,7 @@ pub fn write_asset<'a>(objects: impl IntoIterator<Item = &'a Object>) -> Result<
 }
 
 /// The lowest and highest corners of the box around every prim's box.
-fn bounds(objects: &[&Object]) -> (Vec3, Vec3) {
+pub fn bounds(objects: &[&Object]) -> (Vec3, Vec3) {
     let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
     for object in objects {
         for (index, prim) in object.prims().iter().enumerate() {

@@ -15,7 +15,7 @@ mod tree;
 mod value;
 mod writer;
 
-pub use asset::{read_asset, write_asset};
+pub use asset::{bounds, read_asset, write_asset};
 pub(crate) use inventory_item::inventory_item;
 pub use inventory_item::write_inventory_item;
 pub(crate) use land::{parcel, settings};

@@ -141,6 +141,16 @@ messages! {
         one inventory_data: InventoryData { local_id: LocalId, item_id: ItemId };
     }
 
+    GetScriptRunning in get_script_running = Low(243), PLAIN {
+        one script: Script { object_id: PrimId, item_id: ItemId };
+    }
+
+    SetScriptRunning in set_script_running = Low(245), PLAIN,
+    from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+        one script: Script { object_id: PrimId, item_id: ItemId, running: bool };
+    }
+
     RezScript in rez_script = Low(304), ZERO_CODED, from agent_data(agent_id, session_id) {
         one agent_data: AgentData { agent_id: AgentId, session_id: SessionId, group_id: GroupId };
         one update_block: UpdateBlock { object_local_id: LocalId, enabled: bool };

@@ -7,8 +7,8 @@ const RIGHTS: PermissionMask = PermissionMask::COPY
     .union(PermissionMask::TRANSFER)
     .union(PermissionMask::EXPORT);
 /// An object in an inventory keeps in its lowest bits what its contents allow a next owner.
-const FOLDED: PermissionMask = PermissionMask::from_bits_retain(0xf);
-const FOLDING_SHIFT: u32 = 13;
+pub(super) const FOLDED: PermissionMask = PermissionMask::from_bits_retain(0xf);
+pub(super) const FOLDING_SHIFT: u32 = 13;
 
 /// The permissions that something has once it has changed hands.
 pub fn for_next_owner(given: Permissions) -> Permissions {

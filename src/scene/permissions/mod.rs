@@ -10,6 +10,7 @@ mod masks;
 mod objects;
 mod reading;
 mod seats;
+mod taking;
 
 pub use building::{Right, Whose};
 pub use estate::{Exclusion, Officer};
@@ -17,4 +18,6 @@ pub use land::Barrier;
 pub use objects::{ObjectRights, ObjectTerms};
 
 pub use masks::{for_next_owner, for_next_owner_of_object, narrowed};
-pub use reading::may_read_own;
+pub use reading::{ContentRights, may_read_own};
+pub use taking::{NoSale, Taking, Ware, changes_hands, folded_permissions, item_changes_hands};
+pub use taking::{returnee, sale_of, take_on_permissions};

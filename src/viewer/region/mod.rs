@@ -16,6 +16,8 @@ pub use wire::Wire;
 
 use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
+use super::topics::handover::Transit;
+use super::topics::returns::Overstays;
 use super::topics::{effects, stats};
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
@@ -41,6 +43,8 @@ pub struct Region {
     pub scene: Scene,
     pub land_upkeep: super::topics::parcels::Upkeep,
     pub leavers: Leavers,
+    pub transit: Transit,
+    pub overstays: Overstays,
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
     pub(super) recent_sounds: RecentSounds,
@@ -73,6 +77,8 @@ impl Region {
             collidable_prims: settings.collidable_prims,
         });
         let catalogue = Catalogue::new(&mut scene, local.info.handle);
+        let pending = scene.handovers().keys().copied();
+        let transit = Transit::resume(pending, &simulator.claims, &simulator.workers, now);
         Self {
             now,
             local,
@@ -82,6 +88,8 @@ impl Region {
             scene,
             land_upkeep: Default::default(),
             leavers: Leavers::default(),
+            transit,
+            overstays: Overstays::default(),
             malformed_messages: 0,
             recent_sounds: RecentSounds::default(),
             effects: Default::default(),

@@ -13,6 +13,7 @@ use crate::viewer::topics::groups::GroupState;
 use crate::viewer::topics::messaging::Handover;
 use crate::viewer::topics::parcel_info::ToldParcel;
 use crate::viewer::topics::parcels::LandRequests;
+use crate::viewer::topics::taking::Takings;
 use rayon::prelude::*;
 use region_format::AgentId;
 use rustc_hash::FxHashMap;
@@ -42,6 +43,7 @@ pub struct Viewer {
     pub mutes_collisions: bool,
     pub told_parcel: ToldParcel,
     pub land: LandRequests,
+    pub takings: Takings,
     pub chat_allowance: Allowance,
     pub message_allowance: Allowance,
     pub handover: Handover,
@@ -77,6 +79,7 @@ impl Viewer {
             mutes_collisions: false,
             told_parcel: ToldParcel::default(),
             land: LandRequests::default(),
+            takings: Takings::default(),
             chat_allowance: Allowance::default(),
             message_allowance: Allowance::default(),
             handover: Handover::default(),

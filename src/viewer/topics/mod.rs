@@ -5,9 +5,11 @@ pub mod appearance;
 mod arrival;
 pub mod assets;
 pub mod building;
+mod buying;
 mod chat;
 mod circuit;
 pub mod collision_sounds;
+mod contents;
 mod economy;
 pub mod effects;
 mod environment;
@@ -17,6 +19,7 @@ pub mod friends;
 mod generic;
 mod gods;
 pub mod groups;
+pub mod handover;
 mod handshake;
 mod home;
 pub mod inventory;
@@ -30,10 +33,13 @@ pub mod parcel_info;
 pub mod parcels;
 mod preferences;
 mod profiles;
+pub mod returns;
+mod rezzing;
 mod search;
 mod sitting;
 mod sounds;
 pub mod stats;
+pub mod taking;
 mod teleport;
 
 use super::Region;
@@ -49,8 +55,10 @@ pub fn handlers() -> Handlers {
     arrival::register(&mut handlers);
     assets::register(&mut handlers);
     building::register(&mut handlers);
+    buying::register(&mut handlers);
     chat::register(&mut handlers);
     circuit::register(&mut handlers);
+    contents::register(&mut handlers);
     economy::register(&mut handlers);
     effects::register(&mut handlers);
     estate::register(&mut handlers);
@@ -68,10 +76,13 @@ pub fn handlers() -> Handlers {
     object_requests::register(&mut handlers);
     parcels::register(&mut handlers);
     profiles::register(&mut handlers);
+    returns::register(&mut handlers);
+    rezzing::register(&mut handlers);
     search::register(&mut handlers);
     sitting::register(&mut handlers);
     sounds::register(&mut handlers);
     teleport::register(&mut handlers);
+    taking::register(&mut handlers);
     handlers
 }
 
@@ -85,6 +96,7 @@ pub fn capabilities() -> &'static [Capability] {
         all.push(home::CAPABILITY);
         all.extend(parcels::CAPABILITIES);
         all.extend(inventory::CAPABILITIES);
+        all.extend(contents::CAPABILITIES);
         all.extend([estate::ESTATE_ACCESS, environment::EXT_ENVIRONMENT]);
         all.extend([appearance::CAPABILITY, features::CAPABILITY]);
         all.extend(names::CAPABILITIES);
@@ -121,6 +133,8 @@ pub fn on_frame(region: &mut Region) {
     region.scene.expire_temporary_objects();
     effects::relay(region);
     friends::on_frame(region);
+    handover::on_frame(region);
+    returns::on_frame(region);
     messaging::on_frame(region);
     parcels::on_frame(region);
 }

@@ -79,9 +79,13 @@ impl World {
             Hosted { runner, control: Some(control), wire, woken, next: Next::WhenWoken }
         };
         let regions = config.regions.iter().map(host).collect();
-        wiring.simulator.set_logins_open(true);
         let random = StdRng::seed_from_u64(1);
-        Self { now, loss: 0.0, config, wiring, regions, viewers: Vec::new(), random, folder }
+        let viewers = Vec::new();
+        let mut world = Self { now, loss: 0.0, config, wiring, regions, viewers, random, folder };
+        let are_settled = world.wiring.simulator.settle_handovers();
+        world.until("the handovers to be settled", |_| are_settled());
+        world.wiring.simulator.set_logins_open(true);
+        world
     }
 
     /// Shuts the regions down in good order.
@@ -95,6 +99,11 @@ impl World {
     /// Stops, and starts again from the same folder and services, with nobody logged in.
     pub fn restart(mut self) -> Self {
         self.stop();
+        self.crash()
+    }
+
+    /// Starts again from what is on disk and in the services, as if the process had died now.
+    pub fn crash(self) -> Self {
         let services = self.services().clone();
         Self::start(self.config, services, self.folder)
     }
@@ -163,7 +172,7 @@ impl World {
         begin_http(&self.wiring, request)
     }
 
-    fn tick(&mut self) {
+    pub fn tick(&mut self) {
         self.now += TICK;
         for index in 0..self.viewers.len() {
             for (port, bytes) in self.viewers[index].speak(self.now, &self.wiring) {

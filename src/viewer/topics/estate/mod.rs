@@ -14,9 +14,7 @@ pub use region_info::{announce, send_region_info};
 
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::protocol::messages::estate_owner_message::{AgentData, MethodData, ParamList};
-use crate::protocol::messages::{
-    EstateOwnerMessage, GodlikeMessage, LandStatRequest, SimWideDeletes,
-};
+use crate::protocol::messages::{EstateOwnerMessage, GodlikeMessage, LandStatRequest};
 use crate::services::Refusal;
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region};
@@ -37,7 +35,6 @@ pub fn register(handlers: &mut Handlers) {
         let (method, invoice) = (sent.method_data.method, sent.method_data.invoice);
         serve(region, &method, Request::new(agent, invoice, params))
     });
-    handlers.on(|_, _, _: SimWideDeletes| Err(not_yet("delete or return objects")));
     handlers.on(|region, agent, sent: LandStatRequest| {
         report_no_top_objects(region, agent, sent.request_data.report_type)
     });
@@ -75,7 +72,10 @@ fn serve(region: &mut Region, method: &str, request: Request) -> Handled {
         "restart" => Err(not_yet("restart a region from the viewer")),
         "teleporthomeuser" | "teleporthomeallusers" => Err(not_yet("send people home")),
         "terrain" => Err(not_yet("bake, upload or download terrain")),
-        "estateobjectreturn" => Err(not_yet("return objects")),
+        "estateobjectreturn" => {
+            let owner = AgentId(request.value(1)?);
+            super::returns::clear_estate(region, request.agent, owner, request.value(0)?)
+        }
         other => Err(Refusal(format!("Heartland does not know the estate request {other:?}."))),
     }
 }

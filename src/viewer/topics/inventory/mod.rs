@@ -9,10 +9,11 @@ mod notecards;
 mod rights;
 mod tell;
 mod update;
-mod uploads;
+pub mod uploads;
 
 pub use fetch::find_item;
-pub use rights::handed_over;
+pub use notecards::asset_type_name;
+pub use rights::{handed_over, share_masks};
 pub use tell::{tell_changed, tell_created, tell_removed};
 
 use crate::services::Refusal;

@@ -29,6 +29,10 @@ const KINDS: [(&str, AssetType); 14] = [
     ("material", AssetType::MATERIAL),
 ];
 
+pub fn asset_type_name(kind: AssetType) -> Option<&'static str> {
+    KINDS.iter().find(|(_, named)| *named == kind).map(|(name, _)| *name)
+}
+
 fn kind(embedded: &Embedded) -> Option<AssetType> {
     KINDS.iter().find(|(name, _)| *name == embedded.asset_type).map(|(_, kind)| *kind)
 }

@@ -17,15 +17,18 @@ pub fn require(item: &Item, right: PermissionMask) -> Handled {
 }
 
 /// Gives the item as much of what its owner asks for as they may give.
-pub fn share(item: &mut Item, group: u32, everyone: u32, next_owner: u32) {
-    let [group, everyone, mut next_owner] =
-        [group, everyone, next_owner].map(PermissionMask::from_bits_retain);
+pub fn share(item: &mut Item, group: u32, everyone: u32, mut next_owner: u32) {
     // Viewers show these as free whatever their masks say.
     if item.is_link() || matches!(item.asset_type, AssetType::LANDMARK | AssetType::CALLING_CARD) {
-        next_owner = PermissionMask::FULL;
+        next_owner = PermissionMask::FULL.bits();
     }
-    let asked = Permissions { group, everyone, next_owner, ..item.permissions };
-    item.permissions = narrowed(item.permissions, asked);
+    item.permissions = share_masks(item.permissions, [group, everyone, next_owner]);
+}
+
+/// `asked` is for the group, everyone and the next owner.
+pub fn share_masks(current: Permissions, asked: [u32; 3]) -> Permissions {
+    let [group, everyone, next_owner] = asked.map(PermissionMask::from_bits_retain);
+    narrowed(current, Permissions { group, everyone, next_owner, ..current })
 }
 
 /// A new item like this one. Whether it may be copied is not checked.

@@ -54,15 +54,19 @@ pub fn save(call: &Call, kind: AssetType) -> Answer {
     let id = ItemId(call.llsd()?["item_id"].as_uuid());
     editable(call, id, kind).map_err(refused)?;
     call.offer_upload(move |call, bytes| {
-        let asset = replace_asset(call, id, kind, bytes).map_err(refused)?;
-        let mut answer =
-            llsd_map! { "state" => "complete", "new_asset" => asset, "new_inventory_item" => id };
-        if let (Llsd::Map(answer), AssetType::LSL_TEXT) = (&mut answer, kind) {
-            answer.insert("compiled".into(), false.into());
-            answer.insert("errors".into(), Llsd::from_iter([NOT_COMPILED]));
-        }
-        Ok(llsd_response(&answer))
+        Ok(saved(id, kind, replace_asset(call, id, kind, bytes).map_err(refused)?))
     })
+}
+
+/// The answer to a save.
+pub fn saved(id: ItemId, kind: AssetType, asset: AssetId) -> Response {
+    let mut answer =
+        llsd_map! { "state" => "complete", "new_asset" => asset, "new_inventory_item" => id };
+    if let (Llsd::Map(answer), AssetType::LSL_TEXT) = (&mut answer, kind) {
+        answer.insert("compiled".into(), false.into());
+        answer.insert("errors".into(), Llsd::from_iter([NOT_COMPILED]));
+    }
+    llsd_response(&answer)
 }
 
 fn editable(call: &Call, id: ItemId, kind: AssetType) -> Result<Item, Refusal> {
@@ -87,14 +91,14 @@ fn replace_asset(
     Ok(asset.id)
 }
 
-fn checked_asset(call: &Call, item: &Item, bytes: Vec<u8>) -> Result<Asset, Refusal> {
+pub fn checked_asset(call: &Call, item: &Item, bytes: Vec<u8>) -> Result<Asset, Refusal> {
     content::check(&call.simulator.services, item, &bytes)?;
     let asset = Asset::new(AssetId::random(), item.asset_type, bytes);
     Ok(Asset { name: item.name.clone(), creator: item.owner, ..asset })
 }
 
 /// Viewers show the `message` of an answer that has an `error`.
-fn refused(Refusal(reason): Refusal) -> Response {
+pub fn refused(Refusal(reason): Refusal) -> Response {
     let error = llsd_map! { "message" => &reason };
     llsd_response(&llsd_map! { "state" => "error", "error" => error, "message" => reason })
 }

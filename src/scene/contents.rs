@@ -1,0 +1,59 @@
+//! The items inside a prim.
+
+use super::permissions::item_changes_hands;
+use super::{BadEdit, Scene};
+use region_format::{ItemId, Prim, PrimId, TaskItem};
+use std::collections::HashSet;
+
+/// Items that people may put in one prim. Large furniture holds about a thousand animations.
+pub const MAX_CONTENTS: usize = 4096;
+/// Leaves room for a number within the longest name that an inventory takes.
+const STEM_BYTES: usize = 240;
+
+impl Scene {
+    /// Raises the serial, by which viewers know that their list is old.
+    fn edit_contents<T>(
+        &mut self,
+        prim: PrimId,
+        edit: impl FnOnce(&mut Prim) -> T,
+    ) -> Result<T, BadEdit> {
+        let place = self.objects.find(prim).ok_or(BadEdit::Gone)?;
+        self.edit_object(place.object, |object| {
+            let prim = &mut object.prims_mut()[place.link];
+            prim.inventory_serial = prim.inventory_serial.wrapping_add(1);
+            edit(prim)
+        })
+    }
+
+    /// Adds items, or replaces those of the same ids. They pass to the prim's owner, and a name
+    /// that is taken gets a number, since scripts find items by name.
+    pub fn put_contents(&mut self, prim: PrimId, items: Vec<TaskItem>) -> Result<(), BadEdit> {
+        self.edit_contents(prim, |prim| {
+            for mut item in items {
+                item_changes_hands(&mut item, prim.owner);
+                item.group = prim.group;
+                item.name = free_name(&prim.inventory, &item);
+                match prim.inventory.iter_mut().find(|old| old.id == item.id) {
+                    Some(old) => *old = item,
+                    None => prim.inventory.push(item),
+                }
+            }
+        })
+    }
+
+    pub fn remove_contents(&mut self, prim: PrimId, items: &[ItemId]) -> Result<(), BadEdit> {
+        self.edit_contents(prim, |prim| prim.inventory.retain(|item| !items.contains(&item.id)))
+    }
+}
+
+fn free_name(inside: &[TaskItem], item: &TaskItem) -> String {
+    let others = inside.iter().filter(|other| other.id != item.id);
+    let taken: HashSet<_> = others.map(|other| other.name.as_str()).collect();
+    let stem = &item.name[..item.name.floor_char_boundary(STEM_BYTES)];
+    let (mut name, mut number) = (item.name.clone(), 0);
+    while taken.contains(name.as_str()) {
+        number += 1;
+        name = format!("{stem} {number}");
+    }
+    name
+}
