@@ -95,6 +95,7 @@ impl Wiring {
             max_agents: config.max_agents,
             max_prims: config.max_prims,
             visitors: ArcSwap::default(),
+            baked_terrain: Default::default(),
             default_landing: config.default_landing,
             mailbox,
             published: ArcSwap::from_pointee(Published::Stored(Arc::new(snapshot))),

@@ -4,11 +4,13 @@ use super::drift::Drift;
 use super::grid::{Bounds, Grid};
 use super::stamp::Stamp;
 use crate::physics::BodyState;
-use crate::protocol::messages::{ObjectUpdate, ObjectUpdateCompressed};
+use crate::protocol::messages::{ObjectUpdate, ObjectUpdateCached, ObjectUpdateCompressed};
 use crate::protocol::object_update::{
     Attachment, Motion, PrimUpdate, Terse, write_compressed_block,
 };
-use crate::protocol::object_update::{set_full_block_flags, set_full_block_motion};
+use crate::protocol::object_update::{
+    set_full_block_flags, set_full_block_motion, write_cached_block,
+};
 use crate::protocol::{Message, MessageId, zero_code};
 use crate::scene::{ObjectSlot, ObjectTerms, Objects, PARALLEL_GRAIN, Scene, Wearing};
 use rayon::prelude::*;
@@ -224,6 +226,19 @@ impl EncodedObject {
 
     fn bytes_of(&self, prim: &EncodedPrim) -> &[u8] {
         &self.bytes[prim.start as usize..prim.end as usize]
+    }
+
+    /// The prim that `prims[link]` was encoded from.
+    pub fn source(&self, link: usize) -> &Prim {
+        &self.source.prims()[link]
+    }
+
+    /// Like [`block`](Self::block), but only a probe if the viewer may have the prim in its cache.
+    pub fn probe(&self, prim: &EncodedPrim, rights: PrimFlags, block: &mut Vec<u8>) -> MessageId {
+        let Form::Compressed = prim.form else { return self.block(prim, rights, block) };
+        block.clear();
+        write_cached_block(prim.flags | rights, self.bytes_of(prim), block);
+        ObjectUpdateCached::ID
     }
 
     /// Puts the prim's block for a viewer with these rights in `block`, and names its message.

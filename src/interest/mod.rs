@@ -4,6 +4,7 @@
 //! from it what that viewer lacks, the most wanted first, until its throttle is spent. Viewers
 //! share nothing that they write to, so they are served in parallel with the same result.
 
+mod backlog;
 mod coarse;
 mod drift;
 mod encoded_avatars;
@@ -88,10 +89,12 @@ pub struct Interest {
 }
 
 impl Interest {
-    /// For a viewer that has nothing yet.
-    pub fn new(catalogue: &Catalogue, now: Instant) -> Self {
+    /// For a viewer that has been told nothing yet, though it may have prims in its cache.
+    pub fn new(catalogue: &Catalogue, now: Instant, has_cache: bool) -> Self {
+        let mut objects = SeenObjects::default();
+        objects.has_cache = has_cache;
         Self {
-            objects: SeenObjects::default(),
+            objects,
             avatars: SeenAvatars::default(),
             ground: SeenGround::new(&catalogue.ground),
             overlay: SeenOverlay::default(),
@@ -102,7 +105,15 @@ impl Interest {
         }
     }
 
-    /// Sends a prim or an avatar again, in full.
+    /// Sends in full a prim or an avatar that the viewer has asked for.
+    pub fn supply(&mut self, scene: &Scene, id: LocalId) {
+        match scene.objects().slot_of(id) {
+            Some(slot) => self.objects.supply(slot, id),
+            None => self.repeat(scene, id),
+        }
+    }
+
+    /// Tells again of an avatar, or of the object that a prim is in.
     pub fn repeat(&mut self, scene: &Scene, id: LocalId) {
         if let Some(slot) = scene.objects().slot_of(id) {
             self.objects.repeat(slot);

@@ -4,8 +4,9 @@
 //! newest state instead of a backlog.
 
 use crate::net::{Category, Circuit, Coding, Delivery, MAX_PAYLOAD, Outcome, Payload, Transmit};
+use crate::protocol::messages::ObjectUpdateCached;
 use crate::protocol::packet::Sequence;
-use crate::protocol::{MessageId, zero_code};
+use crate::protocol::{Message, MessageId, zero_code};
 use crate::scene::ObjectSlot;
 use region_format::{LocalId, RegionHandle};
 use std::collections::VecDeque;
@@ -90,10 +91,11 @@ impl<'a, T: Transmit> Outlet<'a, T> {
     #[must_use]
     pub fn pack(&mut self, kind: MessageId, block: &[u8], cargo: Cargo) -> bool {
         let packet = &mut self.manifest.packet;
+        let most = if kind == ObjectUpdateCached::ID { u8::MAX } else { MAX_BLOCKS_IN_PACKET };
         match self.open {
             Some((open, count_at))
                 if open == kind
-                    && packet[count_at] < MAX_BLOCKS_IN_PACKET
+                    && packet[count_at] < most
                     && packet.len() + block.len() <= MAX_PAYLOAD =>
             {
                 packet[count_at] += 1;

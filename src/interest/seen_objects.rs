@@ -1,13 +1,14 @@
 //! Which objects one viewer has, and in what order it gets the rest.
 
-use super::encoded_objects::EncodedObjects;
+use super::backlog::Backlog;
+use super::encoded_objects::{EncodedObject, EncodedObjects};
 use super::eye::Eye;
 use super::grid::Bounds;
 use super::outlet::{Cargo, Outlet};
 use super::stamp::Stamp;
-use crate::net::{Category, Transmit};
+use crate::net::{Category, Payload, Transmit};
 use crate::protocol::messages::ImprovedTerseObjectUpdate;
-use crate::protocol::{Message, zero_code};
+use crate::protocol::{Message, pbr, zero_code};
 use crate::scene::{ObjectSlot, Presence, Scene, Standing};
 use region_format::{LocalId, PrimFlags};
 use std::cmp::Reverse;
@@ -40,6 +41,12 @@ pub struct SeenObjects {
     standing: Standing,
     /// New roots that the viewer is to select, until it says that it has.
     pub to_select: Vec<LocalId>,
+    /// It has prims of this region in its cache, so it is asked before it is sent one.
+    pub has_cache: bool,
+    /// Prims that it has asked for.
+    missed: Backlog,
+    /// Prims whose material overrides are still to follow them.
+    overridden: Backlog,
     plain: Vec<u8>,
     coded: Vec<u8>,
 }
@@ -88,7 +95,10 @@ fn is_in_range(bounds: Bounds, eye: &Eye) -> bool {
 
 impl SeenObjects {
     pub fn is_up_to_date(&self) -> bool {
-        self.queue.is_empty() && self.unfinished.is_none()
+        self.queue.is_empty()
+            && self.unfinished.is_none()
+            && self.missed.is_empty()
+            && self.overridden.is_empty()
     }
 
     /// Takes in this frame's changes and the eye's movement. It must be called in every frame.
@@ -200,6 +210,15 @@ impl SeenObjects {
         seen.forget();
     }
 
+    /// Sends one prim in full, if the viewer has been told of its object; else the whole object.
+    pub fn supply(&mut self, slot: ObjectSlot, prim: LocalId) {
+        if self.by_slot.get(slot.index()).is_some_and(|seen| seen.held) {
+            self.missed.add(prim);
+        } else {
+            self.repeat(slot);
+        }
+    }
+
     pub fn repeat_motion(&mut self, slot: ObjectSlot) {
         self.note_astray(slot, Stamp::NEVER);
     }
@@ -249,6 +268,8 @@ impl SeenObjects {
         if self.standing != viewer.standing {
             self.follow_standing(all, scene, viewer, frame);
         }
+        self.send_backlogs(all, scene, viewer, outlet);
+        let write = if self.has_cache { EncodedObject::probe } else { EncodedObject::block };
         while let Some(progress) = self.unfinished.take().or_else(|| self.begin_next(all, frame)) {
             let Progress { slot, next_prim, had } = progress;
             let Some(encoded) = all.get(slot).filter(|_| self.by_slot[slot.index()].held) else {
@@ -259,17 +280,53 @@ impl SeenObjects {
             for (next_prim, prim) in prims.filter(|(_, prim)| prim.changed_at > had) {
                 let mut rights = rights;
                 rights.set(PrimFlags::CREATE_SELECTED, self.to_select.contains(&prim.local_id));
-                let kind = encoded.block(prim, rights, &mut self.plain);
+                let kind = write(encoded, prim, rights, &mut self.plain);
                 self.coded.clear();
                 zero_code::encode(&self.plain, &mut self.coded);
                 if !outlet.pack(kind, &self.coded, Cargo::Object(slot)) {
                     self.unfinished = Some(Progress { slot, next_prim, had });
                     return;
                 }
+                let source = encoded.source(next_prim);
+                if pbr::has_had_overrides(source) {
+                    self.overridden.add(source.local_id);
+                }
             }
         }
         // The queue was as long as the whole scene once.
         self.queue.shrink_to(64);
+    }
+
+    fn send_backlogs(
+        &mut self,
+        all: &EncodedObjects,
+        scene: &Scene,
+        viewer: &Presence,
+        outlet: &mut Outlet<impl Transmit>,
+    ) {
+        let held = |slot: ObjectSlot, link: usize| {
+            all.get(slot).filter(|it| link < it.prims.len() && self.by_slot[slot.index()].held)
+        };
+        self.overridden.work_off(scene.objects(), |slot, link| {
+            let has_room = outlet.budget(Category::Task) > 0;
+            if let Some(encoded) = held(slot, link).filter(|_| has_room) {
+                let payload = Payload::new(&pbr::overrides_message(encoded.source(link)));
+                outlet.send(Category::Task, &payload, [Cargo::Object(slot)]);
+            }
+            has_room
+        });
+        self.missed.work_off(scene.objects(), |slot, link| {
+            let Some(encoded) = held(slot, link) else { return true };
+            let rights = encoded.terms.as_flags(viewer.agent, &viewer.standing);
+            let kind = encoded.block(&encoded.prims[link], rights, &mut self.plain);
+            self.coded.clear();
+            zero_code::encode(&self.plain, &mut self.coded);
+            let sent = outlet.pack(kind, &self.coded, Cargo::Object(slot));
+            if sent && pbr::has_had_overrides(encoded.source(link)) {
+                self.overridden.add(encoded.source(link).local_id);
+            }
+            sent
+        });
     }
 
     /// Queues the objects with which the viewer may now do more or less.

@@ -49,7 +49,22 @@ impl<'a> MeshAsset<'a> {
         Ok(Self { header, blocks })
     }
 
+    /// Reads all that viewers and physics will, and gives the number of bytes that it inflates to.
+    pub fn check(&self) -> Result<usize, MeshError> {
+        self.triangles(&["high_lod"])?.ok_or(MeshError::Invalid("it has no triangles"))?;
+        let surfaces = ["high_lod", "medium_lod", "low_lod", "lowest_lod", "physics_mesh"];
+        surfaces[1..].iter().try_for_each(|&name| self.triangles(&[name]).map(drop))?;
+        self.hulls()?;
+        self.block("skin")?;
+        let size = |name| Ok(self.inflated(name)?.map_or(0, |plain| plain.len()));
+        surfaces.into_iter().chain(["physics_convex", "skin"]).map(size).sum()
+    }
+
     fn block(&self, name: &str) -> Result<Option<Llsd>, MeshError> {
+        Ok(self.inflated(name)?.map(|plain| Llsd::from_binary(&plain)).transpose()?)
+    }
+
+    fn inflated(&self, name: &str) -> Result<Option<Vec<u8>>, MeshError> {
         let [offset, size] =
             ["offset", "size"].map(|key| usize::try_from(self.header[name][key].as_i32()));
         // Old uploads mark an absent block with -1.
@@ -58,7 +73,7 @@ impl<'a> MeshAsset<'a> {
         let packed = packed.ok_or(MeshError::Invalid("a block lies beyond its end"))?;
         let mut plain = Vec::new();
         ZlibDecoder::new(packed).take(llsd::MAX_BYTES as u64 + 1).read_to_end(&mut plain)?;
-        Ok(Some(Llsd::from_binary(&plain)?))
+        Ok(Some(plain))
     }
 
     /// All the faces of the first of these blocks that has any.

@@ -8,6 +8,7 @@ pub mod messages;
 pub mod notecard;
 pub mod object_update;
 pub mod packet;
+pub mod pbr;
 pub mod schema;
 pub mod terrain;
 pub mod texture_entry;

@@ -1,7 +1,7 @@
-//! Reads which texture each face of a packed texture entry has.
+//! Packed texture entries: for each property, a default and then the faces that differ from it.
 
 use super::field::Field;
-use region_format::AssetId;
+use region_format::{AssetId, Prim};
 
 /// An avatar's entry has this many, and a prim's at most as many.
 pub const FACES: usize = 45;
@@ -19,6 +19,99 @@ pub fn textures(mut entry: &[u8]) -> Option<[AssetId; FACES]> {
             *face = texture;
         }
     }
+}
+
+/// The bytes in a value of each property, in their order.
+const WIDTHS: [usize; 11] = [16, 4, 4, 4, 2, 2, 2, 1, 1, 1, 16];
+
+/// Those that the server sets, by their place in the entry.
+#[derive(Clone, Copy)]
+pub enum Property {
+    Texture = 0,
+    InvertedColour = 1,
+    /// Bumpiness, full brightness and shine.
+    Surface = 7,
+    Material = 10,
+}
+
+/// As wide as the widest, and padded with zeros.
+type Value = [u8; 16];
+
+#[derive(Default)]
+struct Values {
+    default: Value,
+    /// Each with the mask of its faces.
+    others: Vec<(u64, Value)>,
+}
+
+#[derive(Default)]
+pub struct TextureEntry([Values; WIDTHS.len()]);
+
+impl TextureEntry {
+    pub fn plain(texture: AssetId) -> Self {
+        Self::read(&Prim::plain_texture_entry(texture)).unwrap_or_default()
+    }
+
+    /// `None` if it is damaged. Old entries end before the glow or the materials.
+    pub fn read(mut bytes: &[u8]) -> Option<Self> {
+        let mut entry = Self::default();
+        for (index, (values, width)) in entry.0.iter_mut().zip(WIDTHS).enumerate() {
+            if bytes.is_empty() && index > Property::Surface as usize {
+                break;
+            }
+            values.default = padded(bytes.split_off(..width)?);
+            while !bytes.is_empty() {
+                match face_mask(&mut bytes)? {
+                    0 => break,
+                    mask => values.others.push((mask, padded(bytes.split_off(..width)?))),
+                }
+            }
+        }
+        Some(entry)
+    }
+
+    /// On one face, which is below [`FACES`], or on all.
+    pub fn set(&mut self, property: Property, face: Option<u8>, value: &[u8]) {
+        let (values, value) = (&mut self.0[property as usize], padded(value));
+        let Some(bit) = face.map(|face| 1u64 << face) else {
+            *values = Values { default: value, others: Vec::new() };
+            return;
+        };
+        values.others.iter_mut().for_each(|(mask, _)| *mask &= !bit);
+        match values.others.iter_mut().find(|(_, other)| *other == value) {
+            Some((mask, _)) => *mask |= bit,
+            None if value != values.default => values.others.push((bit, value)),
+            None => {}
+        }
+        values.others.retain(|(mask, _)| *mask != 0);
+    }
+
+    pub fn materials(&self) -> impl Iterator<Item = AssetId> {
+        let Values { default, others } = &self.0[Property::Material as usize];
+        let all = others.iter().map(|(_, id)| id).chain([default]);
+        all.filter_map(|id| AssetId(uuid::Uuid::from_bytes(*id)).non_nil())
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        for (values, width) in self.0.iter().zip(WIDTHS) {
+            out.extend(&values.default[..width]);
+            for (mask, value) in &values.others {
+                for group in (0..=mask.ilog2() / 7).rev() {
+                    out.push((mask >> (7 * group)) as u8 & 0x7f | u8::from(group > 0) << 7);
+                }
+                out.extend(&value[..width]);
+            }
+            out.push(0);
+        }
+        // Viewers supply the last list's end themselves.
+        out.pop();
+        out
+    }
+}
+
+fn padded(bytes: &[u8]) -> Value {
+    std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
 }
 
 /// Seven bits to a byte, highest first; the top bit says that more follow.

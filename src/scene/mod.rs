@@ -21,6 +21,7 @@ mod seats;
 mod slots;
 mod standing;
 mod telehub;
+pub mod terraform;
 mod view;
 
 pub use animations::{Animations, MAX_ANIMATIONS, Playing, TooManyAnimations};

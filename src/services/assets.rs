@@ -31,6 +31,13 @@ pub trait Assets: Send + Sync {
         batch.commit()?;
         Ok(is_new)
     }
+
+    /// Stores all of them or none. Those whose ids are taken are passed over.
+    fn store_all(&self, assets: &[Asset]) -> ServiceResult<()> {
+        let mut batch = self.batch()?;
+        assets.iter().try_for_each(|asset| batch.store(asset).map(drop))?;
+        batch.commit()
+    }
 }
 
 /// Dropped without a commit, it leaves the store as it was.

@@ -39,6 +39,8 @@ pub struct LocalRegion {
     /// Readers take no lock, and the region never waits for them.
     pub published: ArcSwap<Published>,
     pub visitors: ArcSwap<super::Visitors>,
+    /// Here so that it outlasts the region's sleep. Only the region itself locks it.
+    pub baked_terrain: parking_lot::Mutex<crate::scene::terraform::Baked>,
 }
 
 pub enum Published {

@@ -138,7 +138,7 @@ fn v19_v34_v62_features_are_real_booleans_and_agree_with_the_handshake() {
     let protocols = world[one].last::<RegionHandshake>().unwrap().region_info4[0].region_protocols;
     assert_eq!((protocols, &features["BakesOnMeshEnabled"]), (1 << 63, &Llsd::Bool(true)));
     assert_eq!(features["MeshRezEnabled"], Llsd::Bool(true));
-    assert_eq!(features["MeshUploadEnabled"], Llsd::Bool(false));
+    assert_eq!(features["MeshUploadEnabled"], Llsd::Bool(true));
     assert_eq!(features["PhysicsShapeTypes"]["convex"], Llsd::Bool(true));
     assert_eq!(features["MaxTextureResolution"], Llsd::Integer(2048));
     let extras = &features["OpenSimExtras"];

@@ -9,6 +9,7 @@ mod inventory;
 mod map;
 mod recordings;
 mod template;
+mod texture_entries;
 
 use std::path::{Path, PathBuf};
 

@@ -10,7 +10,7 @@ const SCULPT: u16 = 0x30;
 const PROJECTOR: u16 = 0x40;
 const MESH: u16 = 0x60;
 const EXTENDED_MESH: u16 = 0x70;
-const RENDER_MATERIAL: u16 = 0x80;
+pub const RENDER_MATERIAL: u16 = 0x80;
 const REFLECTION_PROBE: u16 = 0x90;
 const SCULPT_TYPE_MESH: u8 = 5;
 const HEADER: usize = 6;
@@ -41,6 +41,17 @@ pub(super) fn put(out: &mut Vec<u8>, params: &[u8], room: usize) {
             out[start] += 1;
         }
     }
+}
+
+/// The data of the entry of one kind.
+pub fn extra_param(params: &[u8], kind: u16) -> Option<&[u8]> {
+    entries(params).find(|(other, _)| *other == kind).map(|(_, entry)| &entry[HEADER..])
+}
+
+/// Those of a prim that is this mesh and no more.
+pub fn mesh_params(mesh: AssetId) -> Vec<u8> {
+    let data = [&mesh.0.as_bytes()[..], &[SCULPT_TYPE_MESH]].concat();
+    with_extra_param(&[], SCULPT, Some(&data)).unwrap_or_default()
 }
 
 /// `params` with the entry of one kind set, or removed. `None` if viewers could not read the

@@ -19,9 +19,11 @@ mod tests;
 
 pub use avatar::{AvatarUpdate, PCODE_AVATAR};
 pub use edit::Transform;
-pub use extra_params::{is_mesh, sculpt_of, with_extra_param};
+pub use extra_params::{
+    RENDER_MATERIAL, extra_param, is_mesh, mesh_params, sculpt_of, with_extra_param,
+};
 pub use motion::{Motion, Terse};
-pub use prim::{Attachment, MAX_COMPRESSED, PrimUpdate, TooLarge};
+pub use prim::{Attachment, MAX_COMPRESSED, PrimUpdate, TooLarge, write_cached_block};
 pub use prim::{set_full_block_flags, set_full_block_motion, write_compressed_block};
 pub use summary::Summary;
 

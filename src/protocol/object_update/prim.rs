@@ -17,6 +17,7 @@ const TEXTURE_ANIMATION_SIZE: usize = 16;
 const OLD_PARTICLES_SIZE: usize = 86;
 const MAX_PARTICLES_SIZE: usize = 98;
 
+const COMPRESSED_LOCAL_ID_AT: usize = 16;
 const COMPRESSED_CRC_AT: usize = 22;
 const FULL_MOTION_AT: usize = 41;
 const FULL_FLAGS_AT: usize = 105;
@@ -274,6 +275,14 @@ pub fn write_compressed_block(flags: PrimFlags, data: &[u8], out: &mut Vec<u8>) 
     Long::put_bytes(out, data);
     let crc_at = out.len() - data.len() + COMPRESSED_CRC_AT;
     out[crc_at..].iter_mut().zip(flags.bits().to_le_bytes()).for_each(|(crc, flag)| *crc ^= flag);
+}
+
+/// Appends the block of `ObjectUpdateCached` that asks whether a viewer has that compressed block.
+pub fn write_cached_block(flags: PrimFlags, data: &[u8], out: &mut Vec<u8>) {
+    let flags = flags.bits().to_le_bytes();
+    out.extend(&data[COMPRESSED_LOCAL_ID_AT..][..4]);
+    out.extend(data[COMPRESSED_CRC_AT..].iter().zip(flags).map(|(crc, flag)| crc ^ flag));
+    out.extend(flags);
 }
 
 /// Readies a copy of a prim's full block for another viewer.

@@ -23,7 +23,7 @@ use std::ops::RangeInclusive;
 /// The lowest that an object can be put, in metres.
 pub const FLOOR: f32 = -100.0;
 /// The furthest that a prim can be from its root, or a worn root from its wearer, in metres.
-const MAX_SPAN: f32 = 256.0;
+pub const MAX_SPAN: f32 = 256.0;
 
 /// Why a request was refused. Nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

@@ -11,6 +11,7 @@ mod objects;
 mod reading;
 mod seats;
 mod taking;
+mod terrain;
 
 pub use building::{Right, Whose};
 pub use estate::{Exclusion, Officer};

@@ -14,6 +14,7 @@ use crate::viewer::topics::messaging::Handover;
 use crate::viewer::topics::parcel_info::ToldParcel;
 use crate::viewer::topics::parcels::LandRequests;
 use crate::viewer::topics::taking::Takings;
+use crate::viewer::topics::terraform::Terraforming;
 use rayon::prelude::*;
 use region_format::AgentId;
 use rustc_hash::FxHashMap;
@@ -44,6 +45,7 @@ pub struct Viewer {
     pub told_parcel: ToldParcel,
     pub land: LandRequests,
     pub takings: Takings,
+    pub terraforming: Terraforming,
     pub chat_allowance: Allowance,
     pub message_allowance: Allowance,
     pub handover: Handover,
@@ -55,7 +57,7 @@ pub enum Stage {
     /// It has been sent the region's handshake.
     Greeted,
     /// It has answered the handshake, so it has loaded its cache and can take objects.
-    Ready,
+    Ready { has_cache: bool },
     /// It is being sent the scene.
     Watching(Box<Interest>),
 }
@@ -80,6 +82,7 @@ impl Viewer {
             told_parcel: ToldParcel::default(),
             land: LandRequests::default(),
             takings: Takings::default(),
+            terraforming: Terraforming::default(),
             chat_allowance: Allowance::default(),
             message_allowance: Allowance::default(),
             handover: Handover::default(),

@@ -8,6 +8,8 @@ use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region, Stage, unix_time};
 use region_format::AgentId;
 
+const CACHE_IS_EMPTY: u32 = 0x02;
+
 pub fn register(handlers: &mut Handlers) {
     handlers.on(open_circuit);
     handlers.on(take_handshake_reply);
@@ -24,10 +26,16 @@ fn open_circuit(region: &mut Region, agent: AgentId, _: UseCircuitCode) -> Handl
     Ok(())
 }
 
-fn take_handshake_reply(region: &mut Region, agent: AgentId, _: RegionHandshakeReply) -> Handled {
+fn take_handshake_reply(
+    region: &mut Region,
+    agent: AgentId,
+    reply: RegionHandshakeReply,
+) -> Handled {
     let Some(viewer) = region.viewers.get_mut(agent) else { return Ok(()) };
     if let Stage::Greeted = viewer.stage {
-        viewer.stage = Stage::Ready;
+        // Viewers with a cache always set some flag. A client that sets none may not know probes.
+        let flags = reply.region_info.flags;
+        viewer.stage = Stage::Ready { has_cache: flags != 0 && flags & CACHE_IS_EMPTY == 0 };
         begin_watching(region, agent);
     }
     Ok(())
@@ -60,8 +68,9 @@ fn complete_movement(
 fn begin_watching(region: &mut Region, agent: AgentId) {
     if region.scene.presences.avatar(agent).is_some()
         && let Some(viewer) = region.viewers.get_mut(agent)
-        && let Stage::Ready = viewer.stage
+        && let Stage::Ready { has_cache } = viewer.stage
     {
-        viewer.stage = Stage::Watching(Box::new(Interest::new(&region.catalogue, region.now)));
+        viewer.stage =
+            Stage::Watching(Box::new(Interest::new(&region.catalogue, region.now, has_cache)));
     }
 }

@@ -1,5 +1,6 @@
 //! What a region tells viewers that it can do.
 
+use super::materials::{MATERIALS_PER_REQUEST, REQUESTS_PER_SECOND};
 use super::stats::FULL_SPEED;
 use crate::physics::CEILING;
 use crate::protocol::llsd::llsd_map;
@@ -31,9 +32,11 @@ fn features(call: &Call) -> Answer {
     Ok(llsd_response(&llsd_map! {
         "AvatarHoverHeightEnabled" => true,
         "BakesOnMeshEnabled" => true,
+        "MaxMaterialsPerTransaction" => MATERIALS_PER_REQUEST,
+        "RenderMaterialsCapability" => REQUESTS_PER_SECOND,
         "MaxTextureResolution" => 2048,
         "MeshRezEnabled" => true,
-        "MeshUploadEnabled" => false,
+        "MeshUploadEnabled" => true,
         "PBRTerrainEnabled" => true,
         "PhysicsShapeTypes" => llsd_map! { "convex" => true, "none" => true, "prim" => true },
         "OpenSimExtras" => extras,

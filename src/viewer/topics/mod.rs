@@ -24,6 +24,7 @@ mod handshake;
 mod home;
 pub mod inventory;
 mod map;
+mod materials;
 pub mod messaging;
 mod movement;
 mod mutes;
@@ -41,6 +42,7 @@ mod sounds;
 pub mod stats;
 pub mod taking;
 mod teleport;
+pub mod terraform;
 
 use super::Region;
 use super::caps::Capability;
@@ -83,6 +85,7 @@ pub fn handlers() -> Handlers {
     sounds::register(&mut handlers);
     teleport::register(&mut handlers);
     taking::register(&mut handlers);
+    terraform::register(&mut handlers);
     handlers
 }
 
@@ -99,6 +102,7 @@ pub fn capabilities() -> &'static [Capability] {
         all.extend(contents::CAPABILITIES);
         all.extend([estate::ESTATE_ACCESS, environment::EXT_ENVIRONMENT]);
         all.extend([appearance::CAPABILITY, features::CAPABILITY]);
+        all.extend(materials::CAPABILITIES);
         all.extend(names::CAPABILITIES);
         all.extend(preferences::CAPABILITIES);
         all

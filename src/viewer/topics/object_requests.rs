@@ -12,7 +12,7 @@ pub fn register(handlers: &mut Handlers) {
 fn repeat_objects(region: &mut Region, agent: AgentId, request: RequestMultipleObjects) -> Handled {
     if let Some(interest) = region.viewers.get_mut(agent).and_then(Viewer::interest) {
         for wanted in request.object_data {
-            interest.repeat(&region.scene, wanted.id);
+            interest.supply(&region.scene, wanted.id);
         }
     }
     Ok(())

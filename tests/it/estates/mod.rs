@@ -30,7 +30,7 @@ fn owner_and_guest(world: &mut World) -> (Guest, Guest) {
 }
 
 /// Sends a request as Firestorm does, and gives the text of its refusal, or else nothing.
-fn ask(world: &mut World, guest: Guest, method: &str, params: &[&str]) -> String {
+pub fn ask(world: &mut World, guest: Guest, method: &str, params: &[&str]) -> String {
     let mut request = EstateOwnerMessage::default();
     request.agent_data.agent_id = world[guest].agent;
     request.agent_data.session_id = world[guest].session;

@@ -14,12 +14,12 @@ use region_format::{GroupId, Parcel};
 
 const CLUB: GroupId = GroupId::from_u128(77);
 /// The local id of the plot, and its west, south, east and north.
-const PLOT: i32 = 2;
+pub const PLOT: i32 = 2;
 const PLOT_SIDES: [f32; 4] = [64.0, 64.0, 96.0, 96.0];
 
 /// Test One runs the estate and has the rest of it. Test Two owns the plot. Test Three is 10 m to
 /// the west of the plot, facing it. None of them is on it.
-fn with_plot() -> (World, [Guest; 3]) {
+pub fn with_plot() -> (World, [Guest; 3]) {
     let mut world = World::default();
     let places = [("Test One", 40.0), ("Test Two", 50.0), ("Test Three", 80.0)];
     let [one, two, three] = places.map(|(name, y)| world.enter(name, 54.0, y));
@@ -30,7 +30,7 @@ fn with_plot() -> (World, [Guest; 3]) {
 }
 
 /// Sends a message, and gives the alert that it brought, if any.
-fn ask(world: &mut World, guest: Guest, message: &impl Message) -> Option<String> {
+pub fn ask(world: &mut World, guest: Guest, message: &impl Message) -> Option<String> {
     let before = world[guest].all::<AlertMessage>().len();
     world[guest].send(message);
     world.run(0.4);

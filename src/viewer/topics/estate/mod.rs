@@ -71,11 +71,11 @@ fn serve(region: &mut Region, method: &str, request: Request) -> Handled {
         "colliders" => report_no_top_objects(region, request.agent, 1),
         "restart" => Err(not_yet("restart a region from the viewer")),
         "teleporthomeuser" | "teleporthomeallusers" => Err(not_yet("send people home")),
-        "terrain" => Err(not_yet("bake, upload or download terrain")),
         "estateobjectreturn" => {
             let owner = AgentId(request.value(1)?);
             super::returns::clear_estate(region, request.agent, owner, request.value(0)?)
         }
+        "terrain" => terrain::bake_or_revert(region, &request),
         other => Err(Refusal(format!("Heartland does not know the estate request {other:?}."))),
     }
 }

@@ -1,6 +1,6 @@
 //! The Terrain tab. One Apply sends the water, the surfaces, their heights and then a commit.
 
-use super::{Request, announce, parse, within};
+use super::{Request, announce, not_yet, parse, within};
 use crate::services::{Refusal, Services};
 use crate::viewer::{Handled, Region};
 use region_format::{AssetId, AssetType, RegionSettings};
@@ -20,6 +20,16 @@ pub(super) fn set_water_and_limits(region: &mut Region, request: &Request) -> Ha
         ..region.scene.settings().clone()
     };
     region.save_settings(settings, announce)
+}
+
+pub(super) fn bake_or_revert(region: &mut Region, request: &Request) -> Handled {
+    let baked = &mut *region.local.baked_terrain.lock();
+    match request.params.first().map(String::as_str) {
+        Some("bake") => *baked = Default::default(),
+        Some("revert") => region.scene.revert_terrain(baked),
+        _ => return Err(not_yet("swap, upload or download terrain from the viewer")),
+    }
+    Ok(())
 }
 
 /// Each parameter is a slot's number, a space and that slot's value.

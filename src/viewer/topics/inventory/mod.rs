@@ -5,6 +5,7 @@ mod content;
 mod create;
 mod fetch;
 pub mod gifts;
+mod mesh_upload;
 mod notecards;
 mod rights;
 mod tell;
@@ -22,14 +23,19 @@ use crate::viewer::dispatch::Handlers;
 use region_format::AssetType;
 use uploads::save;
 
-pub(super) const CAPABILITIES: [Capability; 12] = [
+pub(super) const CAPABILITIES: [Capability; 13] = [
     Capability::new("FetchInventoryDescendents2", fetch::folders),
     Capability::new("FetchInventory2", fetch::items),
     Capability::new("FetchLibDescendents2", fetch::folders),
     Capability::new("FetchLib2", fetch::items),
     Capability::new("CreateInventoryCategory", arrange::create_category),
     Capability::new("CopyInventoryFromNotecard", notecards::copy_from),
-    Capability::new("NewFileAgentInventory", uploads::new_file),
+    // A model's meshes come with the request for its fee.
+    Capability {
+        body_limit: crate::protocol::llsd::MAX_BYTES,
+        ..Capability::new("NewFileAgentInventory", uploads::new_file)
+    },
+    Capability::new("MeshUploadFlag", mesh_upload::may_upload),
     Capability::new("UpdateNotecardAgentInventory", |call| save(call, AssetType::NOTECARD)),
     Capability::new("UpdateScriptAgent", |call| save(call, AssetType::LSL_TEXT)),
     Capability::new("UpdateGestureAgentInventory", |call| save(call, AssetType::GESTURE)),
@@ -46,7 +52,7 @@ pub(super) fn register(handlers: &mut Handlers) {
 }
 
 /// For capabilities whose refusals a viewer only logs: shows the person the reason.
-fn alerted<T>(call: &Call, outcome: Result<T, Refusal>) -> Result<T, Refusal> {
+pub(super) fn alerted<T>(call: &Call, outcome: Result<T, Refusal>) -> Result<T, Refusal> {
     outcome.inspect_err(|Refusal(reason)| {
         let (agent, reason) = (call.session.agent, reason.clone());
         let _ = call.session.region.mailbox.post(move |region| region.alert(agent, reason));

@@ -1,8 +1,8 @@
 //! Uploads by capability: new textures, sounds and animations, and saves of what a viewer edits.
 
-use super::content;
 use super::create::add;
 use super::rights::{require, share};
+use super::{content, mesh_upload};
 use crate::net::http::Response;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::services::{Item, Refusal};
@@ -12,22 +12,30 @@ use region_format::{Asset, AssetId, AssetType, InventoryType, ItemId, Permission
 const NOT_COMPILED: &str = "Saved. This server does not compile or run scripts.";
 
 pub fn new_file(call: &Call) -> Answer {
-    let item = described(call, &call.llsd()?).map_err(refused)?;
+    let asked = call.llsd()?;
+    let item = described(call, &asked).map_err(refused)?;
+    if item.asset_type == AssetType::OBJECT {
+        return mesh_upload::offer(call, item, &asked["asset_resources"]);
+    }
     call.offer_upload(move |call, bytes| {
         let services = &call.simulator.services;
         let asset = checked_asset(call, &item, bytes).map_err(refused)?;
         let item = add(services, Item { asset: asset.id, ..item }, Some(asset)).map_err(refused)?;
-        let rights = item.permissions;
-        Ok(llsd_response(&llsd_map! {
-            "state" => "complete",
-            "new_asset" => item.asset,
-            "new_inventory_item" => item.id,
-            "new_base_mask" => rights.base.bits().cast_signed(),
-            "new_group_mask" => rights.group.bits().cast_signed(),
-            "new_everyone_mask" => rights.everyone.bits().cast_signed(),
-            "new_next_owner_mask" => rights.next_owner.bits().cast_signed(),
-        }))
+        completed(&item)
     })
+}
+
+pub fn completed(item: &Item) -> Answer {
+    let rights = item.permissions;
+    Ok(llsd_response(&llsd_map! {
+        "state" => "complete",
+        "new_asset" => item.asset,
+        "new_inventory_item" => item.id,
+        "new_base_mask" => rights.base.bits().cast_signed(),
+        "new_group_mask" => rights.group.bits().cast_signed(),
+        "new_everyone_mask" => rights.everyone.bits().cast_signed(),
+        "new_next_owner_mask" => rights.next_owner.bits().cast_signed(),
+    }))
 }
 
 fn described(call: &Call, asked: &Llsd) -> Result<Item, Refusal> {
@@ -35,7 +43,12 @@ fn described(call: &Call, asked: &Llsd) -> Result<Item, Refusal> {
         "texture" => AssetType::TEXTURE,
         "sound" => AssetType::SOUND,
         "animatn" => AssetType::ANIMATION,
-        _ => return Err(Refusal("Only images, sounds and animations can be uploaded.".into())),
+        "mesh" => AssetType::OBJECT,
+        _ => {
+            return Err(Refusal(
+                "Only images, sounds, animations and models can be uploaded.".into(),
+            ));
+        }
     };
     let (agent, inventory) = (call.session.agent, &call.simulator.services.inventory);
     let folder = inventory.destination(agent, asked["folder_id"].as_uuid().into(), kind)?;
