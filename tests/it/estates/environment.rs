@@ -135,6 +135,17 @@ fn v67_a_parcel_has_its_own_sky_while_the_estate_allows_it() {
 }
 
 #[test]
+fn a_parcels_sky_is_on_disk_by_the_time_that_it_is_confirmed() {
+    let mut world = World::default();
+    let (one, _) = owner_and_guest(&mut world);
+    set_flags(&mut world, one, PUBLIC | PARCEL_SKIES);
+    let body = llsd_map! { "environment" => archived_day() }.to_xml().into();
+    let request = Request { body, ..Request::new("PUT", &url(&mut world, one, "?parcelid=1")) };
+    assert!(Llsd::from_xml(&world.http(request).body).unwrap()["success"].as_bool());
+    assert!(world.on_disk().parcels[0].environment.contains("Dusk"));
+}
+
+#[test]
 fn a_refused_environment_changes_nothing() {
     let mut world = World::default();
     let (one, two) = owner_and_guest(&mut world);

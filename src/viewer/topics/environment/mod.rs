@@ -179,9 +179,11 @@ fn store(
     storing: Sender<()>,
 ) -> Handled {
     if let Some(id) = parcel {
+        region.check_room_to_wait()?;
         if let Some(parcel) = region.scene.land().parcel(id) {
             region.scene.set_parcel(Parcel { environment, ..parcel.clone() });
         }
+        region.when_durable(move |_| drop(storing));
         return Ok(());
     }
     let settings = RegionSettings { environment, ..region.scene.settings().clone() };
