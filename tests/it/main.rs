@@ -16,6 +16,7 @@ mod groups;
 mod handovers;
 pub mod harness;
 mod inventory;
+mod kills;
 mod map;
 mod materials;
 mod models;
