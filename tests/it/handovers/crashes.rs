@@ -2,8 +2,9 @@
 
 use super::contents::{move_request, new_note, put_request};
 use super::*;
-use heartland::services::Change;
-use region_format::{Goods, Handover, RegionStore, Shelf, Way};
+use heartland::services::{AssetBatch, Assets, Change, ServiceError, ServiceResult, Services};
+use region_format::{Asset, Goods, Handover, RegionStore, Shelf, Way};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// How many are in the region, how many in the inventory, and how many handovers are pending.
 fn census(world: &mut World, agent: AgentId, kind: FolderType) -> [usize; 3] {
@@ -139,4 +140,50 @@ fn what_an_inventory_refuses_is_put_back() {
     let after = world.on_disk();
     assert_eq!((after.objects[0].id(), after.objects[0].position()), (before.id(), SPOT));
     assert!(after.handovers.is_empty());
+}
+
+/// An asset service that stores nothing while it is down.
+struct Unsteady {
+    assets: Arc<dyn Assets>,
+    is_down: AtomicBool,
+}
+
+impl Assets for Unsteady {
+    fn get(&self, id: AssetId) -> ServiceResult<Option<Asset>> {
+        self.assets.get(id)
+    }
+
+    fn exists(&self, id: AssetId) -> ServiceResult<bool> {
+        self.assets.exists(id)
+    }
+
+    fn batch(&self) -> ServiceResult<Box<dyn AssetBatch + '_>> {
+        if self.is_down.load(SeqCst) {
+            return Err(ServiceError::Failed("it is down".into()));
+        }
+        self.assets.batch()
+    }
+}
+
+#[test]
+fn a_take_outlasts_a_failing_service_and_a_stop_does_not_wait_for_one() {
+    let world = World::default();
+    let steady = world.services().clone();
+    let assets = Arc::new(Unsteady { assets: steady.assets.clone(), is_down: false.into() });
+    let mut world = world.crash_into(Services { assets: assets.clone(), ..steady.clone() });
+    let one = world.enter("Test One", 128.0, 128.0);
+    let agent = world[one].agent;
+    let ids = [(); 2].map(|()| build(&mut world, agent, |_| ()));
+
+    assets.is_down.store(true, SeqCst);
+    derez(&mut world, one, TAKE, &ids[..1]);
+    assert_eq!(census(&mut world, agent, OBJECTS), [1, 0, 1]);
+    assets.is_down.store(false, SeqCst);
+    world.run(6.0);
+    assert_eq!(census(&mut world, agent, OBJECTS), [1, 1, 0]);
+
+    assets.is_down.store(true, SeqCst);
+    derez(&mut world, one, TAKE, &ids[1..]);
+    world.stop();
+    assert_eq!(census(&mut world.crash_into(steady), agent, OBJECTS), [0, 2, 0]);
 }

@@ -132,7 +132,7 @@ fn a_refused_rez_leaves_a_no_copy_item_where_it_was() {
     let item = taken(&mut world, two, lacking(Mask::COPY));
     assert!(rez(&mut world, one, item.id).contains("not in your inventory"));
     let mut outside = rez_request(&world, two, item.id);
-    outside.rez_data.ray_end.x = f32::NAN;
+    outside.rez_data.ray_end.x = 900.0;
     assert!(ask(&mut world, two, &outside).contains("outside"));
     let scene = &mut world.region().scene;
     let mut parcels = scene.land().parcels().to_vec();

@@ -105,6 +105,10 @@ impl World {
     /// Starts again from what is on disk and in the services, as if the process had died now.
     pub fn crash(self) -> Self {
         let services = self.services().clone();
+        self.crash_into(services)
+    }
+
+    pub fn crash_into(self, services: Services) -> Self {
         Self::start(self.config, services, self.folder)
     }
 
