@@ -10,6 +10,7 @@ pub mod iar;
 mod ids;
 pub mod oar;
 mod snapshot;
+pub mod terrain_file;
 mod warnings;
 mod world;
 pub mod xml;

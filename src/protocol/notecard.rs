@@ -1,11 +1,10 @@
 //! A notecard's asset: a list of embedded items, and then its text.
 
+use region_format::oar::NOTECARD_SHADOW as SHADOW;
 use region_format::{AgentId, AssetId, ItemId, PermissionMask};
 use std::collections::HashMap;
 use uuid::Uuid;
 
-/// A viewer hides the asset of an item that is not free by an exclusive or with this.
-const SHADOW: u128 = 0x3c115e51_04f4_523c_9fa6_98aff1034730;
 /// Far more than a viewer's editor takes.
 const MAX_EMBEDDED: usize = 2048;
 

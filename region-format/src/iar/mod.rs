@@ -1,5 +1,9 @@
 //! OpenSimulator's inventory archives. They are packed as its region archives are.
 
+mod write;
+
+pub use write::FolderPath;
+
 use crate::oar::{Limit, OarError, assets, control, entries};
 use crate::warnings::{Warnings, quoted};
 use crate::xml::{self, Notes};
@@ -72,7 +76,7 @@ pub fn read(
             (("inventory", inner), Some(data)) => reading.item(inner, &data)?,
             (("", control::PATH), Some(data)) => {
                 has_control_file = true;
-                control::extent(&data)?;
+                control::regions(&data)?;
             }
             (("assets", name), Some(data)) if let Some((id, kind)) = assets::parse_name(name) => {
                 on_asset(Asset::new(id, kind, data)).map_err(OarError::StoringAsset)?;

@@ -2,10 +2,11 @@
 
 use super::{Archive, land};
 use crate::warnings::{Warnings, quoted};
-use crate::{AgentId, LocalId, Object, Prim, PrimId, RegionContent, RegionSize};
+use crate::{AgentId, LocalId, Object, Parcel, ParcelId, Prim, PrimId, RegionContent, RegionSize};
 use glam::Vec3;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use uuid::Uuid;
 
 /// The heights between which OpenSimulator keeps objects.
 const LOWEST: f32 = -100.0;
@@ -37,6 +38,19 @@ pub struct Report {
 }
 
 impl Archive {
+    /// Moves every object.
+    pub fn displace(&mut self, by: Vec3) {
+        self.objects.iter_mut().for_each(|object| object.root_mut().position += by);
+    }
+
+    /// What shares an id with something in another region will get a new one: a viewer that saw
+    /// one id in two regions would take them for one prim.
+    pub fn avoid_ids_of(&mut self, other: &RegionContent) {
+        let theirs: HashSet<_> =
+            ids(other.objects.iter().map(|it| &**it), &other.parcels).collect();
+        self.taken.extend(ids(&self.objects, &self.parcels).filter(|id| theirs.contains(id)));
+    }
+
     /// `owners` gives the owner here for an owner in the archive, and is asked once for each. Land
     /// that the archive does not cover goes to its answer for the nil id.
     pub fn apply(
@@ -69,7 +83,12 @@ impl Archive {
             let is_telehub = telehub.take_if(|id| *id == object.id()).is_some();
             let moved = bring_inside(&mut object, content.size(), &mut self.warnings);
             report.moved_inside += usize::from(moved);
-            object.prims_mut().iter_mut().for_each(|prim| adopt(prim, &mut owner_of));
+            for prim in object.prims_mut() {
+                if mode == Mode::Merge || !claim(&mut self.taken, prim.id.0) {
+                    prim.id = PrimId::random();
+                }
+                adopt(prim, &mut owner_of);
+            }
             if is_telehub {
                 content.settings.telehub = Some(object.id());
             }
@@ -102,6 +121,9 @@ impl Archive {
         if !self.parcels.is_empty() {
             let mut parcels = std::mem::take(&mut self.parcels);
             for parcel in &mut parcels {
+                if !claim(&mut self.taken, parcel.id.0) {
+                    parcel.id = ParcelId::random();
+                }
                 let owner = owner_of(parcel.owner);
                 parcel.group_owned &= owner == parcel.owner;
                 parcel.owner = owner;
@@ -113,9 +135,20 @@ impl Archive {
     }
 }
 
+fn ids<'a>(
+    objects: impl IntoIterator<Item = &'a Object>,
+    parcels: &'a [Parcel],
+) -> impl Iterator<Item = Uuid> {
+    let prims = objects.into_iter().flat_map(Object::prims).map(|prim| prim.id.0);
+    prims.chain(parcels.iter().map(|parcel| parcel.id.0))
+}
+
+/// Whether the id was free.
+fn claim(taken: &mut HashSet<Uuid>, id: Uuid) -> bool {
+    !id.is_nil() && taken.insert(id)
+}
+
 fn adopt(prim: &mut Prim, owner_of: &mut impl FnMut(AgentId) -> AgentId) {
-    // A viewer that saw one id in two regions, from the same archive, would take them for one prim.
-    prim.id = PrimId::random();
     prim.owner = owner_of(prim.owner);
     if !prim.last_owner.is_nil() {
         prim.last_owner = owner_of(prim.last_owner);

@@ -34,3 +34,8 @@ pub fn parse_name(name: &str) -> Option<(AssetId, AssetType)> {
     let kind = ENDINGS.iter().find(|(known, _)| known.eq_ignore_ascii_case(ending));
     Some((Uuid::try_parse(id).ok()?.into(), kind.map_or(AssetType::UNKNOWN, |(_, kind)| *kind)))
 }
+
+pub fn name(id: AssetId, kind: AssetType) -> String {
+    let ending = ENDINGS.iter().find(|(_, known)| *known == kind);
+    format!("{id}_{}", ending.map_or("unknown.bin", |(ending, _)| ending))
+}

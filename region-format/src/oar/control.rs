@@ -5,44 +5,57 @@ use crate::warnings::quoted;
 use crate::xml::{Element, with_root};
 
 pub const PATH: &str = "archive.xml";
-const NAMED_REGIONS: usize = 20;
 
 /// Metres east to west, and south to north.
 pub type Extent = (u32, u32);
 
-/// The size of the archive's one region. Archives before 0.8 do not state it.
-pub fn extent(xml: &[u8]) -> Result<Option<Extent>, OarError> {
+/// Cells of the grid east and north of an archive's first region: the westernmost of its
+/// southernmost row.
+pub type Offset = [i32; 2];
+
+pub struct Listed {
+    /// Under `regions/`; empty before version 1.
+    pub folder: String,
+    pub offset: Offset,
+    /// Archives before 0.8 do not state it.
+    pub extent: Option<Extent>,
+}
+
+/// At least one.
+pub fn regions(xml: &[u8]) -> Result<Vec<Listed>, OarError> {
     with_root(xml, "archive", |archive| {
         let version = |part| archive.attribute(part).unwrap_or_default();
         let (major, minor) = (version("major_version"), version("minor_version"));
         if !matches!(major.trim().parse(), Ok(0 | 1)) {
             return Err(OarError::Version(quoted(&format!("{major}.{minor}"))));
         }
-        let region = only_region(archive)?.or(archive.child("region_info"));
-        let size = region.and_then(|region| region.child("size_in_meters"));
-        size.map(|size| parse_extent(size.text())).transpose()
+        let (mut listed, mut first) = (Vec::new(), None);
+        for (row, y) in archive.child("regions").into_iter().flat_map(Element::children).zip(0..) {
+            for (region, x) in row.children().zip(0..) {
+                // A gap in the grid is a region without a folder.
+                let Some(folder) = region.child("dir") else { continue };
+                let [west, south] = *first.get_or_insert([x, y]);
+                let (folder, offset) = (folder_key(folder.text()), [x - west, y - south]);
+                listed.push(Listed { folder, offset, extent: extent(Some(region))? });
+            }
+        }
+        if listed.is_empty() {
+            let extent = extent(archive.child("region_info"))?;
+            listed.push(Listed { folder: String::new(), offset: [0, 0], extent });
+        }
+        Ok(listed)
     })
     .map_err(OarError::in_entry(PATH))?
 }
 
-/// From the rows of version 1, where a gap in the grid is a region without a folder.
-fn only_region(archive: Element<'_>) -> Result<Option<Element<'_>>, OarError> {
-    let rows = archive.child("regions").into_iter().flat_map(Element::children);
-    let regions = rows.flat_map(Element::children);
-    let regions: Vec<_> =
-        regions.filter_map(|region| Some((region, region.child("dir")?.text()))).collect();
-    match regions[..] {
-        [] => Ok(None),
-        [(region, _)] => Ok(Some(region)),
-        _ => Err(several_regions(regions.iter().map(|(_, folder)| *folder))),
-    }
+/// OpenSimulator writes paths in ASCII, with `?` for any other letter.
+pub fn folder_key(folder: &str) -> String {
+    folder.replace(|letter: char| !letter.is_ascii(), "?")
 }
 
-pub fn several_regions<'a>(folders: impl IntoIterator<Item = &'a str>) -> OarError {
-    let mut folders = folders.into_iter();
-    let mut names: Vec<_> = folders.by_ref().take(NAMED_REGIONS).map(quoted).collect();
-    names.extend(folders.next().map(|_| "and more".into()));
-    OarError::SeveralRegions(names.join(", "))
+fn extent(region: Option<Element<'_>>) -> Result<Option<Extent>, OarError> {
+    let size = region.and_then(|region| region.child("size_in_meters"));
+    size.map(|size| parse_extent(size.text())).transpose()
 }
 
 fn parse_extent(text: &str) -> Result<Extent, OarError> {

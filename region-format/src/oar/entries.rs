@@ -43,6 +43,9 @@ pub fn for_each_entry(
         let path = long_name.take().unwrap_or_else(|| entry.path_bytes().into_owned());
         let path = String::from_utf8_lossy(&path);
         let path = path.trim_end_matches('\0');
+        if path.starts_with('/') || path.split('/').any(|part| part == "..") {
+            return Err(OarError::bad_entry(path, "the path climbs out of the archive"));
+        }
         let sidecar = path.contains("._") && data.starts_with(&APPLE_DOUBLE);
         let is_folder = kind.is_dir() || path.ends_with('/');
         if is_folder || (kind.is_file() && !sidecar) {

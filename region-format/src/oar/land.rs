@@ -2,12 +2,11 @@
 
 use super::OarError;
 use super::control::Extent;
+use crate::terrain_file::MAX_HEIGHT;
 use crate::warnings::{Warnings, quoted};
-use crate::{AgentId, Parcel, ParcelId, RegionSize, Terrain};
+use crate::{AgentId, Parcel, RegionSize, Terrain};
 use std::collections::HashSet;
 
-/// Heights further from zero than this are not ground. OpenSimulator's end at 4,000 m.
-const MAX_HEIGHT: f32 = 10_000.0;
 /// One byte of a parcel's bitmap covers this many metres of a row.
 const BYTE_METRES: u32 = 8 * Parcel::CELL_METRES;
 
@@ -108,7 +107,7 @@ fn regridded(bitmap: &[u8], row_bytes: usize, size: RegionSize) -> Vec<u8> {
     new
 }
 
-/// Makes every cell of the region belong to exactly one parcel, each with ids of its own.
+/// Makes every cell of the region belong to exactly one parcel, each with a local id of its own.
 pub fn divide(
     mut parcels: Vec<Parcel>,
     size: RegionSize,
@@ -140,8 +139,6 @@ pub fn divide(
     let mut spare = (1..).filter(|id| !wanted.contains(id));
     let mut taken = HashSet::new();
     for parcel in &mut parcels {
-        // The same archive may be in other regions of the grid.
-        parcel.id = ParcelId::random();
         if parcel.local_id < 1 || !taken.insert(parcel.local_id) {
             parcel.local_id = spare.next().unwrap_or_default();
         }

@@ -1,26 +1,38 @@
-//! OpenSimulator's region archives: reading one, then putting it into a region.
+//! OpenSimulator's region archives: reading one and putting it into regions, and writing one.
 
 mod apply;
 pub(crate) mod assets;
 pub(crate) mod control;
 pub(crate) mod entries;
+pub(crate) mod gather;
 mod land;
+mod packer;
 mod read;
 #[cfg(test)]
 mod tests;
+mod write;
+#[cfg(test)]
+mod write_tests;
 
 pub use apply::{Mode, Report};
+pub use control::Offset;
+pub use gather::NOTECARD_SHADOW;
 pub use land::Heightmap;
-pub use read::read;
+pub use packer::{Gathered, Packer};
+pub use read::{read, read_regions};
+pub use write::Listing;
 
 use crate::warnings::Warnings;
 use crate::xml::XmlError;
 use crate::{Object, Parcel, RegionSettings};
+use std::collections::HashSet;
 use std::io;
+use uuid::Uuid;
 
-/// An archive's content, but for its assets, with the ids and owners that it was saved with.
+/// One region of an archive, but for its assets, with the ids and owners that it was saved with.
 #[derive(Debug, Default)]
 pub struct Archive {
+    pub offset: Offset,
     pub settings: Option<RegionSettings>,
     pub terrain: Option<Heightmap>,
     pub parcels: Vec<Parcel>,
@@ -28,6 +40,8 @@ pub struct Archive {
     /// How many assets were handed over.
     pub assets: usize,
     warnings: Warnings,
+    /// Ids that its prims and parcels cannot keep.
+    taken: HashSet<Uuid>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -42,8 +56,11 @@ pub enum OarError {
     Inventory,
     #[error("the archive is of version {0}; versions 0.x and 1.x can be read")]
     Version(String),
-    #[error("the archive holds several regions ({0}); save each to an archive of its own")]
-    SeveralRegions(String),
+    #[error(
+        "the archive's region {folder} lies {east} cells east and {north} north of its first, and \
+         this world has no region there"
+    )]
+    NoRegion { folder: String, east: i32, north: i32 },
     #[error("the archive is {width} m by {height} m, larger than the region's {region} m")]
     LargerThanRegion { width: u32, height: u32, region: u32 },
     #[error("the archive is over the limit of {limit} {what}")]
@@ -72,9 +89,10 @@ impl Limit {
     const FILE_BYTES: Self = Self(128 << 20, "bytes in one file");
     const PATH_BYTES: Self = Self(4096, "bytes in a file's name");
     const PADDING_BYTES: Self = Self(16 << 20, "bytes after its last file");
+    const REGIONS: Self = Self(4096, "regions");
     const PRIMS: Self = Self(2_000_000, "prims");
     const PARCELS: Self = Self(4096, "parcels");
-    const KEPT_BYTES: Self = Self(2 << 30, "bytes of objects and parcels");
+    const KEPT_BYTES: Self = Self(2 << 30, "bytes of objects, parcels and terrain");
 
     pub(crate) fn check(self, amount: u64) -> Result<(), OarError> {
         let Self(limit, what) = self;

@@ -1,48 +1,70 @@
 //! Sorts an archive's files into objects, land, settings and assets as they stream past.
 
+use super::control::{self, Listed, Offset};
 use super::land::Sizes;
-use super::{Archive, Heightmap, Limit, OarError, assets, control, entries};
+use super::{Archive, Heightmap, Limit, OarError, assets, entries};
+use crate::warnings::quoted;
 use crate::xml::{self, Notes};
 use crate::{Asset, AssetType, Parcel, RegionSize};
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 /// Reads an archive of one region that is no larger than `region`.
-///
-/// Assets go to `on_asset` as they come, before the archive is known to be whole: keep them only if
-/// this succeeds.
 pub fn read(
     reader: impl Read,
     region: RegionSize,
-    mut on_asset: impl FnMut(Asset) -> io::Result<()>,
+    on_asset: impl FnMut(Asset) -> io::Result<()>,
 ) -> Result<Archive, OarError> {
-    let mut reading = Reading {
-        archive: Archive::default(),
-        sizes: Sizes { stated: None, region },
-        has_control_file: false,
-        folder: None,
-        terrain: None,
-        parcels: Vec::new(),
-        prims: 0,
-        kept_bytes: 0,
-    };
-    entries::for_each_entry(reader, |path, data| {
-        data.map_or(Ok(()), |data| reading.file(path, data, &mut on_asset))
-    })?;
-    reading.finish()
+    let regions = read_regions(reader, |offset| (offset == [0, 0]).then_some(region), on_asset)?;
+    regions.into_iter().next().ok_or(OarError::NoControlFile)
 }
 
+/// Reads each region of an archive. `region_at` gives the size of the region that is to take it.
+///
+/// Assets go to `on_asset` as they come, before the archive is known to be whole: keep them only if
+/// this succeeds. They are counted with the first region.
+pub fn read_regions(
+    reader: impl Read,
+    region_at: impl Fn(Offset) -> Option<RegionSize>,
+    mut on_asset: impl FnMut(Asset) -> io::Result<()>,
+) -> Result<Vec<Archive>, OarError> {
+    let (mut reading, mut targets) = (Reading::default(), None);
+    let target = |listed: Listed| {
+        let [east, north] = listed.offset;
+        let no_region = || OarError::NoRegion { folder: quoted(&listed.folder), east, north };
+        let region = region_at(listed.offset).ok_or_else(no_region)?;
+        let sizes = Sizes { stated: listed.extent, region };
+        listed.extent.map(|extent| sizes.check(extent)).transpose()?;
+        Ok::<_, OarError>((listed, sizes))
+    };
+    entries::for_each_entry(reader, |path, data| match data {
+        Some(data) if path == control::PATH => {
+            let listed = control::regions(&data)?.into_iter();
+            targets = Some(listed.map(target).collect::<Result<_, _>>()?);
+            Ok(())
+        }
+        Some(data) => reading.file(path, data, &mut on_asset),
+        None => Ok(()),
+    })?;
+    reading.finish(targets.ok_or(OarError::NoControlFile)?)
+}
+
+#[derive(Default)]
 struct Reading {
+    /// By their folders under `regions/`. What is in no such folder has the empty name.
+    parts: BTreeMap<String, Part>,
+    assets: usize,
+    prims: u64,
+    kept_bytes: u64,
+}
+
+#[derive(Default)]
+struct Part {
     archive: Archive,
-    sizes: Sizes,
-    has_control_file: bool,
-    /// Under `regions/`, in the layout of version 1.
-    folder: Option<String>,
     /// Land waits, with its paths, for the control file, which need not come first.
     terrain: Option<(String, Vec<u8>)>,
     parcels: Vec<(String, Parcel)>,
-    prims: u64,
-    kept_bytes: u64,
 }
 
 impl Reading {
@@ -52,37 +74,36 @@ impl Reading {
         data: Vec<u8>,
         on_asset: &mut impl FnMut(Asset) -> io::Result<()>,
     ) -> Result<(), OarError> {
-        let inner = self.within_region(path)?;
-        let notes = &mut Notes { source: path, warnings: &mut self.archive.warnings };
+        let in_region = path.strip_prefix("regions/").and_then(|rest| rest.split_once('/'));
+        let (folder, inner) = in_region.unwrap_or(("", path));
+        Limit::REGIONS.check(self.parts.len() as u64)?;
+        let part = self.parts.entry(control::folder_key(folder)).or_default();
+        let notes = &mut Notes { source: path, warnings: &mut part.archive.warnings };
         match inner.split_once('/').unwrap_or(("", inner)) {
-            ("", control::PATH) => {
-                self.has_control_file = true;
-                let stated = control::extent(&data)?;
-                self.sizes.stated = stated.map(|extent| self.sizes.check(extent)).transpose()?;
-            }
             ("objects", _) => {
                 let object = xml::object(&data, notes).map_err(OarError::in_entry(path))?;
                 self.prims += object.prims().len() as u64;
                 Limit::PRIMS.check(self.prims)?;
-                self.count_kept(&object)?;
-                self.archive.objects.push(object);
+                count_kept(&mut self.kept_bytes, &object)?;
+                part.archive.objects.push(object);
             }
             ("landdata", _) => {
                 let parcel = xml::parcel(&data, notes).map_err(OarError::in_entry(path))?;
-                self.count_kept(&parcel)?;
-                self.parcels.push((path.into(), parcel));
-                Limit::PARCELS.check(self.parcels.len() as u64)?;
+                count_kept(&mut self.kept_bytes, &parcel)?;
+                part.parcels.push((path.into(), parcel));
+                Limit::PARCELS.check(part.parcels.len() as u64)?;
             }
-            ("settings", _) if self.archive.settings.is_none() => {
+            ("settings", _) if part.archive.settings.is_none() => {
                 let settings = xml::settings(&data, notes).map_err(OarError::in_entry(path))?;
-                self.archive.settings = Some(settings);
+                part.archive.settings = Some(settings);
             }
-            ("terrains", name) if self.terrain.is_none() => {
+            ("terrains", name) if part.terrain.is_none() => {
                 let name = name.to_ascii_lowercase();
                 if !name.ends_with(".r32") && !name.ends_with(".f32") {
                     return Err(OarError::bad_entry(path, "terrain must be an .r32 file"));
                 }
-                self.terrain = Some((path.into(), data));
+                count_kept(&mut self.kept_bytes, &data)?;
+                part.terrain = Some((path.into(), data));
             }
             ("settings" | "terrains", _) => {
                 return Err(OarError::bad_entry(path, "a region can have only one such file"));
@@ -92,7 +113,7 @@ impl Reading {
                     notes.warnings.add(format_args!("{path:?}: kept as an asset of unknown type"));
                 }
                 on_asset(Asset::new(id, kind, data)).map_err(OarError::StoringAsset)?;
-                self.archive.assets += 1;
+                self.assets += 1;
             }
             ("inventory", _) => return Err(OarError::Inventory),
             _ => notes.warnings.add(format_args!("{path:?}: not part of an OAR, and left out")),
@@ -100,35 +121,38 @@ impl Reading {
         Ok(())
     }
 
-    /// `path` without the `regions/<folder>/` of version 1.
-    fn within_region<'a>(&mut self, path: &'a str) -> Result<&'a str, OarError> {
-        match path.strip_prefix("regions/").and_then(|rest| rest.split_once('/')) {
-            None => Ok(path),
-            Some((folder, inner)) => match self.folder.get_or_insert_with(|| folder.into()) {
-                first if first == folder => Ok(inner),
-                first => Err(control::several_regions([first, folder])),
-            },
+    fn finish(mut self, targets: Vec<(Listed, Sizes)>) -> Result<Vec<Archive>, OarError> {
+        let mut regions = Vec::new();
+        for (listed, sizes) in targets {
+            let Part { mut archive, terrain, parcels } =
+                self.parts.remove(&listed.folder).unwrap_or_default();
+            if let Some((path, r32)) = terrain {
+                let heights = Heightmap::from_r32(&path, &r32, sizes, &mut archive.warnings)?;
+                archive.terrain = Some(heights);
+            }
+            for (path, mut parcel) in parcels {
+                sizes.fit_parcel(&path, &mut parcel)?;
+                archive.parcels.push(parcel);
+            }
+            let assets = std::mem::take(&mut self.assets);
+            regions.push(Archive { offset: listed.offset, assets, ..archive });
         }
+        for (folder, Part { archive, terrain, parcels }) in self.parts {
+            let has_land = terrain.is_some() || !parcels.is_empty() || archive.settings.is_some();
+            if has_land || !archive.objects.is_empty() {
+                let cause = "it holds a region that archive.xml does not list";
+                return Err(OarError::bad_entry(&format!("regions/{folder}"), cause));
+            }
+            for line in archive.warnings.into_lines() {
+                regions.iter_mut().take(1).for_each(|it| it.warnings.add(format_args!("{line}")));
+            }
+        }
+        Ok(regions)
     }
+}
 
-    fn count_kept(&mut self, record: &impl Serialize) -> Result<(), OarError> {
-        let bytes = postcard::serialize_with_flavor(record, postcard::ser_flavors::Size::default());
-        self.kept_bytes += bytes.map_err(io::Error::other)? as u64;
-        Limit::KEPT_BYTES.check(self.kept_bytes)
-    }
-
-    fn finish(self) -> Result<Archive, OarError> {
-        let Self { mut archive, sizes, .. } = self;
-        if !self.has_control_file {
-            return Err(OarError::NoControlFile);
-        }
-        if let Some((path, r32)) = self.terrain {
-            archive.terrain = Some(Heightmap::from_r32(&path, &r32, sizes, &mut archive.warnings)?);
-        }
-        for (path, mut parcel) in self.parcels {
-            sizes.fit_parcel(&path, &mut parcel)?;
-            archive.parcels.push(parcel);
-        }
-        Ok(archive)
-    }
+fn count_kept(total: &mut u64, record: &impl Serialize) -> Result<(), OarError> {
+    let bytes = postcard::serialize_with_flavor(record, postcard::ser_flavors::Size::default());
+    *total += bytes.map_err(io::Error::other)? as u64;
+    Limit::KEPT_BYTES.check(*total)
 }

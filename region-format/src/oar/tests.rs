@@ -190,7 +190,7 @@ fn an_archive_larger_than_the_region_is_refused_however_that_shows() {
 }
 
 #[test]
-fn version_1_imports_one_region_and_names_several() {
+fn version_1_needs_a_region_for_each_that_it_holds() {
     let listing = |folders: &[&str]| {
         let listed = folders.iter().map(|folder| format!("<region><dir>{folder}</dir></region>"));
         let listed: String = listed.collect();
@@ -204,9 +204,30 @@ fn version_1_imports_one_region_and_names_several() {
     let report = import(&[listing(&[&long]), under(&long)], &mut region(256), Mode::Replace);
     assert_eq!(report, Report { objects: 1, prims: 2, ..Report::default() });
 
-    let names = r#"several regions ("1_1_East", "2_1_West")"#;
-    assert_refused(&[listing(&["1_1_East", "2_1_West"])], names);
-    assert_refused(&[under("1_1_East"), under("2_1_West")], names);
+    assert_refused(&[listing(&["1_1_West", "2_1_East"])], r#""2_1_East" lies 1 cells east"#);
+    assert_refused(&[listing(&["1_1_West"]), under("2_1_East")], "does not list");
+}
+
+#[test]
+fn paths_that_climb_out_are_refused() {
+    for path in ["../x", "objects/../../x.xml", "/objects/x.xml"] {
+        assert_refused(&[control(0, ""), file(path, "")], "climbs out");
+    }
+}
+
+#[test]
+fn s12_link_numbers_and_sit_targets_match_the_file() {
+    let part = |number: u8| {
+        let target = format!("<SitTargetPosition><X>{number}</X></SitTargetPosition>");
+        format!("<SceneObjectPart><LinkNum>{number}</LinkNum>{target}</SceneObjectPart>")
+    };
+    let (root, others) = (part(1), [4, 2, 3].map(part).concat());
+    let xml =
+        format!("<SceneObjectGroup>{root}<OtherParts>{others}</OtherParts></SceneObjectGroup>");
+    let mut content = region(256);
+    import(&[control(0, ""), file("objects/bench.xml", xml)], &mut content, Mode::Replace);
+    let targets = prims(&content).map(|prim| prim.sit_target.as_ref().unwrap().position.x);
+    assert_eq!(targets.collect::<Vec<_>>(), [1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]

@@ -5,9 +5,11 @@ use uuid::Uuid;
 
 const FLEXIBLE: u16 = 0x10;
 const LIGHT: u16 = 0x20;
-const SCULPT: u16 = 0x30;
+pub const SCULPT: u16 = 0x30;
+pub const PROJECTOR: u16 = 0x40;
 /// A sculpt block under another number.
-const MESH: u16 = 0x60;
+pub const MESH: u16 = 0x60;
+pub const MATERIALS: u16 = 0x80;
 
 #[derive(Default)]
 pub struct Features {

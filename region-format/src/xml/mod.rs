@@ -3,7 +3,7 @@
 //! Each record is one `record!` table of element names and the fields that they stand for.
 
 mod asset;
-mod extra_params;
+pub(crate) mod extra_params;
 mod inventory_item;
 mod land;
 mod object;
@@ -17,9 +17,9 @@ mod writer;
 
 pub use asset::{bounds, read_asset, write_asset};
 pub(crate) use inventory_item::inventory_item;
-pub use inventory_item::write_inventory_item;
+pub(crate) use inventory_item::write_inventory_item;
 pub(crate) use land::{parcel, settings};
-pub use land::{write_parcel, write_settings};
+pub(crate) use land::{write_parcel, write_settings};
 pub(crate) use object::object;
 pub use object::write_object;
 pub(crate) use tree::{Element, with_root};
