@@ -4,12 +4,15 @@ use super::progress::Progress;
 use super::{note, report};
 use crate::host::config::{RegionConfig, find_region, load_regions};
 use crate::host::data_folder::DataFolder;
-use crate::host::import::{Imported, import_oar};
+use crate::host::export::stored_content;
+use crate::host::import::{Import, Imported};
+use crate::host::new_content;
 use crate::services::embedded;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
+use glam::Vec3;
 use region_format::oar::{Mode, Report};
-use region_format::{AgentId, RegionContent, RegionStore};
+use region_format::{RegionContent, RegionStore, xml};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -17,12 +20,16 @@ use std::path::{Path, PathBuf};
 pub struct Args {
     /// The archive
     file: PathBuf,
-    /// The region's name, as in its region file
+    /// The region's name, as in its region file. For an archive of several, the south-west one
     #[arg(long, value_name = "NAME")]
     region: String,
     /// Add the archive's objects, and keep all that the region has
     #[arg(long)]
     merge: bool,
+    /// Move the merged objects by so many metres east, north and up
+    #[arg(long, value_name = "X,Y,Z", requires = "merge", allow_hyphen_values = true)]
+    #[arg(value_parser = displacement)]
+    displacement: Option<Vec3>,
 }
 
 pub fn run(args: Args, data: &Path) -> Result<()> {
@@ -32,33 +39,54 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let _lock = folder.lock()?;
     let settings = Settings::load(&folder.settings_file())?;
     let regions = load_regions(&folder, &settings)?;
-    let region = find_region(&regions, &args.region)?;
+    let first = find_region(&regions, &args.region)?;
     let services = embedded::open(&folder.databases())?;
-    let store =
-        RegionStore::open(folder.region_dir(region.id))?.keeping(settings.snapshots_kept as usize);
     let mode = if args.merge { Mode::Merge } else { Mode::Replace };
-    let content = starting_content(&store, region, mode)?;
+    let displacement = args.displacement.unwrap_or_default();
+    let import = Import { services: &services, regions: &regions, first, mode, displacement };
+    let store = |region: &RegionConfig| open_store(&folder, &settings, region);
 
     let mut progress = Progress::start(file, &args.file).with_context(cannot_import)?;
-    let imported = import_oar(&mut progress, mode, region.id, content, &services)
-        .with_context(cannot_import)?;
-    store.save(&imported.content).with_context(cannot_import)?;
+    let imported = import.run(
+        &mut progress,
+        |region| starting_content(&store(region)?, region, mode),
+        // Damage elsewhere must not stand in the way of this region.
+        |region| stored_content(&folder, region).ok(),
+    );
+    let imported = imported.with_context(cannot_import)?;
     progress.finish();
 
-    for warning in &imported.report.warnings {
-        note(&format!("warning: {warning}"));
+    for done in &imported {
+        let (file, name) = (args.file.display(), &done.region.name);
+        let saved = store(done.region)?.save(&done.content);
+        saved.with_context(|| format!("cannot import {file} into {name}"))?;
+        done.report.warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
+        report(&format!("Imported {file} into {name}:"));
+        report(&summary(done));
     }
-    report(&format!("Imported {} into {}:", args.file.display(), region.name));
-    report(&summary(&imported));
     Ok(())
 }
 
-fn starting_content(
+fn displacement(text: &str) -> Result<Vec3, &'static str> {
+    let metres = xml::triple(text).map(Vec3::from);
+    metres.ok_or("give three numbers with commas between, such as 10,0,-2.5")
+}
+
+pub(super) fn open_store(
+    folder: &DataFolder,
+    settings: &Settings,
+    region: &RegionConfig,
+) -> Result<RegionStore> {
+    Ok(RegionStore::open(folder.region_dir(region.id))?.keeping(settings.snapshots_kept as usize))
+}
+
+/// Only a replacing import may change a region's size.
+pub(super) fn starting_content(
     store: &RegionStore,
     region: &RegionConfig,
     mode: Mode,
 ) -> Result<RegionContent> {
-    let new_land = || RegionContent::new(region.size, AgentId::NIL);
+    let new_land = || new_content(region);
     let Some(snapshot) = super::recover(store)? else { return Ok(new_land()) };
     let stored = snapshot.load()?;
     if stored.size() == region.size {
@@ -66,7 +94,7 @@ fn starting_content(
     }
     ensure!(
         mode == Mode::Replace,
-        "cannot merge into {:?}: it was saved at {} m, and its region file now says {} m",
+        "cannot add to {:?}: it was saved at {} m, and its region file now says {} m",
         region.name,
         stored.size().metres(),
         region.size.metres()
@@ -74,7 +102,7 @@ fn starting_content(
     Ok(RegionContent { settings: stored.settings, handovers: stored.handovers, ..new_land() })
 }
 
-fn summary(imported: &Imported) -> String {
+fn summary(imported: &Imported<'_>) -> String {
     let Report { objects, prims, assets, parcels, moved_inside, .. } = imported.report;
     let rows = [
         ("objects", objects),

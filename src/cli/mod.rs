@@ -1,7 +1,9 @@
 //! The commands, a file for each.
 
+mod export;
 mod import_iar;
 mod import_oar;
+mod import_terrain;
 mod progress;
 mod serve;
 mod snapshot;
@@ -35,6 +37,9 @@ enum Command {
     /// Bring content into the world
     #[command(subcommand)]
     Import(Import),
+    /// Write content to a file, even while the server runs
+    #[command(subcommand)]
+    Export(export::Command),
     /// Look after the stored copies of regions
     #[command(subcommand)]
     Snapshot(snapshot::Command),
@@ -52,6 +57,8 @@ enum Import {
     Oar(import_oar::Args),
     /// Add an OpenSimulator inventory archive to a person's inventory
     Iar(import_iar::Args),
+    /// Replace a region's heights with a file's
+    Terrain(import_terrain::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -61,6 +68,8 @@ pub fn main() -> ExitCode {
         Command::User(User::Add(args)) => user_add::run(args, &data),
         Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
         Command::Import(Import::Iar(args)) => import_iar::run(args, &data),
+        Command::Import(Import::Terrain(args)) => import_terrain::run(args, &data),
+        Command::Export(command) => export::run(command, &data),
         Command::Snapshot(command) => snapshot::run(command, &data),
     };
     match outcome {

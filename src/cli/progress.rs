@@ -1,4 +1,4 @@
-//! Shows how much of a file has been read: a bar on a terminal, otherwise a line for each quarter.
+//! Shows how far a job has come: a bar on a terminal, otherwise a line for each quarter.
 
 use super::note;
 use anyhow::{Result, ensure};
@@ -7,9 +7,39 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+pub struct Bar {
+    bar: ProgressBar,
+    quarters_shown: u64,
+}
+
+impl Bar {
+    pub fn new(total: u64, template: &str) -> Result<Self> {
+        let bar = ProgressBar::new(total).with_style(ProgressStyle::with_template(template)?);
+        Ok(Self { bar: bar.with_finish(ProgressFinish::AndClear), quarters_shown: 0 })
+    }
+
+    /// The total may grow. It is 0 for a pipe, which has no length.
+    pub fn set(&mut self, done: u64, total: u64) {
+        self.bar.set_length(total);
+        self.bar.set_position(done);
+        let quarters = (done * 4).checked_div(total).unwrap_or(0);
+        if quarters > self.quarters_shown && self.bar.is_hidden() {
+            self.quarters_shown = quarters;
+            note(&format!("  {}%", quarters * 25));
+        }
+    }
+
+    pub fn finish(self) {
+        self.bar.finish();
+    }
+}
+
+/// A file that shows how much of it has been read.
 pub struct Progress {
     file: File,
-    bar: ProgressBar,
+    read: u64,
+    length: u64,
+    bar: Bar,
 }
 
 impl Progress {
@@ -17,31 +47,20 @@ impl Progress {
         let metadata = file.metadata()?;
         ensure!(!metadata.is_dir(), "it is a folder");
         note(&format!("Reading {}", path.display()));
-        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
-        let bar = ProgressBar::new(metadata.len()).with_style(style);
-        Ok(Self { file, bar: bar.with_finish(ProgressFinish::AndClear) })
+        let bar = Bar::new(metadata.len(), "{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+        Ok(Self { file, read: 0, length: metadata.len(), bar })
     }
 
     pub fn finish(self) {
         self.bar.finish();
     }
-
-    /// `None` for a pipe, which has no length.
-    fn quarters(&self) -> Option<u64> {
-        (self.bar.position() * 4).checked_div(self.bar.length()?)
-    }
 }
 
 impl Read for Progress {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let before = self.quarters();
         let count = self.file.read(buffer)?;
-        self.bar.inc(count as u64);
-        if let Some(quarters) = self.quarters().filter(|&now| Some(now) != before)
-            && self.bar.is_hidden()
-        {
-            note(&format!("  {}%", quarters * 25));
-        }
+        self.read += count as u64;
+        self.bar.set(self.read, self.length);
         Ok(count)
     }
 }

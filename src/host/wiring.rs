@@ -107,11 +107,16 @@ impl Wiring {
     }
 }
 
+/// What a region holds before anything is put in it.
+pub fn new_content(config: &RegionConfig) -> RegionContent {
+    let mut content = RegionContent::new(config.size, AgentId::NIL);
+    content.settings.terrain_textures = defaults::TERRAIN.map(|layer| layer.asset);
+    content
+}
+
 fn latest_or_new(store: &RegionStore, config: &RegionConfig) -> Result<Snapshot> {
     let Some(snapshot) = recover(store)? else {
-        let mut content = RegionContent::new(config.size, AgentId::NIL);
-        content.settings.terrain_textures = defaults::TERRAIN.map(|layer| layer.asset);
-        return Ok(store.save(&content)?);
+        return Ok(store.save(&new_content(config))?);
     };
     let (stored, wanted) = (snapshot.summary().size.metres(), config.size.metres());
     ensure!(

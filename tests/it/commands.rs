@@ -36,7 +36,7 @@ pub fn log_in(world: &World, name: &str, password: &str) -> Option<Account> {
     services(world).accounts.authenticate(&name, &password).unwrap()
 }
 
-fn farm(world: &World) -> RegionContent {
+pub fn farm(world: &World) -> RegionContent {
     let store = RegionStore::open(world.path(&format!("snapshots/{FARM}"))).unwrap();
     store.latest().unwrap().unwrap().load().unwrap()
 }

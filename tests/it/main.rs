@@ -10,6 +10,7 @@ mod commands;
 mod durability;
 mod estates;
 mod everyday;
+mod exports;
 mod expression;
 mod firestorm;
 mod groups;

@@ -4,6 +4,7 @@ mod archives;
 #[path = "../it/binary.rs"]
 pub mod binary;
 mod colliders;
+mod exports;
 mod imports;
 mod inventory;
 mod map;

@@ -126,7 +126,7 @@ fn assets_are_handed_over_with_their_types() {
         control(0, ""),
         file(&format!("./assets/{id}_mesh.llmesh"), "a"),
         file(&format!("assets/{id}_new.kind"), "b"),
-        file("assets/../../up", "c"),
+        file("assets/up", "c"),
         file("objects/._chair.xml", [0, 5, 0x16, 7]),
     ];
     let (bytes, mut assets) = (gzip(&tar(&files)), Vec::new());

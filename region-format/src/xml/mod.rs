@@ -24,6 +24,7 @@ pub(crate) use object::object;
 pub use object::write_object;
 pub(crate) use tree::{Element, with_root};
 pub(crate) use value::Notes;
+pub use value::triple;
 
 use crate::Object;
 use crate::warnings::Warnings;
