@@ -4,7 +4,7 @@ use super::progress::Bar;
 use super::{note, report};
 use crate::host::config::{RegionConfig, find_region, load_regions};
 use crate::host::data_folder::DataFolder;
-use crate::host::export::{add_assets, pack_inventory, stored_content};
+use crate::host::export::{pack_inventory, stored_content};
 use crate::services::{AvatarName, Services, embedded};
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
@@ -131,7 +131,8 @@ fn iar(out: &File, folder: &DataFolder, user: &AvatarName) -> Result<Rows> {
 fn finish(packer: Packer<&File>, services: &Services, mut rows: Rows) -> Result<Rows> {
     note("Writing assets");
     let mut bar = Bar::new(0, "{wide_bar} {pos}/{len}")?;
-    let gathered = add_assets(packer, services, |done, known| bar.set(done as u64, known as u64))?;
+    let fetch = |id| services.assets.get(id).map_err(io::Error::other);
+    let gathered = packer.finish(fetch, |done, known| bar.set(done as u64, known as u64))?;
     bar.finish();
     gathered.missing.iter().for_each(|id| note(&format!("warning: the asset {id} is missing")));
     rows.extend([("assets", gathered.assets), ("missing assets", gathered.missing.len())]);

@@ -1,13 +1,13 @@
-//! Reads regions, inventories and assets for an export, without disturbing a running server.
+//! Reads regions and inventories for an export, without disturbing a running server.
 
 use super::config::RegionConfig;
 use super::data_folder::DataFolder;
 use super::new_content;
-use crate::services::{FolderType, Item, ServiceResult, Services, defaults};
+use crate::services::{FolderType, Item, Services};
 use anyhow::Result;
-use region_format::oar::{Gathered, Packer};
-use region_format::{AgentId, Asset, AssetId, RegionContent, RegionStore, TaskItem, iar};
-use std::io::{self, Write};
+use region_format::oar::Packer;
+use region_format::{AgentId, RegionContent, RegionStore, TaskItem, iar};
+use std::io::Write;
 
 /// A server that saves while its files are being read may make them seem not to fit together.
 const READ_ATTEMPTS: usize = 3;
@@ -18,26 +18,6 @@ pub fn stored_content(folder: &DataFolder, region: &RegionConfig) -> Result<Regi
     let latest =
         (1..READ_ATTEMPTS).fold(store.latest(), |last, _| last.or_else(|_| store.latest()));
     Ok(latest?.map_or_else(|| Ok(new_content(region)), |snapshot| snapshot.load())?)
-}
-
-/// Ends an archive with its assets. A stand-in for what other servers have of their own is neither
-/// written nor missing.
-pub fn add_assets(
-    packer: Packer<impl Write>,
-    services: &Services,
-    progress: impl FnMut(usize, usize),
-) -> Result<Gathered> {
-    let fetch = |id| asset(services, id).map_err(io::Error::other);
-    let mut gathered = packer.finish(fetch, progress)?;
-    gathered.missing.retain(|&id| !defaults::exists(id));
-    Ok(gathered)
-}
-
-fn asset(services: &Services, id: AssetId) -> ServiceResult<Option<Asset>> {
-    if defaults::is_own(id) {
-        return Ok(defaults::asset(id)?.map(|made| Asset::new(id, made.kind, made.data.to_vec())));
-    }
-    services.assets.get(id)
 }
 
 /// Begins an archive with all that a person has, and counts its folders and items.

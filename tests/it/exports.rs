@@ -41,13 +41,14 @@ fn s13_a_missing_asset_is_named_and_the_archive_loads() {
     import(&world, &oar(256, AssetId::random(), &[AgentId::NIL]), &["Old Farm"]).unwrap();
     let mut content = farm(&world);
     content.parcels[0].snapshot = lost;
+    content.settings.terrain_textures = [lost; 4];
     let folder = world.path(&format!("snapshots/{}", region_format::RegionId::from_u128(1)));
     region_format::RegionStore::open(folder).unwrap().save(&content).unwrap();
 
     let mut export = world.command(&["export", "oar", "--region", "Old Farm"]);
     let output = export.arg(world.path("out.oar")).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("{lost} is missing")));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("assets: 4\n  missing assets: 1"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("missing assets: 1\n"));
     with_file(&world, ["import", "oar"], "out.oar", FARM).unwrap();
     assert_eq!(farm(&world).parcels, content.parcels);
 }

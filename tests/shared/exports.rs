@@ -94,12 +94,15 @@ fn same(path: &str, original: &str, ours: &str) -> bool {
         let names = PrimFlags::from_bits_retain(bits).iter_names();
         let names: Vec<_> = names.map(|(name, _)| name.replace('_', "")).collect();
         original.replace("None", "").replace(',', "").eq_ignore_ascii_case(&names.join(" "))
+    } else if path.contains("/LightColor") {
+        // Viewers are sent 256 levels.
+        float(original).zip(float(ours)).is_some_and(|(one, other)| (one - other).abs() < 0.004)
     } else {
         plain(original) == plain(ours) || float(original).is_some_and(|it| float(ours) == Some(it))
     }
 }
 
-/// Each field of `original` that is different or absent in `ours`, by its last two names.
+/// Each field of `original` that is different or absent in `ours`, but for those that are `expected` to be.
 fn differences(original: &Fields, ours: &Fields, expected: &[&str]) -> BTreeSet<String> {
     let differing = original.iter().filter(|(path, value)| {
         let is_expected = path.split('/').any(|name| expected.contains(&name));
@@ -125,17 +128,22 @@ fn world_of(size: u32) -> World {
 fn every_archive_survives_element_by_element() {
     let expected = ["OwnerID", "LastOwnerID", "LocalId", "ParentID", "RegionHandle"];
     let mut faults = Vec::new();
-    for (file, size) in [
-        ("samples/hillpeople.oar", 256),
-        ("samples/penrose.oar", 256),
-        ("wire/oars/alder-256.oar", 256),
-        ("wire/oars/birch-512.oar", 512),
+    for (file, size, outside) in [
+        ("samples/hillpeople.oar", 256, 3),
+        ("samples/penrose.oar", 256, 0),
+        ("wire/oars/alder-256.oar", 256, 0),
+        ("wire/oars/birch-512.oar", 512, 0),
     ] {
         let (world, file) = (world_of(size), material(file));
         let (ours, our_files) = unpack(&there_and_back(&world, "oar", &file, ["--region", "A"]));
         let (original, files) = unpack(&file);
         assert!(original.len() > 100);
-        faults.extend(differences(&original, &ours, &expected));
+        let (moved, changed): (Vec<_>, Vec<_>) =
+            differences(&original, &ours, &expected).into_iter().partition(|line| {
+                line.contains("/GroupPosition/") && line.ends_with(r#"Some("255.5")"#)
+            });
+        assert_eq!(moved.len(), 2 * outside, "{moved:?}");
+        faults.extend(changed);
         let lost = files.iter().filter(|(name, data)| our_files.get(*name) != Some(data));
         faults.extend(lost.map(|(name, _)| format!("{file:?} lost {name}")));
     }

@@ -81,8 +81,3 @@ pub fn library() -> impl Iterator<Item = DefaultItem> {
     let textures = [PLYWOOD, BLANK, TRANSPARENT, HAIR_STRANDS, IRIS, CLOTH, BRICKS, PLANKS];
     OUTFIT.into_iter().chain(TERRAIN).chain(textures).chain([DAY, WATER]).chain(SKIES)
 }
-
-/// Whether an id is one that only Heartland knows, so that an export has to carry its asset.
-pub fn is_own(id: AssetId) -> bool {
-    id.0.as_u128() >> 16 == own_id(0).0.as_u128() >> 16
-}
