@@ -57,15 +57,25 @@ pub struct Attached {
     pub slot: ObjectSlot,
     pub point: AttachmentPoint,
     pub item: ItemId,
-    /// The object as it was when its item last agreed with it.
-    saved: Option<Arc<Object>>,
+    /// The object as it was when it was put on, or last given to be saved.
+    saved: Arc<Object>,
+    owed: Owed,
+}
+
+/// What an item lacks even of the object as it was saved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owed {
+    Nothing,
+    Point,
+    Everything,
 }
 
 /// A worn object that differs from its item, in the form that the item is to hold.
 pub struct Alteration {
     pub item: ItemId,
-    pub point: AttachmentPoint,
     pub object: Object,
+    /// Its name, description, permissions or price are among the changes.
+    pub relabelled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -142,8 +152,8 @@ impl Scene {
         let avatar = self.presences.avatar_mut(agent).ok_or(CannotWear::NoAvatar)?;
         let wearing = Wearing { wearer: agent, avatar: avatar.local_id, point, item };
         let slot = self.objects.insert_worn(object.clone(), wearing);
-        // On a new point, its item has that to learn.
-        avatar.attachments.push(Attached { slot, point, item, saved: offset.map(|_| object) });
+        let owed = if offset.is_some() { Owed::Nothing } else { Owed::Point };
+        avatar.attachments.push(Attached { slot, point, item, saved: object, owed });
         avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
         Ok(displaced)
     }
@@ -168,7 +178,7 @@ impl Scene {
     /// An alteration could not be saved, and is to be given again.
     pub fn mark_unsaved(&mut self, agent: AgentId, item: ItemId) {
         let worn = self.presences.avatar_mut(agent).into_iter().flat_map(|it| &mut it.attachments);
-        worn.filter(|worn| worn.item == item).for_each(|worn| worn.saved = None);
+        worn.filter(|worn| worn.item == item).for_each(|worn| worn.owed = Owed::Everything);
     }
 
     /// Those with an attachment that was put on or edited since the last call.
@@ -197,9 +207,15 @@ impl Scene {
 
 impl Attached {
     fn alteration(&mut self, now: &Arc<Object>) -> Option<Alteration> {
-        let differs = self.saved.replace(now.clone()).is_none_or(|saved| saved != *now);
-        let (item, point) = (self.item, self.point);
-        differs.then(|| Alteration { item, point, object: remembering(now, point) })
+        let saved = std::mem::replace(&mut self.saved, now.clone());
+        let owed = std::mem::replace(&mut self.owed, Owed::Nothing);
+        if owed == Owed::Nothing && saved == *now {
+            return None;
+        }
+        let labels = [saved.root(), now.root()]
+            .map(|it| (&it.name, &it.description, it.permissions, &it.sale));
+        let relabelled = owed == Owed::Everything || labels[0] != labels[1];
+        Some(Alteration { item: self.item, object: remembering(now, self.point), relabelled })
     }
 }
 

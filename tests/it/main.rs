@@ -3,6 +3,7 @@
 mod appearance;
 mod arrival;
 mod assets;
+mod attachments;
 pub mod binary;
 mod bodies;
 mod caching;

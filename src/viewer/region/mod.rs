@@ -18,7 +18,7 @@ use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
 use super::topics::handover::Transit;
 use super::topics::returns::Overstays;
-use super::topics::{effects, stats};
+use super::topics::{attachments, effects, stats};
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
 use crate::protocol::messages::{AlertMessage, alert_message};
@@ -48,6 +48,7 @@ pub struct Region {
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
     pub(super) recent_sounds: RecentSounds,
+    pub(super) attachment_saves: attachments::SavesDue,
     pub(super) effects: effects::Gathered,
     pub(super) meter: stats::Meter,
     parting: Vec<Parting>,
@@ -92,6 +93,7 @@ impl Region {
             overstays: Overstays::default(),
             malformed_messages: 0,
             recent_sounds: RecentSounds::default(),
+            attachment_saves: Default::default(),
             effects: Default::default(),
             meter: Default::default(),
             parting: Vec::new(),

@@ -4,6 +4,7 @@ mod animations;
 pub mod appearance;
 mod arrival;
 pub mod assets;
+pub mod attachments;
 pub mod building;
 mod buying;
 mod chat;
@@ -56,6 +57,7 @@ pub fn handlers() -> Handlers {
     appearance::register(&mut handlers);
     arrival::register(&mut handlers);
     assets::register(&mut handlers);
+    attachments::register(&mut handlers);
     building::register(&mut handlers);
     buying::register(&mut handlers);
     chat::register(&mut handlers);
@@ -117,7 +119,7 @@ pub fn on_arrival(region: &mut Region, agent: AgentId) {
         tracing::info!(name = ?session.name.to_string(), region = ?region.local.info.name, "arrived");
     }
     building::refresh_trust(region, agent);
-    let asked = groups::refresh(region, agent);
+    let asked = groups::refresh(region, agent).and(attachments::on_arrival(region, agent));
     region.report(agent, asked);
     let queued = friends::on_arrival(region, agent).and(home::on_arrival(region, agent));
     region.report(agent, queued);
@@ -126,6 +128,7 @@ pub fn on_arrival(region: &mut Region, agent: AgentId) {
 /// A viewer, root or not, is about to be removed.
 pub fn on_departure(region: &mut Region, agent: AgentId) {
     appearance::put_away(region, agent);
+    attachments::save_edits(region, agent);
     region.scene.stop_building(agent);
     friends::on_departure(region, agent);
     messaging::on_departure(region, agent);
@@ -138,6 +141,7 @@ pub fn on_frame(region: &mut Region) {
     effects::relay(region);
     friends::on_frame(region);
     handover::on_frame(region);
+    attachments::on_frame(region);
     returns::on_frame(region);
     messaging::on_frame(region);
     parcels::on_frame(region);

@@ -84,7 +84,9 @@ pub fn tell_changed(region: &mut Region, agent: AgentId, folders: &[Folder], ite
     }
 }
 
+/// Any of them that is worn comes off, or its object would be in two places.
 pub fn tell_removed(region: &mut Region, agent: AgentId, items: &[ItemId]) {
+    crate::viewer::topics::attachments::take_off(region, agent, items);
     for some in items.chunks(IDS_PER_MESSAGE) {
         let mut message = RemoveInventoryItem::default();
         message.agent_data.agent_id = agent;
