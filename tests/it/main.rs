@@ -7,6 +7,7 @@ mod attachments;
 pub mod binary;
 mod bodies;
 mod caching;
+mod building;
 mod commands;
 mod durability;
 mod estates;
