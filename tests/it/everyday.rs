@@ -145,7 +145,7 @@ fn v19_v34_v62_features_are_real_booleans_and_agree_with_the_handshake() {
     assert_eq!(extras["map-server-url"].as_str(), world[one].login["map-server-url"].as_str());
     assert_eq!(extras["GridURL"].as_str(), world.wiring.login_uri);
     let numbers = ["say-range", "MaxPrimScale", "MinPrimScale", "MinSimHeight"];
-    assert_eq!(numbers.map(|key| extras[key].as_f64()), [20.0, 256.0, 0.001, -100.0]);
+    assert_eq!(numbers.map(|key| extras[key].as_f64() as f32), [20.0, 256.0, 0.001, -100.0]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::placement::resting_on;
 use super::properties::check_shape;
 use super::{BuildError, Ray};
-use crate::scene::permissions::building::pass_on;
+use crate::scene::permissions::changes_hands;
 use crate::scene::{Right, Scene, narrowed};
 use glam::{Quat, Vec3};
 use region_format::{
@@ -111,9 +111,7 @@ impl Scene {
         }
         let group = self.group_for_new_object(agent, group);
         let add = |mut copy: Object| {
-            if copy.root().owner != agent {
-                pass_on(&mut copy, agent);
-            }
+            changes_hands(&mut copy, agent);
             for prim in copy.prims_mut() {
                 (prim.id, prim.local_id) = (PrimId::random(), self.new_local_id());
                 (prim.rezzer, prim.group, prim.velocity) = (agent, group, Vec3::ZERO);

@@ -24,6 +24,10 @@ impl Scene {
         }
         let (mut children, mut arrivals) = (first.prims()[1..].to_vec(), Arrivals::default());
         for (other_slot, other) in others {
+            if Behaviour::of(first.root()).temporary {
+                // It would go with the root.
+                self.require(agent, Right::Own, other)?;
+            }
             self.check(*other_slot, other)?;
             self.check_move(agent, other, first.position(), &mut arrivals)?;
             children.extend(in_region(other).map(|prim| adopted(prim, first.root())));
@@ -32,10 +36,9 @@ impl Scene {
         linked.unknown = first.unknown.clone();
         self.check(*slot, first)?;
         may_be_one(&linked)?;
-        self.check_sizes(Some(first), &linked).or_else(|error| {
-            // A large prim that an archive brought in can be linked, unless that makes it physical.
-            if Behaviour::of(first.root()).physical { Err(error) } else { Ok(()) }
-        })?;
+        if Behaviour::of(first.root()).physical {
+            self.check_sizes(Some(first), &linked)?;
+        }
         if span(&linked) > MAX_SPAN {
             return Err(BuildError::TooFarApart);
         }

@@ -1,7 +1,7 @@
 //! The edits of an object's properties that have rules of their own.
 
 use super::BuildError;
-use crate::scene::permissions::building::{pass_on, set_owner};
+use crate::scene::permissions::{building::set_owner, changes_hands};
 use crate::scene::{Right, Scene, Whose};
 use region_format::{
     AgentId, GroupId, LocalId, Object, PermissionMask, PhysicsShapeType, Prim, PrimFlags,
@@ -149,7 +149,7 @@ impl Scene {
         self.unworn_objects(agent, Right::Own, prims)?;
         self.edit_owned(agent, prims, |scene, object| {
             scene.may_deed(agent, object, group)?;
-            pass_on(object, AgentId(group.0));
+            changes_hands(object, AgentId(group.0));
             Ok(())
         })
     }

@@ -1,6 +1,6 @@
 //! Who may build where, and who may change what about an object.
 
-use super::{for_next_owner, narrowed};
+use super::narrowed;
 use crate::physics::CEILING;
 use crate::scene::building::{BuildError, FLOOR};
 use crate::scene::{GroupPowers, Scene};
@@ -88,7 +88,9 @@ impl Scene {
             Right::Copy => (rights.may_copy, "copy"),
             Right::Own => (rights.acts_as_owner, "act as the owner of"),
         };
-        allowed.then_some(()).ok_or(BuildError::NotAllowed(verb))
+        let worn = self.objects.slot_of_id(of.id()).and_then(|slot| self.objects.wearing(slot));
+        let is_on_another = worn.is_some_and(|worn| worn.wearer != agent);
+        (allowed && !is_on_another).then_some(()).ok_or(BuildError::NotAllowed(verb))
     }
 
     /// The group of what a person makes: the one that they ask for if they are in it, and
@@ -194,14 +196,5 @@ pub(in crate::scene) fn set_owner(object: &mut Object, owner: AgentId) {
             item.last_owner = std::mem::replace(&mut item.owner, owner);
             (item.owner_changed, item.granter, item.granted) = (true, AgentId::NIL, 0);
         }
-    }
-}
-
-/// Like [`set_owner`], with the permissions that the giver chose for the next owner.
-pub(in crate::scene) fn pass_on(object: &mut Object, owner: AgentId) {
-    set_owner(object, owner);
-    for prim in object.prims_mut() {
-        prim.permissions = for_next_owner(prim.permissions);
-        prim.inventory.iter_mut().for_each(|it| it.permissions = for_next_owner(it.permissions));
     }
 }

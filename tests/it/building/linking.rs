@@ -67,6 +67,8 @@ fn links_are_refused_with_the_cause() {
     site.refused(site.linking(&[root, other]), "not allowed to modify");
     site.standing(site.builder).trusted_by = vec![stranger];
     site.refused(site.linking(&[root, other]), "same owner");
+    site.change(root, |prim| prim.flags = PrimFlags::TEMPORARY_ON_REZ);
+    site.refused(site.linking(&[root, other]), "as the owner");
 
     site.granted(site.updating(&[(root, 9, &[SPOT.with_x(255.0)])]));
     site.refused(unlinking(&site, &[child]), "outside the region");

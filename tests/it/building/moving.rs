@@ -1,6 +1,7 @@
 //! Positions, rotations and sizes, and taking them back.
 
 use super::*;
+use heartland::scene::Fitting;
 use heartland::services::FriendRights;
 
 #[test]
@@ -142,4 +143,23 @@ fn undo_and_redo_step_through_one_objects_edits() {
     site.granted(site.updating(&[(root, 9, &[SPOT + 2.0])]));
     site.granted(redo);
     assert_eq!(site.pose(root).0, SPOT + 2.0);
+}
+
+#[test]
+fn only_its_wearer_adjusts_a_worn_object_and_in_their_own_frame() {
+    let mut site = Site::new();
+    let (agent, item) = (site.world[site.builder].agent, ItemId::random());
+    let mut hat = Prim::new_box(LocalId(1), agent, Vec3::ZERO, Vec3::ONE);
+    hat.permissions.everyone = PermissionMask::MOVE;
+    let scene = &mut site.world.region().scene;
+    scene.wear(agent, item, Object::new(hat), Fitting { point: None, replaces: false }).unwrap();
+    let id = scene.objects().get(scene.attachments(agent)[0].slot).unwrap().root().local_id;
+
+    let lowering = site.updating(&[(id, 9, &[Vec3::splat(-0.25)])]);
+    site.refused(site.by_watcher(lowering.1.clone()), "not allowed to move");
+    site.granted(lowering);
+    let shown = site.world[site.watcher].picture.things[&id].summary;
+    assert_eq!(shown.motion.position, Vec3::splat(-0.25));
+    let other = site.add(SPOT);
+    site.refused(site.linking(&[other, id]), "is worn");
 }
