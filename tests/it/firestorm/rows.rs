@@ -149,3 +149,14 @@ fn v80_the_sounds_of_the_interface_are_said_to_be_missing_at_once() {
         assert_eq!((answer.status, world.now), (404, asked_at));
     }
 }
+
+#[test]
+fn v68_settings_and_materials_have_both_of_the_capabilities_that_switch_their_editors_on() {
+    let mut world = World::default();
+    let one = world.log_in("Test One", "last");
+    for kind in ["Settings", "Material"] {
+        for name in ["Agent", "Task"].map(|place| format!("Update{kind}{place}Inventory")) {
+            assert!(world.capability(one, &name).is_some(), "{name}");
+        }
+    }
+}
