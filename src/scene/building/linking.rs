@@ -30,6 +30,7 @@ impl Scene {
             }
             self.check(*other_slot, other)?;
             self.check_move(agent, other, first.position(), &mut arrivals)?;
+            self.may_link_under(agent, first.root(), other)?;
             children.extend(in_region(other).map(|prim| adopted(prim, first.root())));
         }
         let mut linked = Object::linked(first.root().clone(), children);

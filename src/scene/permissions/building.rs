@@ -6,7 +6,7 @@ use crate::scene::building::{BuildError, FLOOR};
 use crate::scene::{GroupPowers, Scene};
 use glam::Vec3;
 use region_format::{
-    AgentId, GroupId, Object, Parcel, ParcelFlags, PermissionMask as Mask, Permissions,
+    AgentId, GroupId, Object, Parcel, ParcelFlags, PermissionMask as Mask, Permissions, Prim,
 };
 
 /// What the owner's lock takes away.
@@ -141,6 +141,24 @@ impl Scene {
             || is_deeded(object) && self.has_power(agent, root.group, GroupPowers::OBJECT_SET_SALE);
         let allowed = is_seller && rights.transferable && (rights.may_copy || !copies);
         allowed.then_some(()).ok_or(BuildError::NotAllowed("sell"))
+    }
+
+    /// A linked part takes on its root's terms, which only its owner may make freer.
+    pub(in crate::scene) fn may_link_under(
+        &self,
+        agent: AgentId,
+        root: &Prim,
+        part: &Object,
+    ) -> Result<(), BuildError> {
+        let (new, old) = (root.permissions, part.root().permissions);
+        let is_freer = root.sale.as_ref().is_some_and(|sale| sale.kind != 0)
+            || root.group != part.root().group
+            || !old.group.contains(new.group)
+            || !old.everyone.contains(new.everyone);
+        if is_freer && root.owner == part.root().owner {
+            return self.require(agent, Right::Own, part);
+        }
+        Ok(())
     }
 
     /// A prim's permissions after a person has set or cleared some bits of one mask.

@@ -45,9 +45,6 @@ impl ObjectTerms {
             group &= item.permissions.group | Mask::MOVE | Mask::MODIFY;
             everyone &= item.permissions.everyone | Mask::MOVE;
         }
-        if !owner.contains(Mask::COPY) {
-            owner |= Mask::TRANSFER;
-        }
         owner &= masks.base | Mask::MOVE;
         let for_others = |mask: Mask| (mask | Mask::TRANSFER) & without_copying_away(owner);
         everyone -= Mask::MODIFY;

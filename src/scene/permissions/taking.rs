@@ -137,9 +137,12 @@ pub fn take_on_permissions(
     overwrites: bool,
 ) {
     let before: Vec<_> = object.prims().iter().map(|it| (it.owner, it.permissions)).collect();
+    let allowed = item.base | Mask::MOVE;
+    let withheld = withheld(std::slice::from_ref(object), owner, item);
     changes_hands(object, owner);
     for (prim, (last_owner, own)) in object.prims_mut().iter_mut().zip(before) {
-        let base = own.base & (item.base | Mask::MOVE);
+        // An item has the least of its prims' rights, which must not cost their owner the others.
+        let base = if last_owner == owner { own.base - withheld } else { own.base & allowed };
         let shared = if overwrites || last_owner != owner { item } else { own };
         prim.permissions = Permissions {
             base,
@@ -149,4 +152,28 @@ pub fn take_on_permissions(
             next_owner: shared.next_owner & base,
         };
     }
+}
+
+/// For objects that shared an item. Each keeps its own permissions, less what a giver kept back.
+pub fn share_out_permissions(objects: &mut [Object], owner: AgentId, item: Permissions) {
+    let withheld = withheld(objects, owner, item);
+    for object in objects {
+        changes_hands(object, owner);
+        for prim in object.prims_mut() {
+            let Permissions { base, owner, group, everyone, next_owner } = &mut prim.permissions;
+            for mask in [base, owner, group, everyone, next_owner] {
+                *mask -= withheld;
+            }
+        }
+    }
+}
+
+/// The rights that these objects would give `owner` over their item, and that it lacks.
+fn withheld(objects: &[Object], owner: AgentId, item: Permissions) -> Mask {
+    let prims = || objects.iter().flat_map(Object::prims);
+    let mut due = folded_permissions(prims());
+    if prims().any(|prim| prim.owner != owner) {
+        due = for_next_owner_of_object(due);
+    }
+    (due.owner - item.base) & (Mask::COPY | Mask::MODIFY | Mask::TRANSFER)
 }

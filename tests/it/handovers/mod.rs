@@ -3,6 +3,7 @@
 mod contents;
 mod crashes;
 mod returns;
+mod rights;
 mod taking;
 
 use crate::harness::{Guest, World};

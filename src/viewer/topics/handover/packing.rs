@@ -1,6 +1,7 @@
 //! Objects and a prim's contents as inventory items, and back.
 
-use crate::scene::{changes_hands, folded_permissions, item_changes_hands, take_on_permissions};
+use crate::scene::{changes_hands, folded_permissions, item_changes_hands};
+use crate::scene::{share_out_permissions, take_on_permissions};
 use crate::services::{Item, Refusal, Services};
 use crate::viewer::unix_time;
 use glam::Vec3;
@@ -64,9 +65,10 @@ pub fn unpack(services: &Services, item: &Item, owner: AgentId) -> Result<Vec<Ob
             let sale = root.sale.get_or_insert_default();
             (sale.kind, sale.price) = (item.sale_type, item.sale_price);
         }
+    } else {
+        share_out_permissions(&mut objects, owner, item.permissions);
     }
     for object in &mut objects {
-        changes_hands(object, owner);
         object.root_mut().velocity = Vec3::ZERO;
         for prim in object.prims_mut() {
             (prim.id, prim.rezzer) = (PrimId::random(), owner);
