@@ -169,6 +169,24 @@ fn version_1_files_are_read() {
     assert_eq!(services.grid_users.get(ada.id).unwrap(), GridUser { last: Some(last), home: None });
     assert_eq!(services.inventory.skeleton(ada.id).unwrap()[1].name, "Textures");
     assert_eq!(services.assets.get(AssetId::from_u128(5)).unwrap(), Some(asset(5, b"abc")));
+    assert_eq!(services.groups.memberships(ada.id).unwrap().len(), 1);
+    assert_eq!(services.mutes.of(ada.id).unwrap().len(), 1);
+    assert_eq!(services.profiles.get(ada.id).unwrap().about.text, "Sample text");
+    assert!(services.avatars.appearance(ada.id).unwrap().is_some());
+
+    // A table or column that was added without a migration would be missing here.
+    let fresh = tempdir().unwrap();
+    open(fresh.path()).unwrap();
+    for file in [SERVICES.file, ASSETS.file] {
+        assert_eq!(columns(&folder.path().join(file)), columns(&fresh.path().join(file)));
+    }
+}
+
+fn columns(file: &Path) -> String {
+    let all =
+        "SELECT group_concat(t.name || '.' || c.name || ' ' || c.type ORDER BY t.name, c.name)
+        FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'";
+    Connection::open(file).unwrap().query_row(all, [], |row| row.get(0)).unwrap()
 }
 
 #[test]
