@@ -120,24 +120,30 @@ impl Lane {
             return Err(Busy);
         }
         if !state.draining {
-            let shared = self.state.clone();
-            self.workers.run(move || drain(&shared))?;
+            self.take_a_turn()?;
             state.draining = true;
         }
         state.waiting.push_back(job);
         Ok(())
     }
-}
 
-fn drain(state: &Mutex<LaneState>) {
-    loop {
-        let mut guard = state.lock();
-        let Some(job) = guard.waiting.pop_front() else {
-            guard.draining = false;
-            return;
-        };
-        drop(guard);
-        run_contained(job);
+    fn take_a_turn(&self) -> Result<(), Busy> {
+        let lane = self.clone();
+        self.workers.run(move || lane.drain())
+    }
+
+    /// After each job the lane goes to the back of the pool's queue, so that a few busy people
+    /// cannot keep every thread. If that queue is full, it carries on where it is.
+    fn drain(&self) {
+        loop {
+            let next = self.state.lock().waiting.pop_front();
+            next.into_iter().for_each(run_contained);
+            let mut state = self.state.lock();
+            state.draining = !state.waiting.is_empty();
+            if !state.draining || self.take_a_turn().is_ok() {
+                return;
+            }
+        }
     }
 }
 
@@ -156,6 +162,20 @@ mod tests {
             lane.run(move || done.send(number).unwrap()).unwrap();
         }
         assert!(results.iter().take(500).eq(0..500));
+    }
+
+    #[test]
+    fn a_busy_lane_lets_others_have_the_thread() {
+        let workers = Workers::start("test", 1).unwrap();
+        let ((release, held), (done, order)) = (unbounded::<()>(), unbounded());
+        workers.run(move || while held.recv().is_ok() {}).unwrap();
+        let lanes = [workers.lane(), workers.lane()];
+        for lane in [0, 0, 0, 1] {
+            let done = done.clone();
+            lanes[lane].run(move || done.send(lane).unwrap()).unwrap();
+        }
+        drop(release);
+        assert!(order.iter().take(4).eq([0, 1, 0, 0]));
     }
 
     #[test]

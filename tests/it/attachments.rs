@@ -31,7 +31,7 @@ fn hat(owner: AgentId) -> Object {
     object
 }
 
-fn stock(world: &World, guest: Guest) -> ItemId {
+pub fn stock(world: &World, guest: Guest) -> ItemId {
     let (owner, services) = (world[guest].agent, world.services());
     let data = xml::write_asset([&hat(owner)]).unwrap();
     let asset = Asset::new(AssetId::random(), AssetType::OBJECT, data);

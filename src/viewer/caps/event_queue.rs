@@ -29,6 +29,11 @@ impl EventQueue {
         if state.waiting.len() < MAX_WAITING {
             state.waiting.push(llsd_map! { "message" => message, "body" => body });
             state.answer();
+            if state.waiting.len() == MAX_WAITING {
+                tracing::warn!(
+                    "a viewer is not polling its event queue, so later events are dropped"
+                );
+            }
         }
     }
 

@@ -161,10 +161,13 @@ pub fn on_frame(region: &mut Region) {
         if minutes > 0 && Holder::on(parcel, root.owner, root.group) == Holder::Other {
             let key = (root.id, parcel.local_id);
             let since = before.get(&key).copied().unwrap_or(*now);
-            overstays.since.insert(key, since);
-            due.extend(((*now - since).as_secs() >= minutes * 60).then_some(slot));
+            if (*now - since).as_secs() >= minutes * 60 {
+                due.push(slot);
+            } else {
+                overstays.since.insert(key, since);
+            }
         }
     }
-    // If there is no room just now, the next sweep finds them again.
+    // What cannot be returned just now stays for another term, so a full inventory is tried seldom.
     let _ = send_back(region, AgentId::NIL, due, &Shelf::LostAndFound);
 }

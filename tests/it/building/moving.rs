@@ -1,6 +1,7 @@
 //! Positions, rotations and sizes, and taking them back.
 
 use super::*;
+use crate::attachments::stock;
 use heartland::scene::Fitting;
 use heartland::services::FriendRights;
 
@@ -148,7 +149,7 @@ fn undo_and_redo_step_through_one_objects_edits() {
 #[test]
 fn only_its_wearer_adjusts_a_worn_object_and_in_their_own_frame() {
     let mut site = Site::new();
-    let (agent, item) = (site.world[site.builder].agent, ItemId::random());
+    let (agent, item) = (site.world[site.builder].agent, stock(&site.world, site.builder));
     let mut hat = Prim::new_box(LocalId(1), agent, Vec3::ZERO, Vec3::ONE);
     hat.permissions.everyone = PermissionMask::MOVE;
     let scene = &mut site.world.region().scene;

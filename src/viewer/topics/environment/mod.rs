@@ -125,7 +125,8 @@ fn change(call: &Call) -> Result<Llsd, Refusal> {
         }
         store(region, parcel, text, storing)
     })??;
-    let _ = stored.recv();
+    // The change holds either way, and a failing disk must not keep this worker.
+    let _ = stored.recv_timeout(std::time::Duration::from_secs(5));
     Ok(describe(call, parcel, &after))
 }
 
