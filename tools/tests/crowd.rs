@@ -3,11 +3,10 @@
 use heartland::host::Server;
 use heartland::host::config::Config;
 use heartland::host::data_folder::DataFolder;
-use heartland::host::import::import_oar;
 use heartland::services::{AvatarName, Password, embedded};
 use heartland_bots::crowd::Crowd;
 use heartland_bots::town::Town;
-use region_format::oar::Mode;
+use region_format::oar::{self, Mode};
 use region_format::{AgentId, RegionContent, RegionSize, RegionStore};
 use std::path::Path;
 use std::time::Duration;
@@ -27,10 +26,11 @@ fn serve_town(folder: &Path) -> Server {
 
     let mut archive = Vec::new();
     TOWN.write_oar(&mut archive).unwrap();
-    let (region, land) = (config.regions[0].id, RegionContent::new(TOWN.size, AgentId::NIL));
-    let imported = import_oar(&archive[..], Mode::Replace, region, land, &services).unwrap();
-    assert_eq!((imported.report.prims, imported.report.warnings.len()), (TOWN.prims, 0));
-    RegionStore::open(config.folder.region_dir(region)).unwrap().save(&imported.content).unwrap();
+    let (region, mut land) = (config.regions[0].id, RegionContent::new(TOWN.size, AgentId::NIL));
+    let archive = oar::read(&archive[..], TOWN.size, |_| Ok(())).unwrap();
+    let report = archive.apply(&mut land, Mode::Replace, |_| AgentId::NIL);
+    assert_eq!((report.prims, report.warnings.len()), (TOWN.prims, 0));
+    RegionStore::open(config.folder.region_dir(region)).unwrap().save(&land).unwrap();
 
     let server = Server::start(&config, services).unwrap();
     server.open_logins();
