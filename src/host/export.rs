@@ -6,7 +6,7 @@ use super::new_content;
 use crate::services::{FolderType, Item, Services};
 use anyhow::Result;
 use region_format::oar::Packer;
-use region_format::{AgentId, RegionContent, RegionStore, TaskItem, iar};
+use region_format::{AgentId, RegionContent, RegionStore, iar};
 use std::io::Write;
 
 /// A server that saves while its files are being read may make them seem not to fit together.
@@ -46,25 +46,6 @@ pub fn pack_inventory<W: Write>(
 }
 
 fn archived(item: Item) -> iar::Item {
-    let fields = TaskItem {
-        id: item.id,
-        owner: item.owner,
-        asset: item.asset,
-        asset_type: item.asset_type,
-        inventory_type: item.inventory_type,
-        name: item.name,
-        description: item.description,
-        creator: item.creator,
-        creator_data: item.creator_data,
-        permissions: item.permissions,
-        flags: item.flags,
-        creation_date: item.created,
-        ..TaskItem::default()
-    };
-    iar::Item {
-        fields,
-        sale_type: item.sale_type,
-        sale_price: item.sale_price,
-        ..Default::default()
-    }
+    let Item { sale_type, sale_price, .. } = item;
+    iar::Item { fields: item.into(), sale_type, sale_price, ..Default::default() }
 }

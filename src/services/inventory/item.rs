@@ -3,7 +3,7 @@
 use super::{Folder, FolderType, LIBRARY_OWNER};
 use crate::services::defaults::{DefaultItem, OUTFIT};
 use region_format::{AgentId, AssetId, AssetType, FolderId, GroupId, InventoryType, ItemId};
-use region_format::{PermissionMask, Permissions};
+use region_format::{PermissionMask, Permissions, TaskItem};
 use std::time::UNIX_EPOCH;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,6 +29,26 @@ pub struct Item {
     pub sale_price: i32,
     /// Seconds since 1970.
     pub created: u32,
+}
+
+impl From<Item> for TaskItem {
+    fn from(item: Item) -> Self {
+        Self {
+            id: item.id,
+            owner: item.owner,
+            asset: item.asset,
+            asset_type: item.asset_type,
+            inventory_type: item.inventory_type,
+            name: item.name,
+            description: item.description,
+            creator: item.creator,
+            creator_data: item.creator_data,
+            permissions: item.permissions,
+            flags: item.flags,
+            creation_date: item.created,
+            ..Self::default()
+        }
+    }
 }
 
 impl Item {

@@ -82,23 +82,8 @@ pub fn unpack(services: &Services, item: &Item, owner: AgentId) -> Result<Vec<Ob
 
 /// As it will be in a prim of `owner`'s, whose own it is or who has it from the library.
 pub fn item_into_prim(item: Item, owner: AgentId) -> TaskItem {
-    TaskItem {
-        id: ItemId::random(),
-        old_id: item.id,
-        asset: item.asset,
-        asset_type: item.asset_type,
-        inventory_type: item.inventory_type,
-        name: item.name,
-        description: item.description,
-        creator: item.creator,
-        creator_data: item.creator_data,
-        owner,
-        last_owner: item.owner,
-        permissions: item.permissions,
-        flags: item.flags,
-        creation_date: unix_time(),
-        ..TaskItem::default()
-    }
+    let (id, old_id, last_owner) = (ItemId::random(), item.id, item.owner);
+    TaskItem { id, old_id, owner, last_owner, creation_date: unix_time(), ..item.into() }
 }
 
 /// A new item, in no folder yet, with the next owner's permissions if it changes hands.
