@@ -4,7 +4,7 @@ use super::layout::{JOURNAL_MAGIC, JournalHeader, MAX_SECTION_BYTES, Preamble, R
 use super::{Change, SnapshotFault};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use zerocopy::{FromBytes, IntoBytes};
 
 /// A journal as it was found.
@@ -54,6 +54,7 @@ fn whole_record(bytes: &[u8]) -> Option<(usize, &[u8], &[u8])> {
 
 #[derive(Debug)]
 pub struct Appender {
+    pub path: PathBuf,
     file: File,
     /// Where the last synced record ends. Anything after it is from a write that failed.
     pub length: u64,
@@ -63,7 +64,11 @@ impl Appender {
     pub fn open(path: &Path) -> Result<Self, SnapshotFault> {
         let Replay { whole_bytes, damage, .. } = replay(path)?;
         damage.map_or(Ok(()), Err)?;
-        Ok(Self { file: File::options().write(true).open(path)?, length: whole_bytes })
+        Ok(Self {
+            path: path.to_owned(),
+            file: File::options().write(true).open(path)?,
+            length: whole_bytes,
+        })
     }
 
     pub fn append(&mut self, change: &Change) -> io::Result<()> {

@@ -188,18 +188,18 @@ impl RegionStore {
         open: &mut Option<Appender>,
         work: impl FnOnce(&mut Appender) -> std::io::Result<T>,
     ) -> Result<T, SnapshotError> {
-        let newest = self.folder.newest()?;
-        let path = self.folder.path(FileKind::Journal, newest);
         let appender = match open {
             Some(appender) => appender,
             None => {
+                let newest = self.folder.newest()?;
+                let path = self.folder.path(FileKind::Journal, newest);
                 if !path.exists() {
                     self.begin_journal(newest, false)?;
                 }
                 open.insert(Appender::open(&path).map_err(at(&path))?)
             }
         };
-        work(appender).map_err(at(&path))
+        work(appender).map_err(at(&appender.path))
     }
 
     fn begin_journal(
