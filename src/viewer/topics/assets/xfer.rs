@@ -44,7 +44,6 @@ pub struct Receipts(Vec<Receipt>);
 
 struct Receipt {
     xfer: u64,
-    /// Nil for a file that goes by a name.
     file: Uuid,
     limit: usize,
     stated_size: usize,
@@ -87,21 +86,6 @@ impl Receipt {
         self.data.extend_from_slice(part);
         self.next_packet += 1;
         Ok(())
-    }
-}
-
-impl Region {
-    /// Fetches a file of at most `limit` bytes that the viewer has named. If the viewer falls
-    /// silent or the file is refused, `then` is never called.
-    pub fn request_file(
-        &mut self,
-        agent: AgentId,
-        filename: String,
-        limit: usize,
-        then: impl FnOnce(&mut Self, Vec<u8>) -> Handled + Send + 'static,
-    ) -> Handled {
-        let file = request_xfer::XferID { filename, ..Default::default() };
-        request(self, agent, file, limit, Box::new(|region, data| then(region, data?)))
     }
 }
 
