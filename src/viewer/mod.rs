@@ -13,6 +13,7 @@ mod simulator;
 mod survey;
 mod topics;
 
+pub use crate::services::unix_time;
 pub use dispatch::Handled;
 pub use region::{Farewell, Inbox, Mailbox, Papers, Region, Stage, Viewer, Viewers, Wire};
 pub use router::Router;
@@ -22,10 +23,3 @@ pub use survey::Visitors;
 pub use topics::inventory;
 pub use topics::on_frame;
 pub use topics::stats::FrameCost;
-
-use std::time::SystemTime;
-
-/// Seconds since 1970, as messages carry them.
-pub fn unix_time() -> u32 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as u32)
-}

@@ -4,7 +4,6 @@ use super::{Folder, FolderType, LIBRARY_OWNER};
 use crate::services::defaults::{DefaultItem, OUTFIT};
 use region_format::{AgentId, AssetId, AssetType, FolderId, GroupId, InventoryType, ItemId};
 use region_format::{PermissionMask, Permissions, TaskItem};
-use std::time::UNIX_EPOCH;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Item {
@@ -74,7 +73,7 @@ impl Item {
             inventory_type: usual_inventory_type(asset_type),
             name: name.into(),
             creator: owner,
-            created: UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as u32),
+            created: crate::services::unix_time(),
             ..Self::default()
         }
     }

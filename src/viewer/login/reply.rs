@@ -7,7 +7,6 @@ use crate::services::{
     RegionInfo,
 };
 use crate::viewer::grid_info::GridInfo;
-use std::time::UNIX_EPOCH;
 
 pub struct Inventory<'a> {
     pub folders: Vec<Folder>,
@@ -28,7 +27,7 @@ pub fn welcome(
     let size = region.size.metres().cast_signed();
     let roots = folders.iter().filter(|folder| folder.parent.is_none());
     let root = roots.filter(|folder| folder.kind == FolderType::ROOT).take(1);
-    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let now = crate::services::unix_time();
     // XML-RPC has only signed 32-bit integers. Viewers turn these back into unsigned ones.
     llsd_map! {
         "login" => "true",
