@@ -24,4 +24,9 @@ pub trait GridUsers: Send + Sync {
     fn set_last(&self, agent: AgentId, place: Place) -> ServiceResult<()>;
 
     fn set_home(&self, agent: AgentId, place: Place) -> ServiceResult<()>;
+
+    /// Records where they left, and that they are no longer online.
+    fn logged_out(&self, agent: AgentId, place: Place) -> ServiceResult<()> {
+        self.set_last(agent, place)
+    }
 }

@@ -14,6 +14,7 @@ mod friends;
 mod grid;
 mod grid_users;
 mod groups;
+pub mod http;
 mod inventory;
 mod land;
 pub mod library;

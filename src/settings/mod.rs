@@ -1,9 +1,11 @@
 //! The optional `heartland.toml`.
 
 mod address;
+mod grid;
 mod text;
 
 pub use address::{Host, interface_for};
+pub use grid::{GridSettings, Secret, Service, Url};
 pub use text::{check_name, read_text};
 
 use anyhow::{Context, Result, anyhow};
@@ -60,6 +62,8 @@ pub struct Settings {
     /// or this long after the change at the latest.
     #[serde(deserialize_with = "within::<_, 1, 65535>")]
     pub snapshot_max_seconds: f32,
+    /// With none, the world stands alone.
+    pub grid: Option<GridSettings>,
 }
 
 impl Default for Settings {
@@ -86,6 +90,7 @@ impl Default for Settings {
             snapshots_kept: 5,
             snapshot_min_seconds: 60.0,
             snapshot_max_seconds: 600.0,
+            grid: None,
         }
     }
 }
