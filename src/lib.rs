@@ -10,6 +10,7 @@ pub mod host;
 pub mod interest;
 pub mod net;
 pub mod physics;
+pub mod profiler;
 pub mod protocol;
 pub mod scene;
 pub mod services;

@@ -2,7 +2,7 @@
 //!
 //! tiny_http limits neither headers, connections nor time. When it drops a request it allocates
 //! as much as `Content-Length` claimed, and a large claim aborts the process. So the gate reads
-//! each request itself and passes on a new one that holds nothing but the method and the path.
+//! each request itself and passes on a new one that holds only the method, the path and the token.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
@@ -127,10 +127,12 @@ fn admit(request: &httparse::Request) -> Result<String, Refusal> {
     if values("Content-Length").chain(values("Transfer-Encoding")).any(|value| value != b"0") {
         return Err(HAS_BODY);
     }
-    // httparse allows no space or line break in either.
+    let shown = values("Authorization").next().filter(|value| value.is_ascii());
+    let token = shown.map(|value| format!("Authorization: {}\r\n", String::from_utf8_lossy(value)));
+    // httparse allows no line break in any of them, and no space in these two.
     match (request.method, request.path) {
         (Some(method), Some(path)) if path.is_ascii() => {
-            Ok(format!("{method} {path} HTTP/1.0\r\n\r\n"))
+            Ok(format!("{method} {path} HTTP/1.0\r\n{}\r\n", token.unwrap_or_default()))
         }
         _ => Err(MALFORMED),
     }

@@ -2,12 +2,18 @@
 //!
 //! tiny_http serves the routes on a private Unix socket. The port itself belongs to [`gate`].
 
+mod access;
+mod client;
 mod gate;
 mod routes;
 #[cfg(test)]
 mod tests;
 
-use crate::host::status::StatusSource;
+pub use client::AdminClient;
+
+use crate::host::data_folder::DataFolder;
+use crate::host::status::Monitor;
+use access::{Announcement, Token};
 use anyhow::{Context, Result};
 use gate::Gate;
 use std::fs::Permissions;
@@ -19,6 +25,7 @@ use tempfile::TempDir;
 
 /// Stops when dropped.
 pub struct AdminServer {
+    _announcement: Announcement,
     gate: Gate,
     server: Arc<tiny_http::Server>,
     responder: Option<JoinHandle<()>>,
@@ -27,7 +34,7 @@ pub struct AdminServer {
 
 impl AdminServer {
     /// Port 0 takes any that is free.
-    pub fn start(port: u16, status: StatusSource) -> Result<Self> {
+    pub fn start(port: u16, folder: &DataFolder, monitor: Arc<dyn Monitor>) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| {
             format!("cannot listen on the admin port {port} (--admin-port chooses another)")
         })?;
@@ -43,15 +50,23 @@ impl AdminServer {
             .map_err(anyhow::Error::from_boxed)
             .with_context(|| format!("cannot listen on {}", socket.display()))?;
         let gate = Gate::open(listener, socket)?;
+        let token = Token::keep_or_make(folder)?;
+        let _announcement = Announcement::make(folder, gate.address())?;
         let requests = Arc::clone(&server);
         let responder = thread::Builder::new().name("admin".into()).spawn(move || {
             for request in requests.incoming_requests() {
-                let response = routes::answer(&request, &status);
+                let response = routes::answer(&request, &token, &*monitor);
                 // A client that has gone needs no reply.
                 let _ = request.respond(response);
             }
         })?;
-        Ok(Self { gate, server, responder: Some(responder), _socket_folder: socket_folder })
+        Ok(Self {
+            _announcement,
+            gate,
+            server,
+            responder: Some(responder),
+            _socket_folder: socket_folder,
+        })
     }
 
     pub fn address(&self) -> SocketAddr {

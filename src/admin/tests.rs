@@ -2,6 +2,8 @@
 
 use super::*;
 use crate::host::status::ServerStatus;
+use crate::host::timing::FrameHistory;
+use region_format::RegionId;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
@@ -9,8 +11,21 @@ fn status() -> ServerStatus {
     ServerStatus { uptime_seconds: 7, ..ServerStatus::default() }
 }
 
+struct NoRegions;
+
+impl Monitor for NoRegions {
+    fn status(&self) -> ServerStatus {
+        status()
+    }
+
+    fn histories(&self) -> Vec<(RegionId, Arc<FrameHistory>)> {
+        Vec::new()
+    }
+}
+
 fn start(port: u16) -> Result<AdminServer> {
-    AdminServer::start(port, Arc::new(status))
+    let data = tempfile::tempdir()?;
+    AdminServer::start(port, &DataFolder::open(data.path())?, Arc::new(NoRegions))
 }
 
 fn exchange(admin: &AdminServer, request: &str) -> String {

@@ -4,9 +4,12 @@ mod export;
 mod import_iar;
 mod import_oar;
 mod import_terrain;
+mod profile;
 mod progress;
 mod serve;
 mod snapshot;
+mod tables;
+mod top;
 mod user_add;
 
 use anyhow::{Context, Result};
@@ -31,6 +34,10 @@ struct Cli {
 enum Command {
     /// Run every region
     Serve(serve::Args),
+    /// Show the running server's regions, live
+    Top(top::Args),
+    /// Record where a running region's frames spend their time
+    Profile(profile::Args),
     /// Manage accounts
     #[command(subcommand)]
     User(User),
@@ -65,6 +72,8 @@ pub fn main() -> ExitCode {
     let Cli { data, command } = Cli::parse();
     let outcome = match command {
         Command::Serve(args) => serve::run(args, &data),
+        Command::Top(args) => top::run(args, &data),
+        Command::Profile(args) => profile::run(args, &data),
         Command::User(User::Add(args)) => user_add::run(args, &data),
         Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
         Command::Import(Import::Iar(args)) => import_iar::run(args, &data),

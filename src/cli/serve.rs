@@ -50,7 +50,7 @@ fn serve_until(
     config: &Config,
     services: &Services,
 ) -> Result<()> {
-    let admin = AdminServer::start(config.admin_port, server.status_source())?;
+    let admin = AdminServer::start(config.admin_port, &config.folder, server.monitor())?;
     let login_uri = server.login_uri();
     print(&format!("In your viewer, add this grid and log in:\n  Grid address  {login_uri}"))?;
     if services.estates.of_region(config.regions[0].id)?.owner.is_none() {

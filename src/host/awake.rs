@@ -3,6 +3,7 @@
 use super::backup::{Backup, Storage, recover};
 use super::heartbeat::Heartbeat;
 use super::workshop::AssetWorkshop;
+use crate::profiler::Phase;
 use crate::scene::Scene;
 use crate::viewer::{LocalRegion, Region, Simulator, Wire};
 use anyhow::{Context, Result, anyhow};
@@ -60,8 +61,10 @@ impl Awake {
 
         let (region, backup) = (&mut self.heartbeat.region, &mut self.backup);
         let was_failing = backup.trouble().is_some();
-        backup.tend(now, &region.local, &region.simulator.settings, unwanted);
-        region.note_durable(backup.durable());
+        self.heartbeat.recorder.time(Phase::Backup, || {
+            backup.tend(now, &region.local, &region.simulator.settings, unwanted);
+            region.note_durable(backup.durable());
+        });
         match backup.trouble() {
             Some(error) if unwanted && stopping => return Err(anyhow!("{error:#}")),
             Some(_) if !was_failing => region.alert_everyone(

@@ -1,6 +1,7 @@
 //! A region's frames.
 
-use super::timing::{FrameTimer, FrameTimes, Phase};
+use super::slow_frames::SlowFrame;
+use crate::profiler::{Frame, Phase, Recorder};
 use crate::scene::Revision;
 use crate::viewer::{FrameCost, Inbox, Published, Region, on_frame};
 use std::sync::Arc;
@@ -8,10 +9,13 @@ use std::time::{Duration, Instant};
 
 /// How much of the reported speed comes from the latest frame.
 const SPEED_SMOOTHING: f32 = 0.2;
+/// A frame that takes more than this share of its period is slow, and its cause is kept.
+const SLOW_SHARE: f32 = 0.5;
 
 pub struct Heartbeat {
     pub region: Region,
     pub next_frame: Instant,
+    pub recorder: Recorder,
     period: Duration,
     /// The share of real time that frames are keeping up with.
     speed: f32,
@@ -23,24 +27,27 @@ impl Heartbeat {
         let period = Duration::from_secs(1) / region.simulator.settings.frames_per_second;
         let published = region.scene.revision();
         region.local.published.store(Arc::new(Published::Live(region.scene.view())));
-        Self { next_frame: region.now, region, period, speed: 1.0, published }
+        let recorder = Recorder::default();
+        Self { next_frame: region.now, region, recorder, period, speed: 1.0, published }
     }
 
     /// Runs a frame if one is due. Otherwise it only answers those who are waiting.
-    pub fn turn(&mut self, now: Instant, inbox: &Inbox) -> Option<FrameTimes> {
+    pub fn turn(&mut self, now: Instant, inbox: &Inbox) -> Option<(Frame, Option<SlowFrame>)> {
         self.region.now = now;
         if now < self.next_frame {
-            self.region.drain(inbox);
-            self.region.serve_hurried();
+            self.recorder.time(Phase::BetweenFrames, || {
+                self.region.drain(inbox);
+                self.region.serve_hurried();
+            });
             return None;
         }
         self.keep_time(now);
         Some(self.frame(now, inbox))
     }
 
-    fn frame(&mut self, now: Instant, inbox: &Inbox) -> FrameTimes {
+    fn frame(&mut self, now: Instant, inbox: &Inbox) -> (Frame, Option<SlowFrame>) {
         let (region, seconds) = (&mut self.region, self.period.as_secs_f32());
-        let mut timer = FrameTimer::start();
+        let timer = self.recorder.clone();
         timer.time(Phase::Inbox, || region.drain(inbox));
         timer.time(Phase::Presences, || region.remove_lost_viewers());
         timer.time(Phase::Presences, || on_frame(region));
@@ -51,14 +58,17 @@ impl Heartbeat {
         });
         timer.time(Phase::Cull, || region.serve_viewers());
         timer.time(Phase::Publish, || self.publish());
-        let times = timer.finish();
+        let (frame, longest) = timer.finish();
+        let time = |phase| Duration::from_nanos(frame.phase(phase));
         self.region.count_frame(FrameCost {
-            total: times.total,
-            network: times.phase(Phase::Inbox) + times.phase(Phase::Cull),
-            physics: times.phase(Phase::Physics),
-            agents: times.phase(Phase::Presences),
+            total: Duration::from_nanos(frame.total),
+            network: time(Phase::Inbox) + time(Phase::Cull),
+            physics: time(Phase::Physics),
+            agents: time(Phase::Presences),
         });
-        times
+        let is_slow = Duration::from_nanos(frame.cost()) > self.period.mul_f32(SLOW_SHARE);
+        let slow = is_slow.then(|| SlowFrame::explain(&frame, longest, &self.region));
+        (frame, slow)
     }
 
     /// A frame that is a little late is made up for. Time beyond that is given up, and the world

@@ -11,6 +11,7 @@ pub mod import_inventory;
 mod runner;
 mod scheduler;
 mod server;
+pub mod slow_frames;
 pub mod status;
 pub mod timing;
 mod wiring;

@@ -20,7 +20,7 @@ pub struct Runner {
     /// `None` once the region has failed, so that whoever posts to it is refused at once.
     inbox: Option<Inbox>,
     state: State,
-    history: FrameHistory,
+    history: Arc<FrameHistory>,
     status: Arc<ArcSwap<RegionStatus>>,
     status_due: Instant,
     malformed_messages: u64,
@@ -39,7 +39,9 @@ enum State {
 /// What the rest of the host keeps of a region that the scheduler has.
 pub struct RegionControl {
     pub local: Arc<LocalRegion>,
+    /// Without its `frames`, which readers sum up from the history.
     pub status: Arc<ArcSwap<RegionStatus>>,
+    pub history: Arc<FrameHistory>,
     keep_running: Sender<()>,
     stopped: Receiver<Result<()>>,
 }
@@ -62,9 +64,11 @@ impl Runner {
     ) -> (Self, RegionControl) {
         let (keep_running, stopped) = (bounded(0), bounded(1));
         let status = Arc::new(ArcSwap::from_pointee(status));
+        let history = Arc::new(FrameHistory::new(parts.simulator.settings.frames_per_second));
         let control = RegionControl {
             local: parts.local.clone(),
             status: status.clone(),
+            history: history.clone(),
             keep_running: keep_running.0,
             stopped: stopped.1,
         };
@@ -72,7 +76,7 @@ impl Runner {
             parts,
             inbox: Some(inbox),
             state: State::Asleep,
-            history: FrameHistory::default(),
+            history,
             status,
             status_due: now,
             malformed_messages: 0,
@@ -112,8 +116,8 @@ impl Runner {
                 if stopping {
                     awake.heartbeat.region.close("The region is shutting down.");
                 }
-                if let Some(frame) = awake.heartbeat.turn(now, inbox) {
-                    self.history.record(frame);
+                if let Some((frame, slow)) = awake.heartbeat.turn(now, inbox) {
+                    self.history.record(frame, slow);
                 }
                 self.malformed_messages +=
                     std::mem::take(&mut awake.heartbeat.region.malformed_messages);
@@ -171,7 +175,6 @@ impl Runner {
             root_agents: 0,
             child_agents: 0,
             trouble: None,
-            frames: self.history.summary(),
             malformed_messages: self.malformed_messages,
             ..RegionStatus::clone(&self.status.load())
         };

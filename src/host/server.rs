@@ -3,13 +3,16 @@
 use super::config::Config;
 use super::runner::RegionControl;
 use super::scheduler::Scheduler;
-use super::status::{RegionStatus, ServerStatus, StatusSource};
+use super::status::{Monitor, RegionStatus, ServerStatus};
+use super::timing::FrameHistory;
 use super::wiring::Wiring;
 use crate::net::Network;
 use crate::net::http::{DEFAULT_BODY_LIMIT, Handler, Request, Responder, Response};
 use crate::services::Services;
-use crate::viewer::{Router, Wire};
+use crate::viewer::{Router, Simulator, Wire};
 use anyhow::{Context, Result};
+use arc_swap::ArcSwap;
+use region_format::RegionId;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -69,14 +72,13 @@ impl Server {
         self.wiring.simulator.set_logins_open(true);
     }
 
-    pub fn status_source(&self) -> StatusSource {
-        let (network, started) = (self.network.clone(), self.started);
-        let regions: Vec<_> = self.regions.iter().map(|region| region.status.clone()).collect();
-        Arc::new(move || ServerStatus {
-            version: env!("CARGO_PKG_VERSION").into(),
-            uptime_seconds: started.elapsed().as_secs(),
-            network: network.stats(),
-            regions: regions.iter().map(|status| RegionStatus::clone(&status.load())).collect(),
+    pub fn monitor(&self) -> Arc<dyn Monitor> {
+        let regions = self.regions.iter().map(|it| (it.status.clone(), it.history.clone()));
+        Arc::new(Gauges {
+            started: self.started,
+            network: self.network.clone(),
+            simulator: self.wiring.simulator.clone(),
+            regions: regions.collect(),
         })
     }
 
@@ -102,6 +104,34 @@ impl Server {
         simulator.workers.wait_until_idle();
         self.network.shutdown();
         outcome
+    }
+}
+
+struct Gauges {
+    started: Instant,
+    network: Arc<Network>,
+    simulator: Arc<Simulator>,
+    regions: Vec<(Arc<ArcSwap<RegionStatus>>, Arc<FrameHistory>)>,
+}
+
+impl Monitor for Gauges {
+    fn status(&self) -> ServerStatus {
+        let regions = self.regions.iter().map(|(status, history)| RegionStatus {
+            frames: history.summary(),
+            ..RegionStatus::clone(&status.load())
+        });
+        ServerStatus {
+            version: env!("CARGO_PKG_VERSION").into(),
+            uptime_seconds: self.started.elapsed().as_secs(),
+            sessions: self.simulator.sessions.count(),
+            circuits: self.network.circuits(),
+            network: self.network.stats(),
+            regions: regions.collect(),
+        }
+    }
+
+    fn histories(&self) -> Vec<(RegionId, Arc<FrameHistory>)> {
+        self.regions.iter().map(|(status, history)| (status.load().id, history.clone())).collect()
     }
 }
 

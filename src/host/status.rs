@@ -1,18 +1,26 @@
 //! What `GET /status` reports. Operators' scripts read these names, so they may only be added to.
 
-use super::timing::FrameSummary;
+use super::timing::{FrameHistory, FrameSummary};
 use crate::net::Stats;
 use region_format::{RegionId, RegionSize};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// Gives the status at the moment of the call, without holding up a frame.
-pub type StatusSource = Arc<dyn Fn() -> ServerStatus + Send + Sync>;
+/// The server as it is at the moment of the call. Asking holds up no frame, and wakes no region.
+pub trait Monitor: Send + Sync {
+    fn status(&self) -> ServerStatus;
+
+    fn histories(&self) -> Vec<(RegionId, Arc<FrameHistory>)>;
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ServerStatus {
     pub version: String,
     pub uptime_seconds: u64,
+    /// Sets of capabilities that are alive: one for each person in each region that they see.
+    pub sessions: usize,
+    /// Invitations in the regions' gates, whether a viewer has taken them up or not.
+    pub circuits: usize,
     pub network: Stats,
     pub regions: Vec<RegionStatus>,
 }
@@ -42,4 +50,15 @@ pub enum RegionState {
     Waking,
     Awake,
     Failed,
+}
+
+impl RegionState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Asleep => "asleep",
+            Self::Waking => "waking",
+            Self::Awake => "awake",
+            Self::Failed => "failed",
+        }
+    }
 }

@@ -1,106 +1,118 @@
-//! How long frames and their phases take.
+//! A region's recent frames and its slow ones, and the figures that are drawn from them.
 
+use super::slow_frames::SlowFrame;
+use crate::profiler::{Frame, Nanos, Phase, Worker};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, VecDeque};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-/// About 23 seconds at the default frame rate.
-const RECENT_FRAMES: usize = 512;
+/// The ring holds this many seconds' worth of frames.
+pub const RECENT_SECONDS: usize = 30;
+/// Half of them are the newest, and half the slowest of those before.
+pub const SLOW_FRAMES_KEPT: usize = 32;
 
-macro_rules! phases {
-    ($($phase:ident),*) => {
-        /// A step of the heartbeat, in the order in which they run.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        #[serde(rename_all = "snake_case")]
-        pub enum Phase { $($phase),* }
-
-        impl Phase {
-            pub const ALL: &[Phase] = &[$(Phase::$phase),*];
-        }
-    };
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recorded {
+    /// From 1 at start-up.
+    pub number: u64,
+    pub frame: Frame,
+    pub slow: Option<Arc<SlowFrame>>,
 }
 
-phases!(Inbox, Presences, Physics, Encode, Cull, Publish);
-
-#[derive(Clone, Copy, Debug)]
-pub struct FrameTimes {
-    pub started: Instant,
-    /// Includes whatever ran between the phases.
-    pub total: Duration,
-    phases: [Duration; Phase::ALL.len()],
-}
-
-impl FrameTimes {
-    pub fn phase(&self, phase: Phase) -> Duration {
-        self.phases[phase as usize]
-    }
-}
-
-/// Times one frame. It reads the real clock even when the frame runs on a virtual one.
-pub struct FrameTimer(FrameTimes);
-
-impl FrameTimer {
-    pub fn start() -> Self {
-        let phases = [Duration::ZERO; Phase::ALL.len()];
-        Self(FrameTimes { started: Instant::now(), total: Duration::ZERO, phases })
-    }
-
-    /// A phase that is timed more than once in a frame gets the sum.
-    pub fn time<T>(&mut self, phase: Phase, work: impl FnOnce() -> T) -> T {
-        let started = Instant::now();
-        let result = work();
-        self.0.phases[phase as usize] += started.elapsed();
-        result
-    }
-
-    pub fn finish(self) -> FrameTimes {
-        FrameTimes { total: self.0.started.elapsed(), ..self.0 }
-    }
-}
-
-/// A region's recent frames. The ring is allocated once, by the first frame.
-#[derive(Clone, Debug, Default)]
+/// Readers copy pointers under the lock and do their sums outside it, so no frame pays for them.
 pub struct FrameHistory {
-    recent: VecDeque<FrameTimes>,
+    capacity: usize,
+    kept: Mutex<Kept>,
+}
+
+#[derive(Default)]
+struct Kept {
     count: u64,
+    slow_count: u64,
+    recent: VecDeque<Arc<Recorded>>,
+    slow: Vec<Arc<SlowFrame>>,
 }
 
 impl FrameHistory {
-    pub fn record(&mut self, frame: FrameTimes) {
-        if self.recent.len() == RECENT_FRAMES {
-            self.recent.pop_front();
-        }
-        self.recent.reserve_exact(RECENT_FRAMES - self.recent.len());
-        self.recent.push_back(frame);
-        self.count += 1;
+    pub fn new(frames_per_second: u32) -> Self {
+        Self { capacity: RECENT_SECONDS * frames_per_second as usize, kept: Mutex::default() }
     }
 
-    /// For a region that falls asleep, so that the pause does not count as a slow frame rate.
-    pub fn forget_recent(&mut self) {
-        self.recent = VecDeque::new();
+    pub fn record(&self, frame: Frame, slow: Option<SlowFrame>) {
+        let (kept, slow) = (&mut *self.kept.lock(), slow.map(Arc::new));
+        kept.count += 1;
+        kept.slow_count += u64::from(slow.is_some());
+        kept.slow.extend(slow.clone());
+        if kept.slow.len() > SLOW_FRAMES_KEPT {
+            let milder = |&a: &usize, &b: &usize| kept.slow[a].ms.total_cmp(&kept.slow[b].ms);
+            let mildest = (0..=SLOW_FRAMES_KEPT / 2).min_by(milder).unwrap_or(0);
+            kept.slow.remove(mildest);
+        }
+        if kept.recent.len() == self.capacity {
+            kept.recent.pop_front();
+        }
+        kept.recent.push_back(Arc::new(Recorded { number: kept.count, frame, slow }));
+    }
+
+    /// For a region that falls asleep: it frees the ring, and the pause is not taken for a low rate.
+    pub fn forget_recent(&self) {
+        self.kept.lock().recent = VecDeque::new();
+    }
+
+    /// Those in the ring that came after the frame of this number.
+    pub fn after(&self, number: u64) -> Vec<Arc<Recorded>> {
+        self.kept.lock().recent.iter().filter(|it| it.number > number).cloned().collect()
+    }
+
+    /// The oldest first.
+    pub fn slow_frames(&self) -> Vec<Arc<SlowFrame>> {
+        self.kept.lock().slow.clone()
     }
 
     pub fn summary(&self) -> FrameSummary {
-        let span = self.recent.front().zip(self.recent.back());
-        let span = span.map_or(Duration::ZERO, |(first, last)| last.started - first.started);
-        let intervals = self.recent.len().saturating_sub(1) as f64;
-        let of_phase = |phase| Spread::of(self.recent.iter().map(|frame| frame.phase(phase)));
-        FrameSummary {
-            count: self.count,
-            per_second: if span.is_zero() { 0.0 } else { intervals / span.as_secs_f64() },
-            total: Spread::of(self.recent.iter().map(|frame| frame.total)),
-            phases: Phase::ALL.iter().map(|&phase| (phase, of_phase(phase))).collect(),
-        }
+        let recent = FrameSummary::of(&self.after(0));
+        let kept = self.kept.lock();
+        FrameSummary { count: kept.count, slow: kept.slow_count, ..recent }
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FrameSummary {
-    /// Every frame since start-up. The other fields cover the recent ones only.
+    /// A history counts these two since start-up. The other fields cover its recent frames only.
     pub count: u64,
+    pub slow: u64,
+    /// From the start of the first frame to the start of the last.
+    pub seconds: f64,
     pub per_second: f64,
+    pub turns_per_second: f64,
+    /// The share of real time in which the region held a heartbeat thread.
+    pub busy_share: f64,
+    /// Means for a frame: the time outside parallel passes, and all the workers' time inside them.
+    pub serial_ms: f64,
+    pub parallel_ms: f64,
+    /// The first of those over their sum.
+    pub serial_share: f64,
+    pub physics_threads: u16,
     pub total: Spread,
-    pub phases: BTreeMap<Phase, Spread>,
+    pub phases: BTreeMap<Phase, PhaseSummary>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PhaseSummary {
+    #[serde(flatten)]
+    pub time: Spread,
+    pub serial_ms: f64,
+    /// The share of frames in which more than one thread worked on it.
+    pub ran_in_parallel: f64,
+    pub workers: Vec<WorkerSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkerSummary {
+    pub name: String,
+    #[serde(flatten)]
+    pub busy: Spread,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -111,67 +123,82 @@ pub struct Spread {
     pub max_ms: f64,
 }
 
-impl Spread {
-    fn of(times: impl Iterator<Item = Duration>) -> Self {
-        let mut times: Vec<Duration> = times.collect();
-        if times.is_empty() {
-            return Self::default();
-        }
-        times.sort_unstable();
-        let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
-        let nearest_rank = |percent: usize| ms(times[(times.len() * percent).div_ceil(100) - 1]);
+impl FrameSummary {
+    pub fn of(recorded: &[Arc<Recorded>]) -> Self {
+        let frames: Vec<&Frame> = recorded.iter().map(|it| &it.frame).collect();
+        let of_phase = |&phase| (phase, PhaseSummary::of(&frames, phase));
+        let phases: BTreeMap<_, _> = Phase::ALL.iter().map(of_phase).collect();
+        let serial_ms = phases.values().map(|phase| phase.serial_ms).sum();
+        let workers = phases.values().flat_map(|phase| &phase.workers);
+        let parallel_ms = workers.fold(0.0, |sum, worker| sum + worker.busy.mean_ms);
+
+        let ends = frames.first().zip(frames.last());
+        let span = ends.map_or(0, |(first, last)| last.start.saturating_sub(first.start));
+        let seconds = span as f64 / 1e9;
+        // There is one interval fewer than there are frames.
+        let per_second = |amount: fn(&Frame) -> u64| {
+            ratio(frames.iter().skip(1).map(|frame| amount(frame)).sum::<u64>() as f64, seconds)
+        };
         Self {
-            mean_ms: ms(times.iter().sum::<Duration>() / times.len() as u32),
-            p50_ms: nearest_rank(50),
-            p99_ms: nearest_rank(99),
-            max_ms: nearest_rank(100),
+            count: frames.len() as u64,
+            slow: recorded.iter().filter(|it| it.slow.is_some()).count() as u64,
+            seconds,
+            per_second: per_second(|_| 1),
+            turns_per_second: per_second(|frame| frame.turns.into()),
+            busy_share: per_second(Frame::cost) / 1e9,
+            serial_ms,
+            parallel_ms,
+            serial_share: ratio(serial_ms, serial_ms + parallel_ms),
+            physics_threads: frames.iter().map(|frame| frame.physics_threads).max().unwrap_or(0),
+            total: Spread::of(frames.iter().map(|frame| frame.total).collect()),
+            phases,
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Frames 50 ms apart that spend the given milliseconds, all on physics.
-    fn history(costs_ms: impl Iterator<Item = u64>) -> FrameHistory {
-        let mut frame = FrameTimer::start().finish();
-        let mut history = FrameHistory::default();
-        for cost in costs_ms {
-            frame.started += Duration::from_millis(50);
-            frame.total = Duration::from_millis(cost);
-            frame.phases[Phase::Physics as usize] = frame.total;
-            history.record(frame);
+impl PhaseSummary {
+    fn of(frames: &[&Frame], phase: Phase) -> Self {
+        let mut busy = BTreeMap::<Worker, Vec<Nanos>>::new();
+        for (index, frame) in frames.iter().enumerate() {
+            for (worker, time) in frame.work(phase) {
+                busy.entry(worker).or_insert_with(|| vec![0; frames.len()])[index] += time;
+            }
         }
-        history
+        let of_worker = |(worker, times): (Worker, _)| WorkerSummary {
+            name: worker.to_string(),
+            busy: Spread::of(times),
+        };
+        let parallel = frames.iter().filter(|frame| frame.ran_in_parallel(phase)).count();
+        let serial = frames.iter().map(|frame| frame.serial(phase)).sum();
+        Self {
+            time: Spread::of(frames.iter().map(|frame| frame.phase(phase)).collect()),
+            serial_ms: ratio(milliseconds(serial), frames.len() as f64),
+            ran_in_parallel: ratio(parallel as f64, frames.len() as f64),
+            workers: busy.into_iter().map(of_worker).collect(),
+        }
     }
+}
 
-    #[test]
-    fn a_summary_gives_the_rate_and_the_spread_of_each_phase() {
-        let summary = history((1..=100).rev()).summary();
-        let spread = Spread { mean_ms: 50.5, p50_ms: 50.0, p99_ms: 99.0, max_ms: 100.0 };
-        assert_eq!((summary.count, summary.total), (100, spread));
-        assert!((summary.per_second - 20.0).abs() < 1e-9);
-        assert_eq!(summary.phases[&Phase::Physics], spread);
-        assert_eq!(summary.phases[&Phase::Cull], Spread::default());
+impl Spread {
+    fn of(mut times: Vec<Nanos>) -> Self {
+        if times.is_empty() {
+            return Self::default();
+        }
+        times.sort_unstable();
+        let nearest_rank = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
+        Self {
+            mean_ms: milliseconds(times.iter().sum::<Nanos>() / times.len() as Nanos),
+            p50_ms: milliseconds(nearest_rank(50)),
+            p99_ms: milliseconds(nearest_rank(99)),
+            max_ms: milliseconds(nearest_rank(100)),
+        }
     }
+}
 
-    #[test]
-    fn old_frames_leave_the_ring_but_stay_counted() {
-        let mut history = history([900].into_iter().chain([2; RECENT_FRAMES]));
-        assert_eq!(history.summary().total.max_ms, 2.0);
-        history.forget_recent();
-        let summary = history.summary();
-        assert_eq!(summary.count, RECENT_FRAMES as u64 + 1);
-        assert_eq!((summary.per_second, summary.total), (0.0, Spread::default()));
-    }
+pub(super) fn milliseconds(time: Nanos) -> f64 {
+    time as f64 / 1e6
+}
 
-    #[test]
-    fn work_is_charged_to_its_phase_alone() {
-        let mut timer = FrameTimer::start();
-        timer.time(Phase::Encode, || std::thread::sleep(Duration::from_micros(1)));
-        let times = timer.finish();
-        assert!(!times.phase(Phase::Encode).is_zero() && times.phase(Phase::Inbox).is_zero());
-        assert!(times.total >= times.phase(Phase::Encode));
-    }
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
 }

@@ -3,6 +3,7 @@
 use super::drift::{Drift, Staleness};
 use super::stamp::Stamp;
 use crate::net::Payload;
+use crate::profiler::Profiled;
 use crate::protocol::messages::{
     AvatarAnimation, AvatarAppearance, avatar_animation, avatar_appearance,
 };
@@ -76,7 +77,7 @@ impl EncodedAvatars {
         self.encoded.resize_with(presences.len(), || None);
         let slots = (presences, &mut self.encoded, &mut self.glances).into_par_iter();
         // Each costs well under a microsecond.
-        slots.with_min_len(8 * PARALLEL_GRAIN).for_each_init(Vec::new, |plain, slot| {
+        slots.with_min_len(8 * PARALLEL_GRAIN).profiled().for_each_init(Vec::new, |plain, slot| {
             let (presence, encoded, glance) = slot;
             let root = presence.as_ref().and_then(|p| Some((p, p.avatar()?)));
             let Some((presence, avatar)) = root else {

@@ -4,6 +4,7 @@ use super::drift::Drift;
 use super::grid::{Bounds, Grid};
 use super::stamp::Stamp;
 use crate::physics::BodyState;
+use crate::profiler::{Profiled, Suspect, lap};
 use crate::protocol::messages::{ObjectUpdate, ObjectUpdateCached, ObjectUpdateCompressed};
 use crate::protocol::object_update::{
     Attachment, Motion, PrimUpdate, Terse, write_compressed_block,
@@ -106,9 +107,11 @@ impl EncodedObjects {
             if let Some(wearer) = worn.and_then(|worn| scene.presences.avatar(worn.wearer)) {
                 new.bounds.centre = wearer.position();
             }
+            lap(Suspect::Encoding(objects.get(slot)?.root().local_id));
             Some(new)
         };
-        let encoded: Vec<_> = changed.par_iter().with_min_len(PARALLEL_GRAIN).map(encode).collect();
+        let jobs = changed.par_iter().with_min_len(PARALLEL_GRAIN).profiled();
+        let encoded: Vec<_> = jobs.map(encode).collect();
 
         self.removed.clear();
         for (&slot, new) in changed.iter().zip(encoded) {

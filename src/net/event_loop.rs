@@ -82,6 +82,7 @@ impl EventLoop {
             }
             self.shared.stats.http_connections.set(self.clients.len());
             self.shared.stats.http_buffered_bytes.set(self.buffered_bytes);
+            self.shared.stats.busy_nanoseconds.add(now.elapsed().as_nanos() as u64);
             if self.stop_by.is_some_and(|stop_by| {
                 now >= stop_by || !self.clients.values().any(Client::has_replies_to_send)
             }) {

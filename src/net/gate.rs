@@ -78,6 +78,10 @@ impl Gate {
         }
     }
 
+    pub fn invitation_count(&self) -> usize {
+        self.invitations.len()
+    }
+
     pub fn judge(&mut self, now: Instant, from: SocketAddr, datagram: &[u8]) -> Verdict {
         let message = Packet::parse(datagram).and_then(|packet| packet.message(&mut self.scratch));
         let Ok((id, blocks)) = message else { return Verdict::Malformed };

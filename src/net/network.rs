@@ -123,6 +123,11 @@ impl Network {
         RegionSocket::bind(self.shared.clone(), address, sink)
     }
 
+    /// How many invitations stand in all the ports' gates.
+    pub fn circuits(&self) -> usize {
+        self.shared.ports.lock().values().map(|port| port.circuits()).sum()
+    }
+
     pub fn stats(&self) -> Stats {
         self.shared.stats.read()
     }

@@ -44,6 +44,10 @@ pub(super) struct Port {
 }
 
 impl Port {
+    pub fn circuits(&self) -> usize {
+        self.gate.lock().invitation_count()
+    }
+
     /// Reads for one turn, and says whether more may be waiting.
     pub fn read(&self, buffer: &mut [u8], stats: &LiveStats) -> bool {
         let at = Instant::now();

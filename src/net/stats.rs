@@ -53,4 +53,6 @@ stats! {
     http_requests,
     /// Connections, requests and replies turned away as malformed, slow or past a limit.
     http_refusals,
+    /// The loop's time outside its wait for sockets. It is one thread for all regions.
+    busy_nanoseconds,
 }

@@ -7,6 +7,7 @@ use super::pool::Pool;
 use super::scenery::Scenery;
 use super::shapes::{self, Workshop};
 use super::steering::Drive;
+use crate::profiler::{Probe, Profiled};
 use glam::{Vec2, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::PhysicsWorld;
@@ -271,7 +272,9 @@ impl World {
         let Self { rapier, scenery, avatars, bodies, moved, events, pool, .. } = self;
         rapier.integration_parameters.dt = dt;
         let walking = avatars.iter().filter(|avatar| avatar.state.velocity != Vec3::ZERO).count();
-        pool.sized_for(walking + moved.len()).install(|| {
+        let threads = pool.sized_for(walking + moved.len());
+        let probe = Probe::for_physics(threads.current_num_threads());
+        threads.install(|| {
             for avatar in avatars.iter_mut() {
                 avatar.set_shins(!bodies.is_empty(), rapier);
                 avatar.launch(scenery, rapier);
@@ -301,7 +304,7 @@ impl World {
                     moved.push((key, body.state));
                 }
             }
-            let jobs = avatars.par_iter_mut().with_min_len(AVATARS_PER_JOB);
+            let jobs = avatars.par_iter_mut().with_min_len(AVATARS_PER_JOB).profiled_by(probe);
             jobs.for_each(|avatar| avatar.land(&scenery.terrain, rapier));
         });
     }

@@ -131,6 +131,11 @@ impl Scene {
         self.objects.take_moved()
     }
 
+    /// The objects that the last step of physics moved.
+    pub fn moving_objects(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.physics.moved().iter().filter_map(|&(key, _)| self.objects.get(ObjectSlot(key)))
+    }
+
     /// Keeps a physical object still, as while it is selected, or lets it go again.
     pub fn hold_object(&mut self, slot: ObjectSlot, hold: bool) {
         let Some(physical) = self.objects.get(slot).map(|it| is_physical(it)) else { return };

@@ -1,5 +1,6 @@
 //! A table whose entries keep their index, so that other modules can keep parallel arrays.
 
+use crate::profiler::Profiled;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -60,6 +61,10 @@ impl<T> Slots<T> {
     where
         T: Send,
     {
-        self.entries.par_iter_mut().with_min_len(PARALLEL_GRAIN).filter_map(Option::as_mut)
+        self.entries
+            .par_iter_mut()
+            .with_min_len(PARALLEL_GRAIN)
+            .profiled()
+            .filter_map(Option::as_mut)
     }
 }

@@ -11,12 +11,12 @@ use std::sync::LazyLock;
 pub type Handled = Result<(), Refusal>;
 
 /// The message could not be read, or named another agent or session than its circuit's.
-pub struct Unsound;
+struct Unsound;
 
 type Handler = Box<dyn Fn(&mut Region, AgentId, &[u8]) -> Result<(), Unsound> + Send + Sync>;
 
 #[derive(Default)]
-pub struct Handlers(FxHashMap<MessageId, Handler>);
+pub struct Handlers(FxHashMap<MessageId, (&'static str, Handler)>);
 
 impl Handlers {
     /// The handler is given the agent whose circuit the message came on.
@@ -33,18 +33,20 @@ impl Handlers {
             region.report(agent, handled);
             Ok(())
         };
-        let earlier = self.0.insert(M::ID, Box::new(checked));
+        let earlier = self.0.insert(M::ID, (M::NAME, Box::new(checked)));
         assert!(earlier.is_none(), "{} has two handlers", M::NAME);
     }
 }
 
 /// A message with no handler has been acknowledged, and that is all that it gets.
+/// Gives the name of a message that has one, and whether it was sound.
 pub fn dispatch(
     region: &mut Region,
     agent: AgentId,
     id: MessageId,
     blocks: &[u8],
-) -> Result<(), Unsound> {
+) -> (Option<&'static str>, bool) {
     static HANDLERS: LazyLock<Handlers> = LazyLock::new(topics::handlers);
-    HANDLERS.0.get(&id).map_or(Ok(()), |handler| handler(region, agent, blocks))
+    let Some((name, handler)) = HANDLERS.0.get(&id) else { return (None, true) };
+    (Some(name), handler(region, agent, blocks).is_ok())
 }

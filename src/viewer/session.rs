@@ -71,6 +71,10 @@ impl Sessions {
         self.all.read().get(&secret).cloned()
     }
 
+    pub fn count(&self) -> usize {
+        self.all.read().len()
+    }
+
     pub fn open(&self, session: Arc<Session>) {
         self.all.write().insert(session.caps_secret, session);
     }

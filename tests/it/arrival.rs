@@ -165,9 +165,9 @@ fn a_region_sleeps_until_it_is_visited_and_again_after() {
     assert_eq!(state(&world), RegionState::Awake);
     world[one].log_out();
     world.until("sleep", |world| state(world) == RegionState::Asleep);
-    let frames = world.control(0).status.load().frames.count;
+    let frames = world.control(0).history.summary().count;
     world.run(5.0);
-    assert_eq!(world.control(0).status.load().frames.count, frames);
+    assert_eq!(world.control(0).history.summary().count, frames);
     world.enter("Test One", 9.0, 9.0);
     assert_eq!(state(&world), RegionState::Awake);
 }

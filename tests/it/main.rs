@@ -27,6 +27,7 @@ mod network;
 mod parallelism;
 mod parcels;
 mod presence;
+mod profiler;
 mod scenery;
 mod serving;
 mod sitting;

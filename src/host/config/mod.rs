@@ -47,9 +47,18 @@ impl Config {
 
 /// The region that an operator has named, in any letter case.
 pub fn find_region<'a>(regions: &'a [RegionConfig], name: &str) -> Result<&'a RegionConfig> {
+    find_named(regions, |region| &region.name, name)
+}
+
+/// The same, among any descriptions of regions.
+pub fn find_named<'a, R>(
+    regions: &'a [R],
+    name_of: fn(&R) -> &String,
+    name: &str,
+) -> Result<&'a R> {
     let wanted = name.trim().to_lowercase();
-    regions.iter().find(|region| region.name.to_lowercase() == wanted).with_context(|| {
-        let names: Vec<_> = regions.iter().map(|region| format!("{:?}", region.name)).collect();
+    regions.iter().find(|region| name_of(region).to_lowercase() == wanted).with_context(|| {
+        let names: Vec<_> = regions.iter().map(|region| format!("{:?}", name_of(region))).collect();
         format!("there is no region named {name:?}; this world has {}", names.join(", "))
     })
 }

@@ -3,6 +3,7 @@
 use super::wire::ToViewer;
 use super::{Inbox, Region, Stage};
 use crate::net::Inbound;
+use crate::profiler::{Suspect, lap};
 use crate::viewer::dispatch::dispatch;
 use rayon::prelude::*;
 
@@ -11,6 +12,7 @@ impl Region {
     pub fn drain(&mut self, inbox: &Inbox) {
         for command in inbox.commands() {
             command(self);
+            lap(Suspect::Command);
         }
         let mut scratch = Vec::new();
         for inbound in inbox.datagrams() {
@@ -35,11 +37,11 @@ impl Region {
         if newly_bound {
             self.end_parting_with(inbound.from);
         }
-        let sound = match received {
-            Ok(Some((id, blocks))) => dispatch(self, agent, id, blocks).is_ok(),
-            Ok(None) => true,
-            Err(_) => false,
+        let (name, sound) = match received {
+            Ok(Some((id, blocks))) => dispatch(self, agent, id, blocks),
+            other => (None, other.is_ok()),
         };
+        lap(Suspect::Message(agent, name.unwrap_or("a packet")));
         self.malformed_messages += u64::from(!sound);
     }
 
@@ -71,6 +73,7 @@ impl Region {
                 viewer.told_parcel.warn(*now, scene, presence, &viewer.session.events);
             }
             viewer.circuit.finish(*now, out);
+            lap(Suspect::Serving(viewer.session.agent));
         });
         self.serve_parting();
     }

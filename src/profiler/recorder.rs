@@ -1,0 +1,87 @@
+//! Gathers one region's current frame, from whichever threads work on it.
+
+use super::frame::{Frame, Nanos, Phase, Span, Worker};
+use super::laps::{Lap, Stopwatch};
+use parking_lot::Mutex;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// Past this many spans, the turns before a frame are added up without spans of their own.
+const MAX_SPANS_BETWEEN_FRAMES: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Notes {
+    pub frame: Frame,
+    pub phase: Phase,
+    started: Option<Nanos>,
+    longest: [Option<Lap>; Phase::ALL.len()],
+}
+
+impl Notes {
+    pub fn add_lap(&mut self, lap: Option<Lap>) {
+        if let Some(lap) = lap {
+            lap.keep_if_longer(&mut self.longest[self.phase as usize]);
+        }
+    }
+}
+
+thread_local!(static CURRENT: RefCell<Option<Arc<Mutex<Notes>>>> = const { RefCell::new(None) });
+
+#[derive(Clone, Default)]
+pub struct Recorder(Arc<Mutex<Notes>>);
+
+impl Recorder {
+    /// A phase that is timed more than once in a frame gets the sum.
+    pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        self.0.lock().phase = phase;
+        let outer = CURRENT.replace(Some(self.0.clone()));
+        let stopwatch = Stopwatch::start();
+        let result = work();
+        let stint = stopwatch.stop();
+        CURRENT.set(outer);
+
+        let notes = &mut *self.0.lock();
+        notes.add_lap(stint.longest);
+        let (frame, start, end) = (&mut notes.frame, stint.start, stint.end);
+        frame.phases[phase as usize] += end - start;
+        frame.turns += u32::from(phase == Phase::BetweenFrames);
+        if phase.is_in_frame() {
+            frame.start = *notes.started.get_or_insert(start);
+            frame.total = end - frame.start;
+        }
+        if phase.is_in_frame() || frame.spans.len() < MAX_SPANS_BETWEEN_FRAMES {
+            frame.spans.push(Span { phase, worker: None, start, end, busy: end - start });
+        }
+        result
+    }
+
+    /// Gives the frame, with the longest lap of its longest phase, and begins the next.
+    pub fn finish(&self) -> (Frame, Option<Lap>) {
+        let Notes { mut frame, longest, .. } = std::mem::take(&mut *self.0.lock());
+        frame.spans.shrink_to_fit();
+        let lap = longest[frame.longest_phase() as usize];
+        (frame, lap)
+    }
+}
+
+/// The phase that a thread is in, for a pass that is begun on another.
+#[derive(Clone)]
+pub struct Probe {
+    pub(super) notes: Option<Arc<Mutex<Notes>>>,
+    pub(super) worker: fn(u16) -> Worker,
+}
+
+impl Probe {
+    pub(super) fn here() -> Self {
+        Self { notes: CURRENT.with_borrow(Clone::clone), worker: Worker::Shared }
+    }
+
+    /// For a step on a physics pool of this many threads.
+    pub fn for_physics(threads: usize) -> Self {
+        let probe = Self { worker: Worker::Physics, ..Self::here() };
+        if let Some(notes) = &probe.notes {
+            notes.lock().frame.physics_threads = threads as u16;
+        }
+        probe
+    }
+}
