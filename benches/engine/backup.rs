@@ -1,10 +1,9 @@
 //! What backup costs the frame of a region of 4,096 m with 150,000 prims, and what it costs a worker.
 
+use crate::serialization::linkset;
 use criterion::Criterion;
-use glam::Vec3;
 use heartland::scene::Scene;
 use region_format::*;
-use std::sync::Arc;
 
 const LINKSETS: u32 = 30_000;
 
@@ -12,14 +11,6 @@ fn large_scene() -> Scene {
     let mut content = RegionContent::new(RegionSize::MAX, AgentId::NIL);
     content.terrain =
         Terrain::from_fn(RegionSize::MAX, |x, y| 25.0 + (x * 7 + y * 3) as f32 * 1e-4);
-    let linkset = |n: u32| {
-        let prim = |link, at| Prim::new_box(LocalId(1 + 5 * n + link), AgentId::NIL, at, Vec3::ONE);
-        let root = prim(0, Vec3::new((n % 173 * 23) as f32, (n / 173 * 23) as f32, 30.0));
-        Arc::new(Object::linked(
-            root,
-            (1..5).map(|link| prim(link, Vec3::Z * link as f32)).collect(),
-        ))
-    };
     content.objects = (0..LINKSETS).map(linkset).collect();
     Scene::new(content, Estate::default()).unwrap()
 }

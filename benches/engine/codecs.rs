@@ -1,10 +1,28 @@
-//! Encoding what viewers are sent most: prims, motion and ground.
+//! Decoding what viewers send most, and encoding what they are sent most: prims, motion and ground.
 
 use criterion::Criterion;
+use heartland::net::{Category, Circuit};
+use heartland::protocol::Message;
+use heartland::protocol::messages::AgentUpdate;
 use heartland::protocol::object_update::PrimUpdate;
+use heartland::protocol::packet::Packet;
 use heartland::protocol::terrain::Patch;
 use region_format::{LocalId, Prim, RegionSize, Terrain};
 use std::hint::black_box;
+
+pub fn datagrams(criterion: &mut Criterion) {
+    let (now, mut sent, mut scratch) =
+        (std::time::Instant::now(), Vec::<Vec<u8>>::new(), Vec::new());
+    let mut circuit = Circuit::new(now);
+    circuit.send_unreliable(Category::Urgent, &AgentUpdate::default());
+    circuit.flush(now, &mut sent);
+    criterion.bench_function("datagram/decode AgentUpdate", |bencher| {
+        bencher.iter(|| {
+            let packet = Packet::parse(black_box(&sent[0])).unwrap();
+            AgentUpdate::decode(packet.message(&mut scratch).unwrap().1).unwrap()
+        });
+    });
+}
 
 pub fn object_updates(criterion: &mut Criterion) {
     let prim = Prim::default();

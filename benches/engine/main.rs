@@ -2,15 +2,24 @@
 
 mod backup;
 mod codecs;
+mod crowd;
+mod culling;
 mod physics;
+mod profiler;
+mod serialization;
 
 criterion::criterion_group!(
     engine,
     backup::publishing,
+    codecs::datagrams,
     codecs::object_updates,
     codecs::terrain_patches,
+    culling::crowd,
     physics::falling,
     physics::steps,
-    physics::waking
+    physics::waking,
+    profiler::recording,
+    serialization::documents,
+    serialization::snapshots
 );
 criterion::criterion_main!(engine);
