@@ -5,7 +5,7 @@ use super::{note, report};
 use crate::host::config::{RegionConfig, find_region, load_regions};
 use crate::host::data_folder::DataFolder;
 use crate::host::export::{pack_inventory, stored_content};
-use crate::services::{AvatarName, Services, embedded};
+use crate::services::{AvatarName, Services};
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use region_format::oar::{Listing, Packer};
@@ -116,11 +116,11 @@ fn oar(out: &File, folder: &DataFolder, only: Option<&str>) -> Result<Rows> {
         })?
     };
     let rows = vec![("regions", count), ("objects", objects), ("prims", prims)];
-    finish(packer, &embedded::open(&folder.databases())?, rows)
+    finish(packer, &super::services(folder)?, rows)
 }
 
 fn iar(out: &File, folder: &DataFolder, user: &AvatarName) -> Result<Rows> {
-    let services = embedded::open(&folder.databases())?;
+    let services = super::services(folder)?;
     let account = services.accounts.by_name(user)?;
     let account = account.with_context(|| format!("there is no account named {user}"))?;
     let time = UNIX_EPOCH.elapsed()?.as_secs();

@@ -4,7 +4,7 @@ use super::progress::Progress;
 use super::{note, report};
 use crate::host::data_folder::DataFolder;
 use crate::host::import_inventory::import_iar;
-use crate::services::{AvatarName, embedded};
+use crate::services::AvatarName;
 use anyhow::{Context, Result};
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let file = File::open(&args.file).with_context(cannot_import)?;
     let folder = DataFolder::open(data)?;
     let _lock = folder.lock()?;
-    let services = embedded::open(&folder.databases())?;
+    let services = super::services(&folder)?;
     let account = services.accounts.by_name(&args.user)?;
     let account = account.with_context(|| format!("there is no account named {}", args.user))?;
 

@@ -6,8 +6,8 @@ use crate::host::config::{RegionConfig, find_region, load_regions};
 use crate::host::data_folder::DataFolder;
 use crate::host::export::stored_content;
 use crate::host::import::{Import, Imported};
+use crate::host::membership::{open_services, settle_estates};
 use crate::host::new_content;
-use crate::services::embedded;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
@@ -40,7 +40,10 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let settings = Settings::load(&folder.settings_file())?;
     let regions = load_regions(&folder, &settings)?;
     let first = find_region(&regions, &args.region)?;
-    let services = embedded::open(&folder.databases())?;
+    let services = open_services(&folder, &settings)?;
+    if let Some(grid) = &settings.grid {
+        settle_estates(&services, grid, &regions)?;
+    }
     let mode = if args.merge { Mode::Merge } else { Mode::Replace };
     let displacement = args.displacement.unwrap_or_default();
     let import = Import { services: &services, regions: &regions, first, mode, displacement };

@@ -90,6 +90,17 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// For a command that needs no other setting.
+fn services(
+    folder: &crate::host::data_folder::DataFolder,
+) -> anyhow::Result<crate::services::Services> {
+    let settings = crate::settings::Settings::load(&folder.settings_file())?;
+    if let Some(grid) = &settings.grid {
+        note(&format!("Using the accounts, inventories and assets of {}.", grid.private_url));
+    }
+    crate::host::membership::open_services(folder, &settings)
+}
+
 /// The newest good state of a region, with a warning of any damage that was passed over.
 fn recover(store: &RegionStore) -> Result<Option<Snapshot>> {
     let recovery = store.recover()?;

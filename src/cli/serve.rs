@@ -5,7 +5,8 @@ use crate::admin::AdminServer;
 use crate::host::Server;
 use crate::host::config::Config;
 use crate::host::data_folder::DataFolder;
-use crate::services::{AvatarName, Password, Services, embedded};
+use crate::host::membership::{open_services, settle_estates};
+use crate::services::{AvatarName, Password, Services};
 use anyhow::{Context, Result};
 use crossbeam::channel::{Receiver, bounded};
 use rand::RngExt;
@@ -36,7 +37,14 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let _lock = folder.lock()?;
     let config = Config::load(folder, args.port, args.admin_port)?;
     warn_of_unreachable_regions(&config);
-    let services = embedded::open(&config.folder.databases())?;
+    let services = open_services(&config.folder, &config.settings)?;
+    if let Some(grid) = &config.settings.grid {
+        let cannot_join = || format!("cannot join the grid at {}", grid.private_url);
+        services.grid.features().with_context(cannot_join)?;
+        if !settle_estates(&services, grid, &config.regions).with_context(cannot_join)? {
+            tracing::warn!("nobody on the grid owns the estate: set estate_owner under [grid]");
+        }
+    }
 
     let server = Server::start(&config, services.clone())?;
     let served = serve_until(&stop, &server, &config, &services);
@@ -52,9 +60,15 @@ fn serve_until(
 ) -> Result<()> {
     let admin = AdminServer::start(config.admin_port, &config.folder, server.monitor())?;
     let login_uri = server.login_uri();
-    print(&format!("In your viewer, add this grid and log in:\n  Grid address  {login_uri}"))?;
-    if services.estates.of_region(config.regions[0].id)?.owner.is_none() {
-        make_first_account(services)?;
+    if let Some(grid) = &config.settings.grid {
+        let login =
+            grid.login_url.as_ref().map_or("its own address".into(), |url| format!("{url}/"));
+        print(&format!("Joined the grid at {}. People log in at {login}", grid.private_url))?;
+    } else {
+        print(&format!("In your viewer, add this grid and log in:\n  Grid address  {login_uri}"))?;
+        if services.estates.of_region(config.regions[0].id)?.owner.is_none() {
+            make_first_account(services)?;
+        }
     }
     if config.settings.public_address.ip.is_loopback() {
         let settings = config.folder.settings_file();

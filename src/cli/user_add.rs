@@ -3,6 +3,7 @@
 use super::report;
 use crate::host::data_folder::DataFolder;
 use crate::services::{AvatarName, BadName, BadPassword, Password, embedded};
+use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use std::io::{self, Read};
 use std::path::Path;
@@ -31,8 +32,13 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
         Some(count) => numbered(&args.name, count)?,
         None => vec![args.name],
     };
+    let folder = DataFolder::open(data)?;
+    ensure!(
+        Settings::load(&folder.settings_file())?.grid.is_none(),
+        "this world is on a grid, which keeps the accounts: use `create user` in ROBUST's console"
+    );
     let password = if args.password_stdin { read_password(io::stdin())? } else { ask_password()? };
-    let services = embedded::open(&DataFolder::open(data)?.databases())?;
+    let services = embedded::open(&folder.databases())?;
     match &services.accounts.create_at_level(&names, &password, args.level.into())?[..] {
         [] => {}
         [one] => report(&format!("Added {} ({}).", one.name, one.id)),

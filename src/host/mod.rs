@@ -8,6 +8,8 @@ pub mod export;
 mod heartbeat;
 pub mod import;
 pub mod import_inventory;
+pub mod membership;
+pub mod publisher;
 mod runner;
 mod scheduler;
 mod server;

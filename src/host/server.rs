@@ -1,6 +1,8 @@
 //! The running server: sockets, the scheduler and every region, from start-up to shutdown.
 
 use super::config::Config;
+use super::membership::log_failure;
+use super::publisher::Publisher;
 use super::runner::RegionControl;
 use super::scheduler::Scheduler;
 use super::status::{Monitor, RegionStatus, ServerStatus};
@@ -25,6 +27,8 @@ pub struct Server {
     wiring: Wiring,
     regions: Vec<RegionControl>,
     scheduler: Scheduler,
+    /// On a grid only.
+    publisher: Option<Publisher>,
     network: Arc<Network>,
     started: Instant,
 }
@@ -54,10 +58,17 @@ impl Server {
                 regions.push(control);
                 anyhow::Ok(runner)
             });
+            if added.is_err() {
+                for joined in wiring.simulator.regions() {
+                    log_failure(&joined, wiring.simulator.services.grid.deregister(joined.info.id));
+                }
+            }
             added.with_context(|| format!("cannot start region {:?}", region.name))?;
         }
         door.0.get_or_init(|| wiring.router.clone());
-        Ok(Self { wiring, regions, scheduler, network, started })
+        let publisher = config.settings.grid.as_ref().map(|_| wiring.simulator.clone());
+        let publisher = publisher.map(Publisher::start).transpose()?;
+        Ok(Self { wiring, regions, scheduler, publisher, network, started })
     }
 
     pub fn login_uri(&self) -> String {
@@ -87,21 +98,25 @@ impl Server {
     pub fn shutdown(self) -> Result<()> {
         let simulator = &self.wiring.simulator;
         simulator.set_logins_open(false);
+        self.publisher.into_iter().for_each(Publisher::stop);
         let stop = |region: RegionControl| {
-            let info = region.local.info.clone();
-            (simulator.services.grid.deregister(info.id), region.stop(), info.name)
+            let local = region.local.clone();
+            log_failure(&local, simulator.services.grid.deregister(local.info.id));
+            (region.stop(), local.info.name.clone())
         };
         let stopping: Vec<_> = self.regions.into_iter().map(stop).collect();
         let mut outcome = Ok(());
-        for (deregistered, stopped, name) in stopping {
+        for (stopped, name) in stopping {
             let stopped = stopped.recv().context("it never finished").flatten();
-            let both = stopped.and(deregistered.map_err(Into::into));
-            outcome =
-                outcome.and(both.with_context(|| format!("region {name:?} did not stop cleanly")));
+            let stopped = stopped.with_context(|| format!("region {name:?} did not stop cleanly"));
+            outcome = outcome.and(stopped);
         }
         drop(self.scheduler);
         // The workers may still be recording where people were.
         simulator.workers.wait_until_idle();
+        for region in simulator.regions() {
+            log_failure(&region, simulator.services.presence.log_out_region(region.info.id));
+        }
         self.network.shutdown();
         outcome
     }

@@ -23,6 +23,8 @@ use std::time::Instant;
 
 /// These mostly wait, so their number does not follow the cores'.
 const SERVICE_THREADS: usize = 8;
+/// Each call to a grid waits for a round trip.
+const GRID_SERVICE_THREADS: usize = 32;
 const LOGIN_THREADS: usize = 4;
 const DISK_THREADS: usize = 2;
 const JOURNAL_THREADS: usize = 4;
@@ -44,10 +46,14 @@ impl Wiring {
         let library =
             Library::open(&config.settings.library_name, file.as_deref(), &*services.assets);
         services.library = Arc::new(library.context("cannot load the library")?);
-        let workers = Workers::start("services", SERVICE_THREADS)?;
+        let remote = config.settings.grid.as_ref();
+        let threads = remote.map_or(SERVICE_THREADS, |_| GRID_SERVICE_THREADS);
+        let workers = Workers::start("services", threads)?;
         let simulator = Arc::new(Simulator::new(config.settings.clone(), services, workers));
         let login_uri = config.login_uri(http_port);
-        let grid = GridInfo::new(&config.settings.grid_name, &login_uri);
+        let elsewhere = remote.and_then(|grid| Some(format!("{}/", grid.login_url.as_ref()?)));
+        let grid =
+            GridInfo::new(&config.settings.grid_name, elsewhere.as_ref().unwrap_or(&login_uri));
         let logins = Workers::start("login", LOGIN_THREADS)?;
         let router =
             Arc::new(Router::new(simulator.clone(), grid, logins.clone(), MapTiles::start()?));
@@ -89,7 +95,6 @@ impl Wiring {
             udp: SocketAddrV4::new(config.external_host, wire.port()),
             server_uri: self.login_uri.clone(),
         };
-        self.simulator.services.grid.register(info.clone())?;
         let local = Arc::new(LocalRegion {
             info,
             max_agents: config.max_agents,
@@ -100,6 +105,7 @@ impl Wiring {
             mailbox,
             published: ArcSwap::from_pointee(Published::Stored(Arc::new(snapshot))),
         });
+        super::membership::join(&self.simulator.services, &local)?;
         self.simulator.add_region(local.clone());
         let storage = Storage { store, disk: self.disk.clone(), journal: self.journal.clone() };
         let parts = Parts { local, simulator: self.simulator.clone(), wire, storage };

@@ -1,8 +1,9 @@
 //! Which regions are running, and where they lie.
 
 use super::ServiceResult;
-use region_format::{RegionHandle, RegionId, RegionSize};
+use region_format::{AgentId, AssetId, RegionHandle, RegionId, RegionSize};
 use std::net::SocketAddrV4;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RegionInfo {
@@ -41,9 +42,39 @@ fn spans(start: u32, size: RegionSize, point: u32) -> bool {
     point.checked_sub(start).is_some_and(|offset| offset < size.metres())
 }
 
+/// What a remote grid shows of a region, and which changes while the region runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// Its rating as viewers number it: 13, 21 or 42.
+    pub access: u8,
+    pub owner: AgentId,
+    pub map_texture: AssetId,
+}
+
+/// Names and values that the grid wants viewers told, such as `map-server-url`.
+pub type GridFeatures = Arc<[(String, String)]>;
+
 pub trait Grid: Send + Sync {
     /// Adds or updates a region. Refused if another one overlaps it or has its name.
     fn register(&self, region: RegionInfo) -> ServiceResult<()>;
+
+    fn register_as(&self, region: RegionInfo, _: Listing) -> ServiceResult<()> {
+        self.register(region)
+    }
+
+    /// As of the region's last look-up. It never waits, and a standalone world keeps none.
+    fn listing(&self, _: RegionId) -> Option<Listing> {
+        None
+    }
+
+    fn features(&self) -> ServiceResult<GridFeatures> {
+        Ok(Arc::default())
+    }
+
+    /// Gives the grid's map the picture of one cell. A standalone world draws its own on demand.
+    fn set_tile(&self, _x: u32, _y: u32, _jpeg: &[u8]) -> ServiceResult<()> {
+        Ok(())
+    }
 
     fn deregister(&self, id: RegionId) -> ServiceResult<()>;
 

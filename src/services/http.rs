@@ -17,6 +17,7 @@ pub fn agent(timeout: Duration, roots: &[Certificate<'static>]) -> Agent {
         [] => RootCerts::PlatformVerifier,
         given => RootCerts::new_with_certs(given),
     };
+    #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and builds anywhere")]
     let tls = TlsConfig::builder()
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
         .root_certs(roots);

@@ -5,6 +5,7 @@
 mod accounts;
 mod asset_cache;
 mod assets;
+mod authorization;
 mod avatars;
 mod bakes;
 pub mod defaults;
@@ -25,12 +26,14 @@ mod password;
 mod preferences;
 mod presence;
 mod profiles;
+pub mod robust;
 mod simulation;
 mod workers;
 
 pub use accounts::*;
 pub use asset_cache::*;
 pub use assets::*;
+pub use authorization::*;
 pub use avatars::*;
 pub use bakes::*;
 pub use estates::*;
@@ -55,6 +58,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Services {
     pub accounts: Arc<dyn Accounts>,
+    /// Few grids have one.
+    pub authorization: Option<Arc<dyn Authorization>>,
     pub avatars: Arc<dyn Avatars>,
     pub bakes: Arc<dyn Bakes>,
     pub preferences: Arc<dyn AgentPreferences>,
@@ -81,9 +86,16 @@ pub enum ServiceError {
     /// The store or peer behind the service did not do its work.
     #[error("{0}")]
     Failed(String),
+    /// As `Failed`, but for want of an answer from the grid, and in words for the person.
+    #[error("{0}")]
+    Unavailable(String),
 }
 
 pub type ServiceResult<T> = Result<T, ServiceError>;
+
+fn refuse<T>(reason: impl Into<String>) -> ServiceResult<T> {
+    Err(ServiceError::Refused(reason.into()))
+}
 
 /// Seconds since 1970, as messages and items carry them.
 pub fn unix_time() -> u32 {

@@ -21,6 +21,11 @@ pub trait Presence: Send + Sync {
     /// Harmless if the session has ended.
     fn logged_out(&self, session: SessionId) -> ServiceResult<()>;
 
+    /// Ends the sessions that a remote grid still has there. Ours end with the process.
+    fn log_out_region(&self, _: RegionId) -> ServiceResult<()> {
+        Ok(())
+    }
+
     fn by_session(&self, session: SessionId) -> ServiceResult<Option<Session>>;
 
     /// A remote grid keeps the session's id to itself, and gives the nil id.

@@ -54,7 +54,7 @@ impl From<ServiceError> for Refusal {
     /// A fault's details are for the operator, and may name files or peers.
     fn from(error: ServiceError) -> Self {
         match error {
-            ServiceError::Refused(reason) => Self(reason),
+            ServiceError::Refused(reason) | ServiceError::Unavailable(reason) => Self(reason),
             ServiceError::Failed(cause) => {
                 tracing::error!("a service failed: {cause}");
                 Self("The grid could not do that just now. Please try again.".into())

@@ -20,6 +20,7 @@ pub use router::Router;
 pub use session::{Session, Sessions};
 pub use simulator::{LocalRegion, Published, Simulator};
 pub use survey::Visitors;
+pub use topics::handshake::access_level;
 pub use topics::inventory;
 pub use topics::on_frame;
 pub use topics::stats::FrameCost;

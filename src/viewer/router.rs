@@ -33,6 +33,9 @@ impl Router {
     }
 
     fn log_in(&self, request: Request, responder: Responder) {
+        if let Some(grid) = &self.simulator.settings.grid {
+            return responder.respond(xml(super::login::elsewhere(grid)));
+        }
         let login = self.login.clone();
         let answer = move || match request.decoded_body() {
             Ok(body) => xml(login.answer(&body, request.peer.ip())),

@@ -128,7 +128,7 @@ impl Simulator {
 impl Simulation for Simulator {
     fn create_agent(&self, region: RegionId, agent: NewAgent) -> Result<(), Refusal> {
         let region = self.region(region).ok_or(Unreachable)?;
-        let papers = Papers::gather(&self.services, &agent)?;
+        let papers = Papers::gather(&self.services, &agent, &region.info)?;
         region.mailbox.ask(|region| region.admit(agent, papers))?
     }
 

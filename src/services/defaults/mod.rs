@@ -12,6 +12,7 @@ mod wearables;
 pub use content::*;
 pub use environment::day_cycle;
 pub use sounds::{GROUND_MATERIAL, collision_sound};
+pub use textures::Picture;
 
 use super::{ServiceError, ServiceResult, SharedAsset};
 use parking_lot::Mutex;

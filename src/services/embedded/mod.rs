@@ -62,6 +62,7 @@ fn assemble(services: Database, assets: Database) -> Services {
     let assets = assets::AssetStore(Arc::new(assets));
     Services {
         accounts: store.clone(),
+        authorization: None,
         avatars: store.clone(),
         bakes: Arc::new(assets.clone()),
         preferences: store.clone(),

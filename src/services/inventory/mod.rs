@@ -2,6 +2,7 @@
 
 mod folder;
 mod item;
+pub(super) mod rules;
 
 pub use folder::*;
 pub use item::*;

@@ -35,6 +35,8 @@ enum Denial {
     Credentials,
     #[error("Too many wrong passwords. Try again in {:.0} s.", .0.as_secs_f64().ceil())]
     TooManyGuesses(Duration),
+    #[error("This is a region of a grid, and takes no logins. Log in at {0} instead.")]
+    Elsewhere(String),
     #[error("No region is running. Try again later.")]
     NoRegion,
     #[error("You cannot enter {region}: {cause}")]
@@ -50,6 +52,13 @@ impl Denial {
         let reason = if matches!(self, Self::Credentials) { "key" } else { "presence" };
         llsd_map! { "login" => "false", "reason" => reason, "message" => self.to_string() }
     }
+}
+
+/// The reply to every login on a grid, which has a login service of its own.
+pub fn elsewhere(grid: &crate::settings::GridSettings) -> String {
+    let place =
+        grid.login_url.as_ref().map_or("the grid's address".into(), |url| format!("{url}/"));
+    xmlrpc::response(&Denial::Elsewhere(place).reply())
 }
 
 pub struct Login {

@@ -5,10 +5,13 @@
 
 mod atlas;
 mod canvas;
+mod chart;
 mod palette;
 mod picture;
 mod portrait;
 mod solid;
+
+pub use chart::{Chart, Surveyor};
 
 use super::Simulator;
 use super::caps::respond_from_worker;

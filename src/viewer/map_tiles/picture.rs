@@ -1,6 +1,6 @@
 //! A square of pixels.
 
-use crate::services::{ServiceError, ServiceResult};
+use crate::services::{ServiceError, ServiceResult, defaults};
 use glam::{U8Vec3, Vec3};
 use jpeg_encoder::{ColorType, Encoder};
 use std::sync::Arc;
@@ -47,6 +47,17 @@ impl Picture {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.pixels)
+    }
+
+    /// The south-west corner, `part` pixels wide, stretched to the whole side.
+    pub fn to_texture(&self, part: u32) -> ServiceResult<Vec<u8>> {
+        let texture = defaults::Picture::paint(self.side as usize, |point| {
+            let [x, down] = (point * part as f32).as_uvec2().to_array();
+            let pixel = self.pixels[((part - 1 - down) * self.side + x) as usize];
+            (U8Vec3::from(pixel).as_vec3() / 255.0).extend(1.0)
+        });
+        let failed = |error| ServiceError::Failed(format!("cannot encode a map texture: {error}"));
+        texture.encode().map_err(failed)
     }
 
     pub fn to_jpeg(&self) -> ServiceResult<Arc<[u8]>> {

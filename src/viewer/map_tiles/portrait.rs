@@ -20,7 +20,7 @@ const FINE_METRES: u32 = 1024;
 
 /// Both lists go row by row from the south-west.
 pub struct Portrait {
-    cells_across: u32,
+    pub cells_across: u32,
     thumbnails: Vec<Picture>,
     /// Each cell's own tile, and the same at half the size. Empty once forgotten.
     details: Vec<(Arc<[u8]>, Picture)>,

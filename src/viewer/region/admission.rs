@@ -2,6 +2,7 @@
 
 use super::{Farewell, Region, Viewer};
 use crate::scene::{Presence, Role, Standing};
+use crate::services::RegionInfo;
 use crate::services::{Appearance, Arrival, NewAgent, Preferences, Refusal, Services};
 use crate::viewer::Session;
 use crate::viewer::topics::{appearance, estate, groups};
@@ -26,7 +27,12 @@ pub struct Papers {
 }
 
 impl Papers {
-    pub fn gather(services: &Services, agent: &NewAgent) -> Result<Self, Refusal> {
+    pub fn gather(
+        services: &Services,
+        agent: &NewAgent,
+        region: &RegionInfo,
+    ) -> Result<Self, Refusal> {
+        services.authorization.iter().try_for_each(|it| it.check(agent.id, &agent.name, region))?;
         let session = services.presence.by_session(agent.session)?;
         let account_level = services.accounts.by_id(agent.id)?.map_or(0, |account| account.level);
         let mut standing = Standing { account_level, ..Standing::default() };

@@ -3,14 +3,14 @@
 use super::materials::{MATERIALS_PER_REQUEST, REQUESTS_PER_SECOND};
 use super::stats::FULL_SPEED;
 use crate::physics::CEILING;
-use crate::protocol::llsd::llsd_map;
+use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::viewer::caps::{Answer, Call, Capability, llsd_response};
 
 pub const CAPABILITY: Capability = Capability::new("SimulatorFeatures", features);
 
 fn features(call: &Call) -> Answer {
     let (settings, address) = (&call.simulator.settings, &call.session.region.info.server_uri);
-    let extras = llsd_map! {
+    let mut extras = llsd_map! {
         "GridName" => &settings.grid_name,
         "GridURL" => address,
         "map-server-url" => address,
@@ -29,6 +29,17 @@ fn features(call: &Call) -> Answer {
         "SimulatorFPSWarnPercent" => 60,
         "SimulatorFPSCritPercent" => 40,
     };
+    if let (Some(grid), Llsd::Map(extras)) = (&settings.grid, &mut extras) {
+        // These would take the place of the grid's own, which the viewer has from its login.
+        extras
+            .retain(|name, _| !["GridName", "GridURL", "map-server-url"].contains(&name.as_str()));
+        extras
+            .extend(grid.login_url.iter().map(|url| ("GridURL".into(), format!("{url}/").into())));
+        // The grid's word on exporting is left out, since nothing here acts on it.
+        let features = call.simulator.services.grid.features()?;
+        let features = features.iter().filter(|(name, _)| name != "ExportSupported");
+        extras.extend(features.map(|(name, value)| (name.clone(), value.into())));
+    }
     Ok(llsd_response(&llsd_map! {
         "AvatarHoverHeightEnabled" => true,
         "BakesOnMeshEnabled" => true,

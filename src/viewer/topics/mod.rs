@@ -21,7 +21,7 @@ mod generic;
 mod gods;
 pub mod groups;
 pub mod handover;
-mod handshake;
+pub mod handshake;
 mod home;
 pub mod inventory;
 mod map;

@@ -2,8 +2,10 @@
 
 use super::rows;
 use crate::services::embedded::database::Transaction;
-use crate::services::{Change, Folder, Item, ServiceError, ServiceResult};
-use crate::services::{MAX_FOLDER_DEPTH, MAX_FOLDERS, MAX_ITEMS, MAX_LABEL_BYTES};
+use crate::services::inventory::rules::{Tree, check_label, check_new_kind};
+use crate::services::{
+    Change, Folder, FolderType, Item, MAX_FOLDERS, MAX_ITEMS, ServiceResult, refuse,
+};
 use crate::services::{no_such_folder, no_such_item};
 use region_format::{AgentId, FolderId, ItemId};
 use rusqlite::{Params, params};
@@ -28,9 +30,7 @@ impl Editor<'_> {
             Change::RelabelFolder { id, name, kind } => {
                 check_label(name)?;
                 let (folder, parent) = self.ordinary(*id)?;
-                if *kind != folder.kind && (kind.is_system() || kind.is_unique()) {
-                    return refuse("A folder cannot be made a system folder.");
-                }
+                check_new_kind(&folder, *kind)?;
                 let relabel = "UPDATE folders SET name = ?, kind = ? WHERE id = ?";
                 self.execute(relabel, params![name, kind.0, id.0])?;
                 self.touch(parent)
@@ -90,42 +90,6 @@ impl Editor<'_> {
         self.transaction.run(|sql| rows::item(sql, self.owner, id))?.ok_or_else(no_such_item)
     }
 
-    fn folder(&self, id: FolderId) -> ServiceResult<Folder> {
-        self.transaction.run(|sql| rows::folder(sql, self.owner, id))?.ok_or_else(no_such_folder)
-    }
-
-    /// A folder that is not one of the system's, and its parent.
-    fn ordinary(&self, id: FolderId) -> ServiceResult<(Folder, FolderId)> {
-        let folder = self.folder(id)?;
-        match folder.parent {
-            Some(parent) if !folder.kind.is_system() || self.folder(parent)?.parent.is_some() => {
-                Ok((folder, parent))
-            }
-            _ => refuse(format!("{} is a system folder, which stays as it is.", folder.name)),
-        }
-    }
-
-    /// Whether a folder that is `height` levels tall may go into `parent`.
-    fn check_place(&self, folder: &Folder, parent: FolderId, height: usize) -> ServiceResult<()> {
-        let (mut above, mut depth) = (Some(parent), 0);
-        while let Some(id) = above {
-            if id == folder.id {
-                return refuse("A folder cannot go inside itself.");
-            }
-            (above, depth) = (self.folder(id)?.parent, depth + 1);
-            if depth + height > MAX_FOLDER_DEPTH {
-                return refuse(format!("Folders nest at most {MAX_FOLDER_DEPTH} deep."));
-            }
-        }
-        let is_second = if depth == 1 && folder.kind.is_system() {
-            let twin = |sql: &_| rows::child_of_kind(sql, self.owner, parent, folder.kind);
-            self.transaction.run(twin)?.is_some()
-        } else {
-            folder.kind.is_unique()
-        };
-        if is_second { refuse("You already have a system folder of that kind.") } else { Ok(()) }
-    }
-
     fn check_unused(&self, query: &str, id: Uuid) -> ServiceResult<()> {
         if id.is_nil() || self.transaction.run(|sql| sql.prepare_cached(query)?.exists([id]))? {
             return refuse("That id is in use.");
@@ -173,13 +137,15 @@ impl Editor<'_> {
     }
 }
 
-fn check_label(text: &str) -> ServiceResult<()> {
-    if text.len() > MAX_LABEL_BYTES {
-        return refuse(format!("A name or description is at most {MAX_LABEL_BYTES} bytes long."));
+impl Tree for Editor<'_> {
+    fn folder(&self, id: FolderId) -> ServiceResult<Folder> {
+        self.transaction.run(|sql| rows::folder(sql, self.owner, id))?.ok_or_else(no_such_folder)
     }
-    Ok(())
-}
 
-fn refuse<T>(reason: impl Into<String>) -> ServiceResult<T> {
-    Err(ServiceError::Refused(reason.into()))
+    fn has_child_of_kind(&self, parent: FolderId, kind: FolderType) -> ServiceResult<bool> {
+        Ok(self
+            .transaction
+            .run(|sql| rows::child_of_kind(sql, self.owner, parent, kind))?
+            .is_some())
+    }
 }

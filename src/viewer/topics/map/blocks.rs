@@ -80,12 +80,15 @@ fn answer(
 fn block(simulator: &Simulator, info: RegionInfo) -> Option<Block> {
     let (local, (west, south)) = (simulator.region(info.id), info.handle.metres());
     let settings = local.as_ref().and_then(|local| local.settings().ok()).unwrap_or_default();
+    let is_remote = local.is_none();
     let people = local.map_or(0, |local| local.visitors.load().positions.len());
+    let listing = simulator.services.grid.listing(info.id);
     let data = Data {
         x: (west / CELL).try_into().ok()?,
         y: (south / CELL).try_into().ok()?,
         name: info.name,
-        access: access_level(&settings),
+        access: listing.filter(|_| is_remote).map_or(access_level(&settings), |it| it.access),
+        map_image_id: listing.unwrap_or_default().map_texture,
         water_height: settings.water_height as u8,
         agents: people.try_into().unwrap_or(u8::MAX),
         ..Data::default()

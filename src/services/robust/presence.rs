@@ -1,0 +1,101 @@
+//! Who is logged in to the grid, and where they were and live.
+
+use super::endpoint::Endpoint;
+use super::memo::Memo;
+use super::record::{Form, Record};
+use super::refuse;
+use crate::protocol::xml::Element;
+use crate::services::{GridUser, GridUsers, Place, Presence, ServiceResult, Session};
+use region_format::{AgentId, RegionId, SessionId};
+
+pub struct Sessions {
+    endpoint: Endpoint,
+    /// Used only while the grid is not answering, so that those who are here can still move about.
+    checked: Memo<SessionId, Session>,
+}
+
+impl Sessions {
+    pub fn new(endpoint: Endpoint) -> Self {
+        Self { endpoint, checked: Memo::new(0) }
+    }
+}
+
+impl Presence for Sessions {
+    fn logged_in(&self, _: AgentId, _: SessionId) -> ServiceResult<()> {
+        refuse("Only the grid's own login starts a session.")
+    }
+
+    fn report(&self, session: SessionId, region: RegionId) -> ServiceResult<()> {
+        let form = Form::new("report").with("SessionID", session).with("RegionID", region);
+        if self.endpoint.call(&form)?.is_success() {
+            Ok(())
+        } else {
+            refuse("the session has ended")
+        }
+    }
+
+    fn logged_out(&self, session: SessionId) -> ServiceResult<()> {
+        self.checked.forget(&session);
+        // Its only failure is that there is no such session.
+        self.endpoint.call(&Form::new("logout").with("SessionID", session)).map(drop)
+    }
+
+    fn log_out_region(&self, region: RegionId) -> ServiceResult<()> {
+        self.endpoint.order(&Form::new("logoutregion").with("RegionID", region))
+    }
+
+    fn by_session(&self, id: SessionId) -> ServiceResult<Option<Session>> {
+        self.checked.find(id, || {
+            let reply = self.endpoint.ask(&Form::new("getagent").with("SessionID", id))?;
+            Ok(reply.record("result").map(|record| session(id, record)))
+        })
+    }
+
+    fn by_agent(&self, agent: AgentId) -> ServiceResult<Option<Session>> {
+        let reply = self.endpoint.ask(&Form::new("getagents").with_list("uuids", [agent]))?;
+        let sessions = reply.records().map(|record| session(SessionId::NIL, record));
+        Ok(sessions.max_by_key(|session| session.region.is_some()))
+    }
+}
+
+fn session(id: SessionId, record: &Element) -> Session {
+    Session { id, agent: record.id("UserID"), region: record.id::<RegionId>("RegionID").non_nil() }
+}
+
+pub struct Places(pub Endpoint);
+
+impl Places {
+    fn set(&self, method: &'static str, agent: AgentId, place: Place) -> ServiceResult<()> {
+        let form = Form::new(method).with("UserID", agent).with("RegionID", place.region);
+        let form = form.with_vector("Position", place.position);
+        self.0.order(&form.with_vector("LookAt", place.look_at))
+    }
+}
+
+impl GridUsers for Places {
+    fn get(&self, agent: AgentId) -> ServiceResult<GridUser> {
+        // It answers with a failure for one who has never been anywhere.
+        let reply = self.0.call(&Form::new("getgriduserinfo").with("UserID", agent))?;
+        let place = |kind| {
+            let record = reply.record("result")?;
+            Some(Place {
+                region: record.id::<RegionId>(&format!("{kind}RegionID")).non_nil()?,
+                position: record.vector(&format!("{kind}Position")),
+                look_at: record.vector(&format!("{kind}LookAt")),
+            })
+        };
+        Ok(GridUser { last: place("Last"), home: place("Home") })
+    }
+
+    fn set_last(&self, agent: AgentId, place: Place) -> ServiceResult<()> {
+        self.set("setposition", agent, place)
+    }
+
+    fn set_home(&self, agent: AgentId, place: Place) -> ServiceResult<()> {
+        self.set("sethome", agent, place)
+    }
+
+    fn logged_out(&self, agent: AgentId, place: Place) -> ServiceResult<()> {
+        self.set("loggedout", agent, place)
+    }
+}
