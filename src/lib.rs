@@ -15,4 +15,5 @@ pub mod protocol;
 pub mod scene;
 pub mod services;
 pub mod settings;
+pub mod transfer;
 pub mod viewer;

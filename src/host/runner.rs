@@ -176,6 +176,7 @@ impl Runner {
             child_agents: 0,
             trouble: None,
             malformed_messages: self.malformed_messages,
+            travel: self.parts.local.travels.read(),
             ..RegionStatus::clone(&self.status.load())
         };
         if let Published::Stored(snapshot) = &**self.parts.local.published.load() {

@@ -80,7 +80,9 @@ impl Server {
         while !are_settled() && began.elapsed() < SETTLING_PATIENCE {
             std::thread::sleep(Duration::from_millis(20));
         }
-        self.wiring.simulator.set_logins_open(true);
+        let simulator = &self.wiring.simulator;
+        simulator.set_logins_open(true);
+        simulator.regions().iter().for_each(|region| simulator.greet_neighbours(region));
     }
 
     pub fn monitor(&self) -> Arc<dyn Monitor> {

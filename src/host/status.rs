@@ -2,6 +2,7 @@
 
 use super::timing::{FrameHistory, FrameSummary};
 use crate::net::Stats;
+use crate::transfer::Counts;
 use region_format::{RegionId, RegionSize};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -41,6 +42,7 @@ pub struct RegionStatus {
     pub prims: usize,
     pub frames: FrameSummary,
     pub malformed_messages: u64,
+    pub travel: Counts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -100,6 +100,7 @@ impl Wiring {
             max_agents: config.max_agents,
             max_prims: config.max_prims,
             visitors: ArcSwap::default(),
+            travels: Default::default(),
             baked_terrain: Default::default(),
             default_landing: config.default_landing,
             mailbox,
@@ -147,5 +148,6 @@ fn first_status(config: &RegionConfig) -> RegionStatus {
         prims: 0,
         frames: FrameSummary::default(),
         malformed_messages: 0,
+        travel: Default::default(),
     }
 }

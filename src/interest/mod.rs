@@ -12,6 +12,7 @@ mod encoded_objects;
 mod eye;
 mod grid;
 mod ground;
+mod moved_on;
 mod outlet;
 mod overlay;
 mod seen_avatars;
@@ -27,9 +28,10 @@ use encoded_objects::EncodedObjects;
 use eye::Eye;
 use grid::Bounds;
 use ground::{EncodedGround, SeenGround};
+use moved_on::MovedOn;
 use outlet::{Cargo, Letterhead, Manifest, Outlet};
 use overlay::SeenOverlay;
-use region_format::{LocalId, RegionHandle};
+use region_format::{AgentId, LocalId, RegionHandle};
 use seen_avatars::SeenAvatars;
 use seen_objects::SeenObjects;
 use stamp::Stamp;
@@ -45,6 +47,7 @@ pub struct Catalogue {
     objects: EncodedObjects,
     avatars: EncodedAvatars,
     ground: EncodedGround,
+    moved_on: MovedOn,
 }
 
 impl Catalogue {
@@ -56,9 +59,15 @@ impl Catalogue {
             objects: EncodedObjects::new(scene.size()),
             avatars: EncodedAvatars::default(),
             ground: EncodedGround::new(scene.terrain()),
+            moved_on: MovedOn::default(),
         };
         catalogue.update(scene, 0.0, 1.0);
         catalogue
+    }
+
+    /// These avatars and prims have just left the scene for another region.
+    pub fn note_moved_on(&mut self, now: Instant, ids: Vec<LocalId>, traveller: Option<AgentId>) {
+        self.moved_on.note(now, ids, traveller);
     }
 
     /// Encodes what changed in a frame of `seconds`. `speed` is the share of real time that the
@@ -84,6 +93,7 @@ pub struct Interest {
     kills: Vec<LocalId>,
     /// Seats that have gone. Their kills wait until the sitters have been sent standing.
     kills_held_back: Vec<LocalId>,
+    kills_delayed: Vec<LocalId>,
     coarse_due: Instant,
     manifest: Manifest,
 }
@@ -100,6 +110,7 @@ impl Interest {
             overlay: SeenOverlay::default(),
             kills: Vec::new(),
             kills_held_back: Vec::new(),
+            kills_delayed: Vec::new(),
             coarse_due: now,
             manifest: Manifest::default(),
         }
@@ -144,7 +155,7 @@ impl Interest {
         circuit: &mut Circuit,
         out: &mut impl Transmit,
     ) {
-        let Catalogue { frame, letterhead, objects, avatars, ground } = catalogue;
+        let Catalogue { frame, letterhead, objects, avatars, ground, moved_on } = catalogue;
         let eye = Eye::of(viewer);
         self.make_up_for_losses(scene, circuit);
         self.objects.notice(objects, &eye, *frame, &mut self.kills);
@@ -156,6 +167,7 @@ impl Interest {
         self.kills.append(&mut self.kills_held_back);
         let vacated = &self.avatars.vacated;
         self.kills_held_back.extend(self.kills.extract_if(.., |id| vacated.contains(id)));
+        moved_on.delay(now, viewer.agent, &mut self.kills, &mut self.kills_delayed);
         self.ground.notice(ground);
 
         let outlet = &mut Outlet::new(now, *letterhead, &mut self.manifest, circuit, out);

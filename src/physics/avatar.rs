@@ -172,6 +172,10 @@ impl Avatar {
         self.take_footing(probe.floor(&scenery.terrain, prims));
     }
 
+    pub fn set_velocity(&mut self, velocity: Vec3) {
+        (self.state.velocity, self.motion.momentum) = (velocity, velocity);
+    }
+
     /// Keeps the feet where they are.
     pub fn resize(&mut self, stature: Stature, scenery: &Scenery, rapier: &mut PhysicsWorld) {
         let growth = stature.half_height - self.stature.half_height;

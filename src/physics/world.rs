@@ -201,6 +201,15 @@ impl World {
         self.avatars[index].arrival = Arrival::Fresh;
     }
 
+    /// Sets an avatar moving, as it was in the region that it came from.
+    pub fn launch_avatar(&mut self, handle: AvatarHandle, velocity: Vec3) {
+        if let (Some(index), Drive::Fly(velocity)) =
+            (self.index_of(handle), Drive::Fly(velocity).limited())
+        {
+            self.avatars[index].set_velocity(velocity);
+        }
+    }
+
     /// Changes an avatar's height, with its feet where they were.
     pub fn resize_avatar(&mut self, handle: AvatarHandle, height: f32) {
         if let Some(index) = self.index_of(handle) {

@@ -76,6 +76,14 @@ impl Animations {
         self.revise();
     }
 
+    pub fn overrides(&self) -> &[(Gait, AssetId)] {
+        &self.overrides
+    }
+
+    pub fn locomotion(&self) -> AssetId {
+        self.locomotion.animation
+    }
+
     pub fn started(&self) -> &[Playing] {
         &self.started
     }

@@ -144,7 +144,43 @@ impl Scene {
         let offset = last_worn(root).filter(|&(last, _)| last == point).map(|(_, offset)| offset);
         (root.position, root.rotation) =
             offset.map_or((Vec3::ZERO, Quat::IDENTITY), |offset| (offset, root.rotation));
-        root.velocity = Vec3::ZERO;
+        let owed = if offset.is_some() { Owed::Nothing } else { Owed::Point };
+        self.fasten(agent, (item, point), object, owed)?;
+        Ok(displaced)
+    }
+
+    /// Puts on what someone wore in the last region, under the same ids but for the local ones.
+    pub fn wear_carried(
+        &mut self,
+        agent: AgentId,
+        (item, point): (ItemId, Option<AttachmentPoint>),
+        object: &Object,
+        unsaved: bool,
+    ) -> Result<(), CannotWear> {
+        if self.attachment(agent, item).is_some() {
+            return Err(CannotWear::Worn);
+        }
+        let (point, _) = self.try_on(agent, object, Fitting { point, replaces: false })?;
+        let mut object = object.clone();
+        self.give_local_ids(&mut object);
+        let owed = if unsaved { Owed::Everything } else { Owed::Nothing };
+        self.fasten(agent, (item, point), object, owed)
+    }
+
+    /// An attachment as it goes to another region, and whether it differs from its item.
+    pub fn as_carried(&self, worn: &Attached) -> Option<(Object, bool)> {
+        let object = self.objects.get(worn.slot)?;
+        Some((remembering(object, worn.point), worn.owed != Owed::Nothing || worn.saved != *object))
+    }
+
+    fn fasten(
+        &mut self,
+        agent: AgentId,
+        (item, point): (ItemId, AttachmentPoint),
+        mut object: Object,
+        owed: Owed,
+    ) -> Result<(), CannotWear> {
+        object.root_mut().velocity = Vec3::ZERO;
         for prim in object.prims_mut() {
             prim.flags -= PrimFlags::PHYSICS | PrimFlags::TEMPORARY_ON_REZ;
         }
@@ -152,10 +188,9 @@ impl Scene {
         let avatar = self.presences.avatar_mut(agent).ok_or(CannotWear::NoAvatar)?;
         let wearing = Wearing { wearer: agent, avatar: avatar.local_id, point, item };
         let slot = self.objects.insert_worn(object.clone(), wearing);
-        let owed = if offset.is_some() { Owed::Nothing } else { Owed::Point };
         avatar.attachments.push(Attached { slot, point, item, saved: object, owed });
         avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
-        Ok(displaced)
+        Ok(())
     }
 
     /// Gives what has changed about it, if it was worn and anything has.

@@ -2,6 +2,7 @@
 
 use super::{ObjectSlot, Scene};
 use region_format::{Handover, Handovers, ItemId, Object, PrimId};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 impl Scene {
@@ -23,12 +24,18 @@ impl Scene {
 
     /// Adds an object from outside, under new local ids. It keeps the other ids that are free.
     pub fn receive_object(&mut self, mut object: Object) -> ObjectSlot {
+        self.give_local_ids(&mut object);
+        self.add_object(Arc::new(object))
+    }
+
+    /// A prim whose id is taken, here or within the object, gets a new one of those too.
+    pub(super) fn give_local_ids(&mut self, object: &mut Object) {
+        let mut seen = FxHashSet::default();
         for prim in object.prims_mut() {
             prim.local_id = self.new_local_id();
-            if self.objects.slot_of_id(prim.id).is_some() {
+            if self.objects.slot_of_id(prim.id).is_some() || !seen.insert(prim.id) {
                 prim.id = PrimId::random();
             }
         }
-        self.add_object(Arc::new(object))
     }
 }

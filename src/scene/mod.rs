@@ -22,6 +22,7 @@ mod slots;
 mod standing;
 mod telehub;
 pub mod terraform;
+mod travel;
 mod view;
 
 pub use animations::{Animations, MAX_ANIMATIONS, Playing, TooManyAnimations};

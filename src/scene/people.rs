@@ -51,14 +51,18 @@ impl Scene {
 
     pub fn remove_presence(&mut self, agent: AgentId) -> Option<Presence> {
         self.stand_up(agent);
+        self.disembody(agent);
+        self.presences.remove(agent)
+    }
+
+    /// Takes an avatar's attachments and body out of the scene.
+    pub(super) fn disembody(&mut self, agent: AgentId) {
         while let Some(item) = self.attachments(agent).last().map(|worn| worn.item) {
             self.take_off(agent, item);
         }
-        let presence = self.presences.remove(agent)?;
-        if let Some(body) = presence.avatar().and_then(Avatar::body) {
+        if let Some(body) = self.presences.avatar(agent).and_then(Avatar::body) {
             self.physics.remove_avatar(body);
         }
-        Some(presence)
     }
 
     /// Turns each avatar's controls into a drive and an animation.

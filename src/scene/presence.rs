@@ -52,6 +52,12 @@ impl Presence {
         }
     }
 
+    pub fn move_child(&mut self, to: Vec3) {
+        if let Role::Child { position, .. } = &mut self.role {
+            *position = to;
+        }
+    }
+
     /// In this region's coordinates; a child's may lie outside it.
     pub fn position(&self) -> Vec3 {
         match &self.role {

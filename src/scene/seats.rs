@@ -5,7 +5,7 @@ use super::locomotion::Gait;
 use super::{Avatar, Barrier, ObjectSlot, Objects, PrimPlace, Scene};
 use crate::physics::{AvatarState, RayFilter, Target};
 use glam::{Quat, Vec3, Vec4};
-use region_format::{AgentId, LocalId, Prim, PrimId, SitTarget};
+use region_format::{AgentId, LocalId, Object, Prim, PrimId, SitTarget};
 use std::time::Instant;
 
 /// Content is made for OpenSimulator's default, which lifts a sitter by this much along the prim's
@@ -18,6 +18,8 @@ const REACH: f32 = 10.0;
 const SITTING_HEIGHT: f32 = 0.65;
 /// A click on the side of a seat finds its top, if that is at most this much higher.
 const HIGHEST_EDGE: f32 = 1.0;
+/// From the root prim. No sit target reaches further.
+const FARTHEST_SEAT: f32 = 1024.0;
 /// How far from the seat somebody gets up.
 const STEP_ASIDE: f32 = 0.8;
 
@@ -63,6 +65,18 @@ pub struct Sitting {
 }
 
 impl Seat {
+    fn new(object: &Object, place: PrimPlace, on_prim: (Vec3, Quat)) -> Self {
+        Self {
+            place,
+            root: object.root().local_id,
+            prim: object.prims()[place.link].local_id,
+            prim_count: object.prims().len(),
+            on_prim,
+            on_root: on_prim,
+            world_rotation: Quat::IDENTITY,
+        }
+    }
+
     pub fn object(&self) -> ObjectSlot {
         self.place.object
     }
@@ -114,15 +128,7 @@ impl Scene {
             Some(target) => (pose_on_target(target), f32::INFINITY),
             None => (self.pose_at_click(avatar, place, prim, pose, offset), REACH),
         };
-        let mut seat = Seat {
-            place,
-            root: object.root().local_id,
-            prim: prim.local_id,
-            prim_count: object.prims().len(),
-            on_prim,
-            on_root: on_prim,
-            world_rotation: Quat::IDENTITY,
-        };
+        let mut seat = Seat::new(object, place, on_prim);
         let state = seat.follow(&self.objects).ok_or(CannotSit::Gone)?;
         let reach = if range > 0.0 { range } else { usual_reach };
         if state.position.distance(avatar.position()) > reach {
@@ -135,6 +141,33 @@ impl Scene {
         let sitting = Sitting { prim: prim.id, position, world_rotation, camera_eye, camera_at };
         self.settle(agent, Posture::Seated(seat), Gait::Sit, state);
         Ok(sitting)
+    }
+
+    /// The prim that someone sits on, their pose in its root's frame, and whether it has a target.
+    pub fn perch(&self, agent: AgentId) -> Option<(PrimId, (Vec3, Quat), bool)> {
+        let seat = self.presences.avatar(agent)?.seat().filter(|it| it.is_intact(&self.objects))?;
+        let prim = self.objects.prim(seat.place)?;
+        Some((prim.id, seat.on_root, target_of(prim).is_some()))
+    }
+
+    /// Puts a rider back on a seat that has crossed before them. If it is gone, they stand.
+    pub fn reseat(&mut self, agent: AgentId, prim: PrimId, (offset, rotation): (Vec3, Quat)) {
+        let place = self.objects.find(prim).filter(|it| self.objects.wearing(it.object).is_none());
+        let Some((place, object)) = place.and_then(|it| Some((it, self.objects.get(it.object)?)))
+        else {
+            return;
+        };
+        let (offset, rotation) =
+            (if offset.length() < FARTHEST_SEAT { offset } else { Vec3::ZERO }, unit(rotation));
+        let (prim, mut on_prim) = (&object.prims()[place.link], (offset, rotation));
+        if place.link > 0 {
+            let to_prim = unit(prim.rotation).inverse();
+            on_prim = (to_prim * (offset - prim.position), to_prim * rotation);
+        }
+        let mut seat = Seat::new(object, place, on_prim);
+        if let Some(state) = seat.follow(&self.objects) {
+            self.settle(agent, Posture::Seated(seat), Gait::Sit, state);
+        }
     }
 
     /// Does nothing unless they are standing on something.

@@ -1,6 +1,7 @@
 //! What people wear, and how they looked when last seen.
 
 use super::ServiceResult;
+use crate::protocol::texture_entry;
 use region_format::{AgentId, AssetId, ItemId};
 use uuid::Uuid;
 
@@ -12,6 +13,24 @@ pub struct Appearance {
     pub height: f32,
     /// For each baked texture slot, the viewer's hash of the wearables that it baked there.
     pub bake_keys: Vec<(u8, Uuid)>,
+}
+
+/// The texture slots that hold bakes. The last five came with bakes on mesh.
+pub const BAKE_SLOTS: [u8; 11] = [8, 9, 10, 11, 19, 20, 40, 41, 42, 43, 44];
+/// What viewers put in a slot that has no bake, and in one that is to show nothing.
+const UNBAKED: [AssetId; 3] = [
+    AssetId::NIL,
+    AssetId::from_u128(0xc228d1cf_4b5d_4ba8_84f4_899a0796aa97),
+    AssetId::from_u128(0x3a367d1c_bef1_6d43_7595_e88c1e3aadb3),
+];
+
+impl Appearance {
+    /// Each with its slot.
+    pub fn bakes(&self) -> impl Iterator<Item = (u8, AssetId)> + use<> {
+        let textures = texture_entry::textures(&self.textures).into_iter();
+        let slots = textures.flat_map(|all| BAKE_SLOTS.map(|slot| (slot, all[usize::from(slot)])));
+        slots.filter(|(_, texture)| !UNBAKED.contains(texture))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,12 @@
 mod address;
 mod grid;
 mod text;
+mod travel;
 
 pub use address::{Host, interface_for};
 pub use grid::{GridSettings, Secret, Service, Url};
 pub use text::{check_name, read_text};
+pub use travel::TravelSettings;
 
 use anyhow::{Context, Result, anyhow};
 use serde::de::Error;
@@ -62,6 +64,7 @@ pub struct Settings {
     /// or this long after the change at the latest.
     #[serde(deserialize_with = "within::<_, 1, 65535>")]
     pub snapshot_max_seconds: f32,
+    pub travel: TravelSettings,
     /// With none, the world stands alone.
     pub grid: Option<GridSettings>,
 }
@@ -90,6 +93,7 @@ impl Default for Settings {
             snapshots_kept: 5,
             snapshot_min_seconds: 60.0,
             snapshot_max_seconds: 600.0,
+            travel: TravelSettings::default(),
             grid: None,
         }
     }

@@ -24,3 +24,4 @@ pub use topics::handshake::access_level;
 pub use topics::inventory;
 pub use topics::on_frame;
 pub use topics::stats::FrameCost;
+pub use topics::travel;

@@ -47,8 +47,8 @@ impl Router {
 
 impl Handler for Router {
     fn handle(&self, request: Request, responder: Responder) {
-        if let Some(path) = request.path.strip_prefix("/cap/").map(str::to_owned) {
-            return caps::handle(&self.simulator, &path, request, responder);
+        if caps::is_capability(&request.path) {
+            return caps::handle(&self.simulator, request, responder);
         }
         match (request.method.as_str(), request.path.trim_matches('/')) {
             ("POST", "") => self.log_in(request, responder),
@@ -69,10 +69,10 @@ impl Handler for Router {
     }
 
     fn body_limit(&self, _method: &str, path: &str) -> usize {
-        match path.strip_prefix("/cap/") {
-            Some(path) => caps::body_limit(&self.simulator, path),
-            None if path == "/" => LOGIN_BODY_LIMIT,
-            None => DEFAULT_BODY_LIMIT,
+        match path {
+            "/" => LOGIN_BODY_LIMIT,
+            _ if caps::is_capability(path) => caps::body_limit(&self.simulator, path),
+            _ => DEFAULT_BODY_LIMIT,
         }
     }
 }

@@ -1,11 +1,11 @@
 //! One person's stay in one region, as the threads outside that region know it.
 
-use super::LocalRegion;
 use super::caps::{EventQueue, UploadOffers};
+use super::{LocalRegion, Simulator};
 use crate::protocol::CircuitCode;
-use crate::services::{AvatarName, Lane, NewAgent, Workers};
+use crate::services::{AvatarName, CapsPath, Lane, NewAgent};
 use parking_lot::RwLock;
-use region_format::{AgentId, SessionId};
+use region_format::{AgentId, RegionId, SessionId};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -30,7 +30,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(agent: &NewAgent, region: Arc<LocalRegion>, workers: &Workers) -> Self {
+    pub fn new(agent: &NewAgent, region: Arc<LocalRegion>, simulator: &Simulator) -> Self {
+        // One lane for all their regions keeps their requests in order as they travel.
+        let lane = simulator.sessions.of_one(agent.id).first().map(|other| other.lane.clone());
         Self {
             agent: agent.id,
             name: agent.name.clone(),
@@ -40,9 +42,9 @@ impl Session {
             region,
             events: EventQueue::default(),
             upload_offers: UploadOffers::default(),
-            lane: workers.lane(),
+            lane: lane.unwrap_or_else(|| simulator.workers.lane()),
             draws_pbr_terrain: AtomicBool::new(false),
-            caps_secret: agent.caps_secret,
+            caps_secret: Uuid::new_v4(),
         }
     }
 
@@ -59,55 +61,104 @@ impl Session {
 
 /// The sessions of every region in the process.
 #[derive(Default)]
-pub struct Sessions {
-    /// By the secret in their capabilities' URLs.
-    all: RwLock<HashMap<Uuid, Arc<Session>>>,
+pub struct Sessions(RwLock<Index>);
+
+#[derive(Default)]
+struct Index {
+    /// By the secret in their capabilities' URLs, each with the path of its seed.
+    all: HashMap<Uuid, (Arc<Session>, CapsPath)>,
+    seeds: HashMap<CapsPath, Arc<Session>>,
+    by_agent: HashMap<AgentId, Vec<Arc<Session>>>,
     /// Each person's session in the region where their avatar is.
-    roots: RwLock<HashMap<AgentId, Arc<Session>>>,
+    roots: HashMap<AgentId, Arc<Session>>,
 }
 
 impl Sessions {
-    pub fn by_secret(&self, secret: Uuid) -> Option<Arc<Session>> {
-        self.all.read().get(&secret).cloned()
-    }
-
     pub fn count(&self) -> usize {
-        self.all.read().len()
+        self.0.read().all.len()
     }
 
-    pub fn open(&self, session: Arc<Session>) {
-        self.all.write().insert(session.caps_secret, session);
+    pub fn by_secret(&self, secret: Uuid) -> Option<Arc<Session>> {
+        self.0.read().all.get(&secret).map(|(session, _)| session.clone())
+    }
+
+    pub fn by_seed(&self, path: &CapsPath) -> Option<Arc<Session>> {
+        self.0.read().seeds.get(path).cloned()
+    }
+
+    pub fn open(&self, session: Arc<Session>, seed: CapsPath) {
+        self.0.write().by_agent.entry(session.agent).or_default().push(session.clone());
+        self.set_seed(&session, seed);
+    }
+
+    /// The earlier seed stops working. What it granted does not.
+    pub fn set_seed(&self, session: &Arc<Session>, seed: CapsPath) {
+        let mut index = self.0.write();
+        if let Some((_, earlier)) =
+            index.all.insert(session.caps_secret, (session.clone(), seed.clone()))
+        {
+            index.seeds.remove(&earlier);
+        }
+        index.seeds.insert(seed, session.clone());
     }
 
     /// The sessions of these people in every region, whether their avatar is there or not.
     pub fn of(&self, is_wanted: impl Fn(AgentId) -> bool) -> Vec<Arc<Session>> {
-        self.all.read().values().filter(|session| is_wanted(session.agent)).cloned().collect()
+        let index = self.0.read();
+        index
+            .by_agent
+            .iter()
+            .filter(|(agent, _)| is_wanted(**agent))
+            .flat_map(|(_, all)| all)
+            .cloned()
+            .collect()
+    }
+
+    pub fn of_one(&self, agent: AgentId) -> Vec<Arc<Session>> {
+        self.0.read().by_agent.get(&agent).cloned().unwrap_or_default()
+    }
+
+    pub fn in_region(&self, agent: AgentId, region: RegionId) -> Option<Arc<Session>> {
+        self.0.read().by_agent.get(&agent)?.iter().find(|it| it.region.info.id == region).cloned()
     }
 
     pub fn root_of(&self, agent: AgentId) -> Option<Arc<Session>> {
-        self.roots.read().get(&agent).cloned()
+        self.0.read().roots.get(&agent).cloned()
     }
 
     pub fn make_root(&self, session: Arc<Session>) {
-        self.roots.write().insert(session.agent, session);
+        self.0.write().roots.insert(session.agent, session);
     }
 
-    /// Its capabilities die with it.
-    pub fn close(&self, session: &Session) {
-        if let Entry::Occupied(root) = self.roots.write().entry(session.agent)
+    /// Their next region may have made its own session the root already.
+    pub fn make_child(&self, session: &Session) {
+        if let Entry::Occupied(root) = self.0.write().roots.entry(session.agent)
             && root.get().caps_secret == session.caps_secret
         {
             root.remove();
         }
-        self.all.write().remove(&session.caps_secret);
+    }
+
+    /// Its capabilities die with it.
+    pub fn close(&self, session: &Session) {
+        self.make_child(session);
+        let mut index = self.0.write();
+        if let Some((_, seed)) = index.all.remove(&session.caps_secret) {
+            index.seeds.remove(&seed);
+        }
+        if let Entry::Occupied(mut theirs) = index.by_agent.entry(session.agent) {
+            theirs.get_mut().retain(|other| other.caps_secret != session.caps_secret);
+            if theirs.get().is_empty() {
+                theirs.remove();
+            }
+        }
+        drop(index);
         session.end();
     }
 
     /// For a region that has failed, and so cannot close them one by one.
     pub fn close_all_in(&self, region: &Arc<LocalRegion>) {
-        self.roots.write().retain(|_, session| !Arc::ptr_eq(&session.region, region));
-        let mut sessions = self.all.write();
-        let ended = sessions.extract_if(|_, session| Arc::ptr_eq(&session.region, region));
-        ended.for_each(|(_, session)| session.end());
+        let all = self.of(|_| true);
+        all.iter().filter(|it| Arc::ptr_eq(&it.region, region)).for_each(|it| self.close(it));
     }
 }

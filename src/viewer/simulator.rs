@@ -6,15 +6,16 @@ use super::topics::handover::Claims;
 use super::{Farewell, Mailbox, Papers, Region, Sessions};
 use crate::scene::SceneView;
 use crate::services::{NewAgent, Refusal, RegionInfo, ServiceError, ServiceResult};
-use crate::services::{Services, Simulation, Workers};
+use crate::services::{Reception, Services, Simulation, Version, Workers};
 use crate::settings::Settings;
+use crate::transfer::{Gateway, SameGrid, Tally};
 use arc_swap::ArcSwap;
 use glam::Vec3;
 use parking_lot::RwLock;
 use region_format::{AgentId, Estate, RegionId, SessionId, Snapshot};
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 pub struct Simulator {
     pub settings: Settings,
@@ -23,6 +24,9 @@ pub struct Simulator {
     pub sessions: Sessions,
     pub shown_online: ShownOnline,
     pub claims: Claims,
+    /// Reaches the regions of other processes. A standalone world has none.
+    pub remote: OnceLock<Arc<dyn Simulation>>,
+    pub gateway: ArcSwap<Box<dyn Gateway>>,
     regions: RwLock<Vec<Arc<LocalRegion>>>,
     /// As last changed, by id: a region that is waking may have read an older revision.
     estates: RwLock<HashMap<u32, Estate>>,
@@ -39,8 +43,15 @@ pub struct LocalRegion {
     /// Readers take no lock, and the region never waits for them.
     pub published: ArcSwap<Published>,
     pub visitors: ArcSwap<super::Visitors>,
+    pub travels: Tally,
     /// Here so that it outlasts the region's sleep. Only the region itself locks it.
     pub baked_terrain: parking_lot::Mutex<crate::scene::terraform::Baked>,
+}
+
+impl LocalRegion {
+    pub fn is_awake(&self) -> bool {
+        matches!(**self.published.load(), Published::Live(_))
+    }
 }
 
 pub enum Published {
@@ -60,6 +71,8 @@ impl Simulator {
             sessions,
             shown_online,
             claims,
+            remote: OnceLock::new(),
+            gateway: ArcSwap::from_pointee(Box::new(SameGrid)),
             regions,
             estates,
             logins_open,
@@ -90,8 +103,7 @@ impl Simulator {
     }
 
     pub fn awake_regions(&self) -> Vec<Arc<LocalRegion>> {
-        let is_awake = |it: &&Arc<LocalRegion>| matches!(**it.published.load(), Published::Live(_));
-        self.regions.read().iter().filter(is_awake).cloned().collect()
+        self.regions.read().iter().filter(|region| region.is_awake()).cloned().collect()
     }
 
     /// Wakes the regions that were left with handovers, and gives a test of whether all are settled.
@@ -116,6 +128,10 @@ impl Simulator {
         self.estates.read().get(&held.id).filter(|known| known.revision > held.revision).cloned()
     }
 
+    pub fn oldest_protocol(&self) -> Version {
+        Version::from_number(self.settings.travel.min_protocol)
+    }
+
     pub fn set_logins_open(&self, open: bool) {
         self.logins_open.store(open, Ordering::SeqCst);
     }
@@ -125,7 +141,7 @@ impl Simulator {
     }
 }
 
-impl Simulation for Simulator {
+impl Reception for Simulator {
     fn create_agent(&self, region: RegionId, agent: NewAgent) -> Result<(), Refusal> {
         let region = self.region(region).ok_or(Unreachable)?;
         let papers = Papers::gather(&self.services, &agent, &region.info)?;

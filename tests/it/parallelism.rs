@@ -7,11 +7,10 @@ use heartland::host::{Next, Task};
 use heartland::protocol::CircuitCode;
 use heartland::protocol::llsd::llsd_map;
 use heartland::scene::locomotion::ControlFlags;
-use heartland::services::{Arrival, AvatarName, NewAgent};
+use heartland::services::{Arrival, AvatarName, CapsPath, NewAgent, Purpose};
 use heartland::viewer::Papers;
 use region_format::{AgentId, SessionId};
 use std::net::Ipv4Addr;
-use uuid::Uuid;
 
 /// Login makes random ids, and these runs must be alike to the byte.
 pub fn newcomer(number: u32) -> NewAgent {
@@ -22,13 +21,17 @@ pub fn newcomer(number: u32) -> NewAgent {
         session: SessionId::from_u128(id << 32),
         secure_session: SessionId::from_u128(id << 33),
         circuit_code: CircuitCode(number + 1),
-        caps_secret: Uuid::from_u128(id << 34),
+        caps_path: CapsPath::random(),
+        purpose: Purpose::Login,
         position: Vec3::new(120.0 + (number % 8) as f32, 120.0 + (number / 8) as f32, 0.0),
         look_at: Vec3::X,
         arrival: Arrival::Chosen,
         viewer: String::new(),
         address: Ipv4Addr::LOCALHOST.into(),
-        level: 0,
+        draw_distance: None,
+        children: Vec::new(),
+        tick: None,
+        unread: Default::default(),
     }
 }
 
@@ -86,7 +89,7 @@ fn eight_regions_step_at_once() {
     let mut world = (0..REGIONS as u32).fold(Plan::default(), add).start();
     for (index, number) in (0..REGIONS).flat_map(|index| (0..40).map(move |number| (index, number)))
     {
-        let agent = NewAgent { caps_secret: Uuid::new_v4(), ..newcomer(number) };
+        let agent = newcomer(number);
         let (id, region) = (agent.id, world.region_at(index));
         region.admit(agent, Papers::default()).unwrap();
         region.scene.make_root(id);

@@ -5,7 +5,7 @@ use glam::Vec3;
 use heartland::protocol::llsd::Llsd;
 use heartland::protocol::xmlrpc::{self, Call};
 use heartland::services::{
-    NewAgent, Password, Refusal, RegionInfo, ServiceResult, Simulation, embedded,
+    NewAgent, Password, Reception, Refusal, RegionInfo, ServiceResult, embedded,
 };
 use heartland::viewer::grid_info::{self, GridInfo};
 use heartland::viewer::login::Login;
@@ -40,7 +40,7 @@ fn recorded_grid() -> GridInfo {
 /// Admits only whom the recorded login asks for.
 struct Alder;
 
-impl Simulation for Alder {
+impl Reception for Alder {
     fn create_agent(&self, _: RegionId, agent: NewAgent) -> Result<(), Refusal> {
         assert_eq!(agent.position, Vec3::new(244.0, 100.0, 23.0));
         assert_eq!(agent.viewer, "Hippolyzer 0.15.6");

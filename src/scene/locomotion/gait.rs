@@ -59,6 +59,10 @@ impl Gait {
         STATE_NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(state)).map(|&(gait, _)| gait)
     }
 
+    pub fn name(self) -> &'static str {
+        STATE_NAMES.iter().find(|(gait, _)| *gait == self).map_or("", |(_, name)| name)
+    }
+
     /// The animation that viewers have built in for it.
     pub const fn animation(self) -> AssetId {
         AssetId::from_u128(match self {

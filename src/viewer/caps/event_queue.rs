@@ -16,8 +16,8 @@ pub struct EventQueue(Mutex<State>);
 #[derive(Default)]
 struct State {
     waiting: Vec<Llsd>,
-    /// The last answer, until a poll shows that it arrived.
-    unconfirmed: Option<Response>,
+    /// The events of the last answer, until a poll shows that it arrived.
+    unconfirmed: Vec<Llsd>,
     last_id: i32,
     poll: Option<Responder>,
     closed: bool,
@@ -44,13 +44,21 @@ impl EventQueue {
             return responder.respond(Response::new(404));
         }
         if ack == state.last_id {
-            state.unconfirmed = None;
+            state.unconfirmed.clear();
         }
         responder.park(HOLD, nothing_to_say());
         if let Some(abandoned) = state.poll.replace(responder) {
             abandoned.respond(nothing_to_say());
         }
         state.answer();
+    }
+
+    /// Takes back the events of these names that the viewer is not known to have.
+    pub fn withdraw(&self, messages: &[&str]) {
+        let State { waiting, unconfirmed, .. } = &mut *self.0.lock();
+        for events in [waiting, unconfirmed] {
+            events.retain(|event| !messages.contains(&event["message"].as_str()));
+        }
     }
 
     /// Ends the viewer's polling for good.
@@ -64,14 +72,14 @@ impl EventQueue {
 
 impl State {
     fn answer(&mut self) {
-        let has_news = self.unconfirmed.is_some() || !self.waiting.is_empty();
+        let has_news = !self.unconfirmed.is_empty() || !self.waiting.is_empty();
         let Some(poll) = self.poll.take_if(|_| has_news).filter(Responder::is_open) else { return };
-        let answer = self.unconfirmed.get_or_insert_with(|| {
+        if self.unconfirmed.is_empty() {
             self.last_id = self.last_id.checked_add(1).unwrap_or(1);
-            let events = std::mem::take(&mut self.waiting);
-            super::llsd_response(&llsd_map! { "id" => self.last_id, "events" => events })
-        });
-        poll.respond(answer.clone());
+            self.unconfirmed = std::mem::take(&mut self.waiting);
+        }
+        let batch = llsd_map! { "id" => self.last_id, "events" => self.unconfirmed.clone() };
+        poll.respond(super::llsd_response(&batch));
     }
 }
 

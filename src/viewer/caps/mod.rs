@@ -1,4 +1,5 @@
-//! Capabilities: URLs that act for one session, at `/cap/<secret>/<name>`.
+//! Capabilities: URLs that act for one session, at `/cap/<secret>/<name>`. The seed, which grants
+//! the others, is at `/CAPS/<path>0000/`.
 
 mod event_queue;
 mod upload;
@@ -9,7 +10,7 @@ pub use upload::{MAX_UPLOAD_BYTES, UPLOADER, UploadOffers};
 use super::{Session, Simulator, topics};
 use crate::net::http::{DEFAULT_BODY_LIMIT, Request, Responder, Response};
 use crate::protocol::llsd::Llsd;
-use crate::services::{Refusal, ServiceError};
+use crate::services::{CapsPath, Refusal, ServiceError};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -73,9 +74,16 @@ pub fn bad_request(cause: impl ToString) -> Response {
     Response::text(400, cause.to_string())
 }
 
-/// The live session and the capability's name in what follows `/cap/`. Viewers add a slash to some.
+pub fn is_capability(path: &str) -> bool {
+    path.starts_with("/cap/") || path.starts_with("/CAPS/")
+}
+
+/// The live session and the capability's name in a URL's path. Viewers add a slash to some.
 fn resolve<'a>(simulator: &Simulator, path: &'a str) -> Option<(Arc<Session>, &'a str)> {
-    let mut segments = path.split('/');
+    if let Some(seed) = CapsPath::of_seed(path) {
+        return Some((simulator.sessions.by_seed(&seed)?, SEED.name));
+    }
+    let mut segments = path.strip_prefix("/cap/")?.split('/');
     let session = simulator.sessions.by_secret(segments.next()?.parse().ok()?)?;
     Some((session, segments.next()?))
 }
@@ -93,8 +101,9 @@ pub fn body_limit(simulator: &Simulator, path: &str) -> usize {
     }
 }
 
-/// Runs on the event loop. `path` is what follows `/cap/`.
-pub fn handle(simulator: &Arc<Simulator>, path: &str, request: Request, responder: Responder) {
+/// Runs on the event loop.
+pub fn handle(simulator: &Arc<Simulator>, request: Request, responder: Responder) {
+    let path = &request.path.clone();
     let unknown = || Response::text(404, "No such capability.");
     let Some((session, name)) = resolve(simulator, path) else {
         return responder.respond(unknown());

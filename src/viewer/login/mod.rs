@@ -12,7 +12,8 @@ use super::grid_info::GridInfo;
 use crate::protocol::CircuitCode;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::protocol::xmlrpc::{self, XmlRpcError};
-use crate::services::{Account, NewAgent, RegionInfo, ServiceError, Services, Simulation};
+use crate::services::{Account, NewAgent, Reception, RegionInfo, ServiceError, Services};
+use crate::services::{CapsPath, Purpose};
 use destination::Destination;
 use guesses::Guesses;
 use parking_lot::Mutex;
@@ -22,7 +23,6 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use turns::Turns;
-use uuid::Uuid;
 
 /// Why a login failed, in words for the person.
 #[derive(Debug, thiserror::Error)]
@@ -63,14 +63,14 @@ pub fn elsewhere(grid: &crate::settings::GridSettings) -> String {
 
 pub struct Login {
     services: Services,
-    simulation: Arc<dyn Simulation>,
+    simulation: Arc<dyn Reception>,
     grid: GridInfo,
     guesses: Mutex<Guesses>,
     turns: Turns,
 }
 
 impl Login {
-    pub fn new(services: Services, simulation: Arc<dyn Simulation>, grid: GridInfo) -> Self {
+    pub fn new(services: Services, simulation: Arc<dyn Reception>, grid: GridInfo) -> Self {
         Self { services, simulation, grid, guesses: Mutex::default(), turns: Turns::default() }
     }
 
@@ -190,12 +190,16 @@ fn new_agent(
         secure_session: SessionId::random(),
         // The reply carries it as a signed integer, and viewers refuse zero.
         circuit_code: CircuitCode(rand::random_range(1..=i32::MAX.cast_unsigned())),
-        caps_secret: Uuid::new_v4(),
+        caps_path: CapsPath::random(),
+        purpose: Purpose::Login,
         position: destination.position,
         look_at: destination.look_at,
         arrival: destination.arrival,
         viewer: viewer.to_owned(),
         address,
-        level: account.level,
+        draw_distance: None,
+        children: Vec::new(),
+        tick: None,
+        unread: Arc::default(),
     }
 }

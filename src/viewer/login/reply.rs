@@ -53,7 +53,7 @@ pub fn welcome(
 
         "sim_ip" => region.udp.ip().to_string(),
         "sim_port" => region.udp.port(),
-        "seed_capability" => agent.seed_url(&region.server_uri),
+        "seed_capability" => agent.caps_path.seed_url(&region.server_uri),
         "region_x" => x.cast_signed(),
         "region_y" => y.cast_signed(),
         "region_size_x" => size,

@@ -17,7 +17,7 @@ struct Regions {
     closed: Mutex<Vec<RegionId>>,
 }
 
-impl Simulation for Regions {
+impl Reception for Regions {
     fn create_agent(&self, region: RegionId, agent: NewAgent) -> Result<(), Refusal> {
         // Gives a simultaneous login the time to overtake, if anything lets it.
         std::thread::sleep(Duration::from_millis(40));
@@ -135,7 +135,7 @@ fn v3_v4_the_reply_leads_to_the_agent_that_the_region_expects() {
         "circuit_code" => i32::try_from(agent.circuit_code.0).unwrap(),
         "sim_ip" => "127.0.0.1",
         "sim_port" => 9001,
-        "seed_capability" => format!("http://127.0.0.1:9000/cap/{}/seed", agent.caps_secret),
+        "seed_capability" => format!("http://127.0.0.1:9000/CAPS/{}0000/", agent.caps_path.as_str()),
         "region_x" => 256_256,
         "region_y" => 512_000,
         "region_size_x" => 512,

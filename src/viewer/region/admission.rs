@@ -2,18 +2,20 @@
 
 use super::{Farewell, Region, Viewer};
 use crate::scene::{Presence, Role, Standing};
-use crate::services::RegionInfo;
-use crate::services::{Appearance, Arrival, NewAgent, Preferences, Refusal, Services};
-use crate::viewer::Session;
-use crate::viewer::topics::{appearance, estate, groups};
+use crate::services::{AccessQuery, Appearance, Arrival, NewAgent, Preferences, Purpose};
+use crate::services::{Refusal, RegionInfo, Services};
+use crate::transfer::inside;
+use crate::viewer::topics::travel::{self, Journey};
+use crate::viewer::topics::{appearance, estate, groups, movement};
+use crate::viewer::{Handled, Session};
 use glam::Vec3;
 use region_format::AgentId;
 use std::sync::Arc;
 
 /// Until the viewer tells its own.
 const FIRST_DRAW_DISTANCE: f32 = 64.0;
-/// How far inside the border a newcomer is put.
-const EDGE_METRES: f32 = 0.5;
+/// As many as eight full neighbours would send.
+const WATCHERS_FOR_EACH_PLACE: usize = 8;
 
 /// What the services know of a person whom a region is asked to admit. It is gathered on a worker
 /// beforehand, since the region cannot wait for it.
@@ -34,16 +36,28 @@ impl Papers {
     ) -> Result<Self, Refusal> {
         services.authorization.iter().try_for_each(|it| it.check(agent.id, &agent.name, region))?;
         let session = services.presence.by_session(agent.session)?;
-        let account_level = services.accounts.by_id(agent.id)?.map_or(0, |account| account.level);
-        let mut standing = Standing { account_level, ..Standing::default() };
-        groups::count_in(&mut standing, &services.groups.memberships(agent.id)?);
+        let standing = Self::standing(services, agent.id)?;
+        // A traveller's comes with their avatar.
+        let is_login = agent.purpose == Purpose::Login;
         Ok(Self {
-            appearance: services.avatars.appearance(agent.id)?,
+            appearance: if is_login { services.avatars.appearance(agent.id)? } else { None },
             preferences: services.preferences.get(agent.id)?,
             standing,
             // A session is no good for another agent.
             session_is_stale: session.is_none_or(|session| session.agent != agent.id),
         })
+    }
+
+    fn check_session(&self) -> Handled {
+        let ended = || Refusal("Your session has ended. Please log in again.".into());
+        (!self.session_is_stale).then_some(()).ok_or_else(ended)
+    }
+
+    pub fn standing(services: &Services, agent: AgentId) -> Result<Standing, Refusal> {
+        let account_level = services.accounts.by_id(agent)?.map_or(0, |account| account.level);
+        let mut standing = Standing { account_level, ..Standing::default() };
+        groups::count_in(&mut standing, &services.groups.memberships(agent)?);
+        Ok(standing)
     }
 }
 
@@ -52,26 +66,33 @@ impl Region {
     /// until their viewer completes its movement.
     pub fn admit(&mut self, agent: NewAgent, papers: Papers) -> Result<(), Refusal> {
         estate::adopt(self);
+        if self.session(agent.id).is_ok_and(|earlier| earlier.id == agent.session) {
+            papers.check_session()?;
+            return travel::renew(self, &agent, |region| region.examine(&agent, &papers));
+        }
         let (position, look_at) = self.examine(&agent, &papers)?;
         // Only now, so that a newcomer who is refused costs nobody their place.
         let reason = "You have logged in from another place.";
         self.remove_viewer(agent.id, Farewell::Kick(reason.into()), || ());
 
-        let session = Arc::new(Session::new(&agent, self.local.clone(), &self.simulator.workers));
+        let session = Arc::new(Session::new(&agent, self.local.clone(), &self.simulator));
+        let draw_distance = agent.draw_distance.unwrap_or_default().max(FIRST_DRAW_DISTANCE);
         self.scene.add_presence(Presence {
             agent: agent.id,
             first_name: agent.name.first().into(),
             last_name: agent.name.last().into(),
             standing: papers.standing,
             camera: position,
-            draw_distance: FIRST_DRAW_DISTANCE.min(self.simulator.settings.max_draw_distance),
+            draw_distance: draw_distance.min(self.simulator.settings.max_draw_distance),
             tracking: None,
             look: Arc::default(),
             role: Role::Child { position, look_at },
         });
-        self.simulator.sessions.open(session.clone());
+        self.simulator.sessions.open(session.clone(), agent.caps_path.clone());
+        self.end_parting_of(agent.circuit_code);
         self.wire.expect(agent.circuit_code, agent.session, agent.id);
-        self.viewers.insert(Viewer::new(session, self.now));
+        let journey = Journey::new(self.now, &agent, (position, look_at));
+        self.viewers.insert(Viewer::new(session, journey, self.now));
         appearance::restore(self, agent.id, papers.appearance, papers.preferences);
         Ok(())
     }
@@ -86,35 +107,74 @@ impl Region {
 
     /// OpenSimulator's checks, in its order. Gives where they arrive, and which way they face.
     fn examine(&mut self, agent: &NewAgent, papers: &Papers) -> Result<(Vec3, Vec3), Refusal> {
-        let code_is_taken = self.viewers.on_circuit(agent.circuit_code).is_some();
+        let holder = self.viewers.on_circuit(agent.circuit_code);
+        let code_is_taken = holder.is_some_and(|it| it.session.id != agent.session);
         let (name, standing) = (&self.local.info.name, &papers.standing);
-        if self.closed || !self.simulator.logins_are_open() {
-            return Err(Refusal(format!("{name} is not taking logins just now.")));
-        }
+        self.check_is_open()?;
         if !self.simulator.settings.allows_viewer(&agent.viewer) {
             return Err(Refusal(format!("{name} does not allow the viewer that you are using.")));
         }
-        // An earlier presence gives way. Ending it ends its session, which so must be another.
-        let earlier = self.session(agent.id).ok();
-        if earlier.is_some_and(|earlier| earlier.id == agent.session) {
-            return Err(Refusal(format!("You are already in {name}.")));
-        }
-        let landing = self.local.default_landing.filter(|_| agent.arrival == Arrival::Default);
-        let wanted = self.within_borders(landing.unwrap_or(agent.position));
-        let others = self.scene.presences.count().saturating_sub(earlier.is_some().into());
-        if others >= self.agent_limit() as usize && !self.scene.goes_anywhere(agent.id, standing) {
-            return Err(Refusal(format!("{name} is full.")));
-        }
-        let (position, facing) = self.route(agent.id, standing, agent.arrival, wanted)?;
-        if papers.session_is_stale {
-            return Err(Refusal("Your session has ended. Please log in again.".into()));
-        }
-        let access = self.scene.check_estate_access(agent.id, standing);
-        access.map_err(|exclusion| Refusal(exclusion.to_string()))?;
+        let (position, facing) = if agent.purpose == Purpose::Watch {
+            if self.scene.presences.count()
+                >= self.local.max_agents as usize * (1 + WATCHERS_FOR_EACH_PLACE)
+            {
+                return Err(Refusal(format!("Too many people are looking into {name}.")));
+            }
+            (movement::within_reach(agent.position), None)
+        } else {
+            self.check_room(agent.id, standing)?;
+            let landing = self.local.default_landing.filter(|_| agent.arrival == Arrival::Default);
+            let wanted = self.within_borders(landing.unwrap_or(agent.position));
+            self.route(agent.id, standing, agent.arrival, wanted)?
+        };
+        papers.check_session()?;
+        self.check_estate(agent.id, standing)?;
         if code_is_taken {
             return Err(Refusal("Your circuit code is in use. Please log in again.".into()));
         }
         Ok((position, facing.unwrap_or(agent.look_at)))
+    }
+
+    /// Whether someone could come, by teleport or over the border, without admitting them.
+    pub fn check_entry(&self, query: &AccessQuery, standing: &Standing) -> Handled {
+        let (agent, wanted) = (query.agent, self.within_borders(query.position));
+        self.check_is_open()?;
+        self.check_room(agent, standing)?;
+        self.check_estate(agent, standing)?;
+        if query.by_teleport {
+            return self.route(agent, standing, Arrival::Chosen, wanted).map(drop);
+        }
+        self.scene
+            .barrier_at(agent, standing, wanted)
+            .map_or(Ok(()), |it| Err(Refusal(it.to_string())))
+    }
+
+    pub fn check_is_open(&self) -> Handled {
+        if self.closed || !self.simulator.logins_are_open() {
+            return Err(Refusal(format!(
+                "{} is not taking logins just now.",
+                self.local.info.name
+            )));
+        }
+        Ok(())
+    }
+
+    fn check_room(&self, agent: AgentId, standing: &Standing) -> Handled {
+        let limit = self.agent_limit() as usize;
+        let others = self
+            .viewers
+            .iter()
+            .filter(|it| it.journey.takes_a_place() && it.session.agent != agent);
+        let is_full = self.scene.presences.count() >= limit && others.count() >= limit;
+        if is_full && !self.scene.goes_anywhere(agent, standing) {
+            return Err(Refusal(format!("{} is full.", self.local.info.name)));
+        }
+        Ok(())
+    }
+
+    fn check_estate(&self, agent: AgentId, standing: &Standing) -> Handled {
+        let access = self.scene.check_estate_access(agent, standing);
+        access.map_err(|exclusion| Refusal(exclusion.to_string()))
     }
 
     /// By the telehub if there is one, and otherwise by the parcels' own rules. Gives the place, and
@@ -150,9 +210,6 @@ impl Region {
     }
 
     pub fn within_borders(&self, position: Vec3) -> Vec3 {
-        let side = self.scene.size().metres() as f32;
-        let wanted = if position.is_finite() { position } else { Vec3::new(side, side, 0.0) / 2.0 };
-        let inside = |metres: f32| metres.clamp(EDGE_METRES, side - EDGE_METRES);
-        Vec3::new(inside(wanted.x), inside(wanted.y), wanted.z)
+        inside(self.scene.size(), position)
     }
 }

@@ -4,9 +4,12 @@ use super::wire::ToViewer;
 use super::{Region, Stage, Viewer};
 use crate::net::{Category, Circuit, Health};
 use crate::protocol::CircuitCode;
-use crate::protocol::messages::{AgentData, KickUser, LogoutReply, kick_user, logout_reply};
+use crate::protocol::messages::{
+    AgentData, DisableSimulator, KickUser, LogoutReply, kick_user, logout_reply,
+};
 use crate::services::{Place, ServiceResult, Services};
-use crate::viewer::{Session, topics};
+use crate::viewer::Session;
+use crate::viewer::topics::{self, travel};
 use region_format::AgentId;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -23,6 +26,8 @@ pub enum Farewell {
     Logout,
     /// They are shown this reason.
     Kick(String),
+    /// The viewer drops this region, and goes on in another.
+    Disable,
 }
 
 /// A circuit that is kept only to deliver its last message.
@@ -42,7 +47,17 @@ impl Region {
         farewell: Farewell,
         saved: impl FnOnce() + Send + 'static,
     ) {
-        topics::on_departure(self, agent);
+        let holds_the_login =
+            self.viewers.get(agent).is_some_and(|it| it.journey.holds_the_login());
+        let farewell = match farewell {
+            // A kick from any region would disconnect a viewer that is in another.
+            Farewell::Kick(_) if !holds_the_login || travel::is_sent_on(self, agent) => {
+                Farewell::Disable
+            }
+            farewell => farewell,
+        };
+        let ends_login = holds_the_login && !matches!(farewell, Farewell::Disable);
+        topics::on_departure(self, agent, ends_login);
         let Some(Viewer { session, mut circuit, address, .. }) = self.viewers.remove(agent) else {
             return;
         };
@@ -54,7 +69,9 @@ impl Region {
         });
         let code = session.circuit_code;
         let logs_out = matches!(farewell, Farewell::Logout);
-        if let Farewell::Kick(reason) = farewell {
+        if let Farewell::Disable = farewell {
+            circuit.send(Category::Urgent, &DisableSimulator {});
+        } else if let Farewell::Kick(reason) = farewell {
             tracing::info!(name = ?session.name.to_string(), ?reason, "disconnected");
             let user_info = kick_user::UserInfo { agent_id: agent, session_id: session.id, reason };
             circuit.send(Category::Urgent, &KickUser { user_info, ..KickUser::default() });
@@ -75,7 +92,8 @@ impl Region {
 
         let (simulator, lane) = (self.simulator.clone(), session.lane.clone());
         let queued = lane.run_last(move || {
-            if let Err(error) = record_departure(&simulator.services, &session, place) {
+            if ends_login && let Err(error) = record_departure(&simulator.services, &session, place)
+            {
                 tracing::error!(%agent, %error, "cannot record a departure");
             }
             saved();
@@ -113,7 +131,8 @@ impl Region {
     /// Removes those who have gone silent, never arrived or cannot keep up.
     pub fn remove_lost_viewers(&mut self) {
         let verdict = |viewer: &Viewer| {
-            let arriving = !matches!(viewer.stage, Stage::Watching(_));
+            let arriving =
+                !matches!(viewer.stage, Stage::Watching(_)) && !viewer.journey.only_looks_in();
             let reason = match viewer.circuit.health(self.now) {
                 Health::Silent => "The region stopped hearing from your viewer.",
                 Health::Overflowed => "Your viewer could not keep up with the region.",
@@ -143,6 +162,13 @@ impl Region {
             }
             !over
         });
+    }
+
+    /// A person's circuit code is the same each time that they come.
+    pub(super) fn end_parting_of(&mut self, code: CircuitCode) {
+        if self.parting.extract_if(.., |parting| parting.code == code).count() > 0 {
+            self.wire.forget(code);
+        }
     }
 
     /// A new circuit from this address would take an old one's packets for its own.

@@ -13,6 +13,8 @@ use std::time::Duration;
 const DATAGRAM_LIMIT: usize = 32_768;
 /// Past it, workers wait for the region.
 const COMMAND_LIMIT: usize = 512;
+/// Calls from other regions and their answers. A thousand people at a border stay well below it.
+const NOTE_LIMIT: usize = 32_768;
 /// Long enough to wake the largest region on a busy machine, and shorter than viewers wait.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(25);
 
@@ -31,6 +33,7 @@ impl From<Unreachable> for Refusal {
 #[derive(Clone)]
 pub struct Mailbox {
     commands: Sender<Command>,
+    notes: Sender<Command>,
     datagrams: Sender<Inbound>,
     waiting_datagrams: Arc<AtomicUsize>,
     wake: Arc<dyn Fn() + Send + Sync>,
@@ -38,6 +41,7 @@ pub struct Mailbox {
 
 pub struct Inbox {
     commands: Receiver<Command>,
+    notes: Receiver<Command>,
     datagrams: Receiver<Inbound>,
     waiting_datagrams: Arc<AtomicUsize>,
 }
@@ -48,14 +52,16 @@ impl Mailbox {
         let commands = bounded(COMMAND_LIMIT);
         // Bounded by a count: a bounded channel would hold its megabytes in every sleeping region.
         let datagrams = crossbeam::channel::unbounded();
+        let (notes, noted) = crossbeam::channel::unbounded();
         let waiting = Arc::new(AtomicUsize::new(0));
         let inbox = Inbox {
             commands: commands.1,
+            notes: noted,
             datagrams: datagrams.1,
             waiting_datagrams: waiting.clone(),
         };
         let (commands, datagrams, wake) = (commands.0, datagrams.0, Arc::new(wake));
-        (Self { commands, datagrams, waiting_datagrams: waiting, wake }, inbox)
+        (Self { commands, notes, datagrams, waiting_datagrams: waiting, wake }, inbox)
     }
 
     /// For worker threads only: it waits while the inbox is full. It wakes a sleeping region.
@@ -66,6 +72,13 @@ impl Mailbox {
         self.commands.send_timeout(Box::new(command), ANSWER_TIMEOUT).map_err(|_| Unreachable)?;
         self.wake();
         Ok(())
+    }
+
+    /// Like [`post`](Self::post), for any thread: past its limit the command is dropped.
+    pub fn notify(&self, command: impl FnOnce(&mut Region) + Send + 'static) {
+        if self.notes.len() < NOTE_LIMIT && self.notes.send(Box::new(command)).is_ok() {
+            self.wake();
+        }
     }
 
     /// For worker threads only: it waits for the region's answer.
@@ -100,12 +113,13 @@ impl DatagramSink for Mailbox {
 
 impl Inbox {
     pub fn has_commands(&self) -> bool {
-        !self.commands.is_empty()
+        !self.commands.is_empty() || !self.notes.is_empty()
     }
 
     /// Only those that are waiting now, so that a flood cannot hold up a frame for ever.
     pub fn commands(&self) -> impl Iterator<Item = Command> {
-        self.commands.try_iter().take(self.commands.len())
+        let notes = self.notes.try_iter().take(self.notes.len());
+        self.commands.try_iter().take(self.commands.len()).chain(notes)
     }
 
     /// Only those that are waiting now.

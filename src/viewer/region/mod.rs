@@ -18,6 +18,7 @@ use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
 use super::topics::handover::Transit;
 use super::topics::returns::Overstays;
+use super::topics::travel::Travel;
 use super::topics::{attachments, effects, stats};
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
@@ -44,6 +45,7 @@ pub struct Region {
     pub land_upkeep: super::topics::parcels::Upkeep,
     pub leavers: Leavers,
     pub transit: Transit,
+    pub travel: Travel,
     pub overstays: Overstays,
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
@@ -90,6 +92,7 @@ impl Region {
             land_upkeep: Default::default(),
             leavers: Leavers::default(),
             transit,
+            travel: Travel::default(),
             overstays: Overstays::default(),
             malformed_messages: 0,
             recent_sounds: RecentSounds::default(),
@@ -110,7 +113,9 @@ impl Region {
 
     /// Nobody is here, or on the way in or out.
     pub fn is_deserted(&self) -> bool {
-        self.scene.presences.count() == 0 && self.parting.is_empty()
+        self.scene.presences.count() == 0
+            && self.parting.is_empty()
+            && (self.closed || self.travel.is_idle())
     }
 
     pub fn session(&self, agent: AgentId) -> Result<&Arc<Session>, Refusal> {

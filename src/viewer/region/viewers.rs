@@ -15,6 +15,7 @@ use crate::viewer::topics::parcel_info::ToldParcel;
 use crate::viewer::topics::parcels::LandRequests;
 use crate::viewer::topics::taking::Takings;
 use crate::viewer::topics::terraform::Terraforming;
+use crate::viewer::topics::travel::Journey;
 use rayon::prelude::*;
 use region_format::AgentId;
 use rustc_hash::FxHashMap;
@@ -49,6 +50,7 @@ pub struct Viewer {
     pub chat_allowance: Allowance,
     pub message_allowance: Allowance,
     pub handover: Handover,
+    pub journey: Journey,
 }
 
 pub enum Stage {
@@ -63,7 +65,7 @@ pub enum Stage {
 }
 
 impl Viewer {
-    pub fn new(session: Arc<Session>, now: Instant) -> Self {
+    pub fn new(session: Arc<Session>, journey: Journey, now: Instant) -> Self {
         Self {
             session,
             circuit: Circuit::new(now),
@@ -86,6 +88,7 @@ impl Viewer {
             chat_allowance: Allowance::default(),
             message_allowance: Allowance::default(),
             handover: Handover::default(),
+            journey,
         }
     }
 
@@ -125,6 +128,10 @@ impl Viewers {
 
     pub fn iter(&self) -> impl Iterator<Item = &Viewer> {
         self.slots.values()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Viewer> {
+        self.slots.values_mut()
     }
 
     /// For a loop that must change the region as it goes.

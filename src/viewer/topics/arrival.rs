@@ -1,6 +1,6 @@
 //! From a viewer's first datagram until it is being sent the scene.
 
-use super::handshake;
+use super::{Entrance, handshake, travel};
 use crate::interest::Interest;
 use crate::protocol::messages::agent_movement_complete::{Data, SimData};
 use crate::protocol::messages::*;
@@ -13,7 +13,10 @@ const CACHE_IS_EMPTY: u32 = 0x02;
 pub fn register(handlers: &mut Handlers) {
     handlers.on(open_circuit);
     handlers.on(take_handshake_reply);
-    handlers.on(complete_movement);
+    handlers.on(|region, agent, _: CompleteAgentMovement| {
+        travel::knock(region, agent);
+        Ok(())
+    });
 }
 
 fn open_circuit(region: &mut Region, agent: AgentId, _: UseCircuitCode) -> Handled {
@@ -22,6 +25,7 @@ fn open_circuit(region: &mut Region, agent: AgentId, _: UseCircuitCode) -> Handl
         viewer.stage = Stage::Greeted;
         let greeting = handshake::message(region, agent);
         region.viewers.send_urgent(agent, &greeting);
+        travel::on_circuit(region, agent);
     }
     Ok(())
 }
@@ -41,13 +45,17 @@ fn take_handshake_reply(
     Ok(())
 }
 
-fn complete_movement(
-    region: &mut Region,
-    agent: AgentId,
-    request: CompleteAgentMovement,
-) -> Handled {
-    let Some(avatar) = region.scene.make_root(agent) else { return Ok(()) };
-    let (session_id, info) = (request.agent_data.session_id, &region.local.info);
+/// Tells a viewer that its avatar is now here.
+pub fn confirm(region: &mut Region, agent: AgentId, entrance: Entrance) {
+    let Some(viewer) = region.viewers.get(agent) else { return };
+    let session_id = viewer.session.id;
+    if entrance == Entrance::Teleport && matches!(viewer.stage, Stage::Watching(_)) {
+        let greeting = handshake::message(region, agent);
+        region.viewers.send_urgent(agent, &greeting);
+    }
+    let (Some(avatar), info) = (region.scene.presences.avatar(agent), &region.local.info) else {
+        return;
+    };
     let reply = AgentMovementComplete {
         agent_data: AgentData { agent_id: agent, session_id },
         data: Data {
@@ -59,15 +67,14 @@ fn complete_movement(
         sim_data: SimData { channel_version: format!("Heartland {}", env!("CARGO_PKG_VERSION")) },
     };
     region.viewers.send_urgent(agent, &reply);
-    super::on_arrival(region, agent);
     begin_watching(region, agent);
-    Ok(())
 }
 
-/// The handshake's reply and the completed movement come in either order, and both are needed.
+/// The handshake's reply and the completed movement come in either order, and both are needed,
+/// except by one who only looks in.
 fn begin_watching(region: &mut Region, agent: AgentId) {
-    if region.scene.presences.avatar(agent).is_some()
-        && let Some(viewer) = region.viewers.get_mut(agent)
+    if let Some(viewer) = region.viewers.get_mut(agent)
+        && (viewer.journey.only_looks_in() || region.scene.presences.avatar(agent).is_some())
         && let Stage::Ready { has_cache } = viewer.stage
     {
         viewer.stage =

@@ -8,20 +8,34 @@ use region_format::AgentId;
 
 pub fn register(handlers: &mut Handlers) {
     handlers.on(|region, agent, request: AgentThrottle| {
-        adjust(region, agent, |circuit| circuit.set_throttles(&request.throttle.throttles))
+        if let Some(viewer) = region.viewers.get_mut(agent) {
+            viewer.circuit.set_throttles(&request.throttle.throttles);
+            super::travel::heed_throttles(&mut viewer.journey, &request.throttle.throttles);
+        }
+        Ok(())
     });
     handlers
         .on(|region, agent, _: AgentPause| adjust(region, agent, |circuit| circuit.pause(true)));
     handlers
         .on(|region, agent, _: AgentResume| adjust(region, agent, |circuit| circuit.pause(false)));
     handlers.on(|region, agent, _: LogoutRequest| log_out(region, agent));
-    handlers.on(|region, agent, _: CloseCircuit| log_out(region, agent));
+    handlers.on(close);
 }
 
 fn adjust(region: &mut Region, agent: AgentId, change: impl FnOnce(&mut Circuit)) -> Handled {
     if let Some(viewer) = region.viewers.get_mut(agent) {
         change(&mut viewer.circuit);
     }
+    Ok(())
+}
+
+/// A viewer also closes the circuits of regions that it has left behind.
+fn close(region: &mut Region, agent: AgentId, _: CloseCircuit) -> Handled {
+    let holds_the_login = region.viewers.get(agent).is_some_and(|it| it.journey.holds_the_login());
+    if holds_the_login && !super::travel::is_sent_on(region, agent) {
+        return log_out(region, agent);
+    }
+    region.remove_viewer(agent, Farewell::Disable, || ());
     Ok(())
 }
 

@@ -27,7 +27,7 @@ pub mod inventory;
 mod map;
 mod materials;
 pub mod messaging;
-mod movement;
+pub mod movement;
 mod mutes;
 mod names;
 mod object_requests;
@@ -42,8 +42,8 @@ mod sitting;
 mod sounds;
 pub mod stats;
 pub mod taking;
-mod teleport;
 pub mod terraform;
+pub mod travel;
 
 use super::Region;
 use super::caps::Capability;
@@ -85,7 +85,7 @@ pub fn handlers() -> Handlers {
     search::register(&mut handlers);
     sitting::register(&mut handlers);
     sounds::register(&mut handlers);
-    teleport::register(&mut handlers);
+    travel::register(&mut handlers);
     taking::register(&mut handlers);
     terraform::register(&mut handlers);
     handlers
@@ -112,25 +112,49 @@ pub fn capabilities() -> &'static [Capability] {
     &ALL
 }
 
-/// A person's avatar has just appeared in the region.
-pub fn on_arrival(region: &mut Region, agent: AgentId) {
-    if let Ok(session) = region.session(agent) {
-        region.simulator.sessions.make_root(session.clone());
-        tracing::info!(name = ?session.name.to_string(), region = ?region.local.info.name, "arrived");
-    }
-    building::refresh_trust(region, agent);
-    let asked = groups::refresh(region, agent).and(attachments::on_arrival(region, agent));
-    region.report(agent, asked);
-    let queued = friends::on_arrival(region, agent).and(home::on_arrival(region, agent));
-    region.report(agent, queued);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entrance {
+    Login,
+    Teleport,
+    Crossing,
 }
 
-/// A viewer, root or not, is about to be removed.
-pub fn on_departure(region: &mut Region, agent: AgentId) {
+/// A person's avatar has just appeared in the region.
+pub fn on_arrival(region: &mut Region, agent: AgentId, entrance: Entrance) {
+    if let Ok(session) = region.session(agent) {
+        region.simulator.sessions.make_root(session.clone());
+        let (name, region) = (session.name.to_string(), &region.local.info.name);
+        match entrance {
+            Entrance::Login => tracing::info!(?name, ?region, "arrived"),
+            _ => tracing::debug!(?name, ?region, ?entrance, "arrived"),
+        }
+    }
+    building::refresh_trust(region, agent);
+    let asked = groups::refresh(region, agent);
+    region.report(agent, asked);
+    if entrance == Entrance::Login {
+        let queued = attachments::on_arrival(region, agent).and(friends::on_arrival(region, agent));
+        let queued = queued.and(home::on_arrival(region, agent));
+        region.report(agent, queued);
+    }
+}
+
+/// A person's avatar is about to give way to the one that has appeared in another region.
+pub fn on_leaving(region: &mut Region, agent: AgentId) {
+    appearance::hand_on(region, agent);
+    attachments::save_edits(region, agent);
+}
+
+/// A viewer, root or not, is about to be removed. Unless it `ends_login`, the person goes on
+/// elsewhere.
+pub fn on_departure(region: &mut Region, agent: AgentId, ends_login: bool) {
+    travel::on_departure(region, agent, ends_login);
     appearance::put_away(region, agent);
     attachments::save_edits(region, agent);
     region.scene.stop_building(agent);
-    friends::on_departure(region, agent);
+    if ends_login {
+        friends::on_departure(region, agent);
+    }
     messaging::on_departure(region, agent);
 }
 
@@ -139,6 +163,7 @@ pub fn on_frame(region: &mut Region) {
     appearance::save_due(region);
     region.scene.expire_temporary_objects();
     effects::relay(region);
+    travel::on_frame(region);
     friends::on_frame(region);
     handover::on_frame(region);
     attachments::on_frame(region);

@@ -1,9 +1,10 @@
 //! A viewer's keys and camera.
 
 use crate::protocol::messages::{AgentUpdate, SetAlwaysRun, generic_message::ParamList};
-use crate::scene::Activity;
 use crate::scene::locomotion::ControlFlags;
+use crate::scene::{Activity, Presence};
 use crate::services::Refusal;
+use crate::settings::Settings;
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region};
 use glam::Vec3;
@@ -40,10 +41,17 @@ fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
     avatar.steer(keys, update.body_rotation);
     avatar.activity = Activity::from_bits_truncate(update.state);
     avatar.hides_title = update.flags & HIDE_TITLE != 0;
-    presence.camera = update.camera_center.clamp(-CAMERA_REACH, CAMERA_REACH);
-    let farthest = region.simulator.settings.max_draw_distance;
-    presence.draw_distance = update.far.max(MIN_DRAW_DISTANCE).min(farthest);
+    aim(presence, update.camera_center, update.far, &region.simulator.settings);
     Ok(())
+}
+
+pub fn aim(presence: &mut Presence, camera: Vec3, draw_distance: f32, settings: &Settings) {
+    presence.camera = within_reach(camera);
+    presence.draw_distance = draw_distance.max(MIN_DRAW_DISTANCE).min(settings.max_draw_distance);
+}
+
+pub fn within_reach(point: Vec3) -> Vec3 {
+    Vec3::select(point.is_nan_mask(), Vec3::ZERO, point).clamp(-CAMERA_REACH, CAMERA_REACH)
 }
 
 /// The generic message "autopilot": X and Y are in metres across the whole grid.
@@ -57,7 +65,7 @@ pub fn autopilot(region: &mut Region, agent: AgentId, parameters: &[ParamList]) 
     let (west, south) = region.local.info.handle.metres();
     let target = Vec3::new((x - f64::from(west)) as f32, (y - f64::from(south)) as f32, z as f32);
     if let Some(avatar) = region.scene.presences.avatar_mut(agent) {
-        avatar.go_to(region.now, target.clamp(-CAMERA_REACH, CAMERA_REACH));
+        avatar.go_to(region.now, within_reach(target));
     }
     Ok(())
 }

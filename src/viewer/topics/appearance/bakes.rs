@@ -6,6 +6,7 @@ use crate::protocol::messages::agent_cached_texture_response::{AgentData, Wearab
 use crate::protocol::messages::{
     AgentCachedTexture, AgentCachedTextureResponse, agent_cached_texture,
 };
+use crate::protocol::messages::{RebakeAvatarTextures, rebake_avatar_textures::TextureData};
 use crate::protocol::texture_entry;
 use crate::services::{Appearance, ServiceResult, Services};
 use crate::viewer::caps::{Answer, Call, Capability, bad_request, llsd_response};
@@ -57,6 +58,21 @@ pub fn prune(services: &Services, agent: AgentId, spare: usize) -> ServiceResult
     let old: Vec<_> =
         services.bakes.list(agent)?.into_iter().filter(is_unworn).skip(spare).collect();
     if old.is_empty() { Ok(()) } else { services.bakes.remove(agent, &old) }
+}
+
+/// Bakes stay on the simulator that took them, so one who comes from another is asked for new ones.
+pub fn ask_for_bakes(region: &mut Region, agent: AgentId) -> Handled {
+    let appearance = region.viewers.get(agent).and_then(|viewer| viewer.wardrobe.appearance());
+    let worn: Vec<_> = appearance.into_iter().flat_map(|it| it.bakes()).map(|(_, id)| id).collect();
+    let held = move |services: &Services| Ok(services.bakes.list(agent).unwrap_or_default());
+    region.with_services(agent, held, move |region, held| {
+        for texture_id in worn.into_iter().filter(|bake| !held.contains(bake)) {
+            region
+                .viewers
+                .send(agent, &RebakeAvatarTextures { texture_data: TextureData { texture_id } });
+        }
+        Ok(())
+    })
 }
 
 /// A viewer bakes nothing until it has the answer, so every query gets one, come what may.

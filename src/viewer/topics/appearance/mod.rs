@@ -3,7 +3,8 @@
 mod bakes;
 mod wearables;
 
-pub use bakes::{CAPABILITY, keep_bake};
+pub use bakes::{CAPABILITY, ask_for_bakes, keep_bake};
+pub use wearables::outfit;
 
 use crate::protocol::messages::AgentSetAppearance;
 use crate::protocol::texture_entry::{self, FACES};
@@ -27,6 +28,12 @@ pub struct Wardrobe {
     /// Of the newest that their viewer has sent here, since a resent older one must not undo it.
     serial: Option<u32>,
     save_due: Option<Instant>,
+}
+
+impl Wardrobe {
+    pub fn appearance(&self) -> Option<&Appearance> {
+        self.appearance.as_ref()
+    }
 }
 
 pub fn register(handlers: &mut Handlers) {
@@ -110,6 +117,18 @@ pub fn save_due(region: &mut Region) {
             viewer.wardrobe.save_due = None;
         }
     });
+}
+
+/// Saves what is not yet saved. From now on another region dresses them.
+pub fn hand_on(region: &mut Region, agent: AgentId) {
+    let Some(viewer) = region.viewers.get_mut(agent) else { return };
+    if viewer.wardrobe.save_due.is_some()
+        && let Err(error) =
+            viewer.session.lane.run_last(saving(&region.simulator, viewer, |_, _| Ok(())))
+    {
+        tracing::error!(%agent, %error, "cannot save an appearance");
+    }
+    (viewer.wardrobe.serial, viewer.wardrobe.save_due) = (None, None);
 }
 
 /// Saves what is not yet saved, and drops the bakes that they no longer wear.

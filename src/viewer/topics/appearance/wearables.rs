@@ -39,14 +39,19 @@ pub fn record(region: &mut Region, agent: AgentId, request: AgentIsNowWearing) -
         if !worn.is_empty() && worn != services.avatars.wearables(agent)? {
             services.avatars.set_wearables(agent, &worn)?;
         }
-        Ok(())
+        Ok(worn)
     };
-    region.with_services(agent, store, |_, ()| Ok(()))
+    region.with_services(agent, store, move |region, worn| {
+        if let Some(viewer) = region.viewers.get_mut(agent).filter(|_| !worn.is_empty()) {
+            viewer.journey.set_wearables(worn);
+        }
+        Ok(())
+    })
 }
 
 /// What they last said that they wear, or else their Current Outfit; with every body part, if
 /// they own one.
-fn outfit(services: &Services, agent: AgentId) -> ServiceResult<Vec<Worn>> {
+pub fn outfit(services: &Services, agent: AgentId) -> ServiceResult<Vec<Worn>> {
     let folder = |kind| {
         let id = services.inventory.system_folder(agent, kind)?.id;
         let items = services.inventory.contents(agent, id)?.into_iter().flat_map(|it| it.items);
