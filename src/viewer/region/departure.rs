@@ -184,6 +184,6 @@ fn record_departure(
     session: &Session,
     place: Option<Place>,
 ) -> ServiceResult<()> {
-    let placed = place.map_or(Ok(()), |place| services.grid_users.set_last(session.agent, place));
+    let placed = place.map_or(Ok(()), |place| services.grid_users.logged_out(session.agent, place));
     services.presence.logged_out(session.id).and(placed)
 }
