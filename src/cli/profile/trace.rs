@@ -40,7 +40,8 @@ pub fn write(out: &mut impl Write, region: &str, frames: &[Arc<Recorded>]) -> io
         }
         let name = if slow.is_some() { "slow frame" } else { "frame" };
         add(slice(name, None, frame.start, frame.start + frame.total, args))?;
-        for span in &frame.spans {
+        // Perfetto would put a slice of no length at the very end of its frame outside that frame.
+        for span in frame.spans.iter().filter(|it| microseconds(it.start) < microseconds(it.end)) {
             let args = json!({"busy_us": span.busy as f64 / 1000.0});
             add(slice(span.phase.name(), span.worker, span.start, span.end, args))?;
         }
