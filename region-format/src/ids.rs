@@ -66,6 +66,8 @@ uuid_ids! {
     RegionId,
     /// One login. A secret between the viewer and the grid.
     SessionId,
+    /// One crossing of one object, however often it is sent.
+    Ticket,
 }
 
 /// The short number by which viewers know a prim or an avatar within one region. Never zero.

@@ -102,7 +102,8 @@ pub(super) fn starting_content(
         stored.size().metres(),
         region.size.metres()
     );
-    Ok(RegionContent { settings: stored.settings, handovers: stored.handovers, ..new_land() })
+    let RegionContent { settings, handovers, crossings, .. } = stored;
+    Ok(RegionContent { settings, handovers, crossings, ..new_land() })
 }
 
 fn summary(imported: &Imported<'_>) -> String {

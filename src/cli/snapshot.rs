@@ -93,8 +93,9 @@ fn restore(region: &RegionConfig, store: &RegionStore, number: u32) -> Result<()
     let (stored, wanted) = (content.size().metres(), region.size.metres());
     ensure!(stored == wanted, "snapshot {number} is {stored} m across, and the region {wanted} m");
     let present = super::recover(store)?;
-    // Inventories are not restored, so what is on its way to or from one stays as it is now.
+    // Inventories and neighbours are not restored, so what is on its way stays as it is now.
     content.handovers = present.as_ref().map(Snapshot::handovers).transpose()?.unwrap_or_default();
+    content.crossings = present.as_ref().map(Snapshot::crossings).transpose()?.unwrap_or_default();
     if let Some(present) = present.filter(Snapshot::has_later_changes) {
         store.save(&present.load()?)?;
     }

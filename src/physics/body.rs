@@ -4,7 +4,7 @@ use super::avatar::CEILING;
 use super::contacts::{Event, Layer, within};
 use super::scenery::Scenery;
 use super::shapes::{self, Purpose, Shapes, Solid};
-use glam::{Quat, Vec3};
+use glam::{BVec2, Quat, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use rapier3d::prelude::{
@@ -85,7 +85,8 @@ pub(super) struct Body {
     radius: f32,
     /// A point inside it, in the root's frame, that can never rightly be under the terrain.
     keel: Vec3,
-    at_edge: bool,
+    /// For each level axis.
+    at_edge: BVec2,
     /// While it waits for shapes to be built, the velocity and spin that it will go on with.
     suspended: Option<(Vec3, Vec3)>,
 }
@@ -124,7 +125,7 @@ impl Body {
             scenery_changed: true,
             radius: shapes::radius(&object),
             keel: Vec3::ZERO,
-            at_edge: false,
+            at_edge: BVec2::FALSE,
             suspended: None,
             unbuilt: Some(object),
         })
@@ -238,9 +239,12 @@ impl Body {
         let BodyState { position, velocity, .. } = self.state;
         let far = terrain.size().metres() as f32 - EDGE_MARGIN;
         let allowed = position.clamp(Vec3::new(0.0, 0.0, f32::MIN), Vec3::new(far, far, CEILING));
-        let was_at_edge = std::mem::replace(&mut self.at_edge, allowed != position);
-        if self.at_edge && !was_at_edge {
-            events.push(Event::ReachedEdge { key, velocity });
+        let at_edge = allowed.truncate().cmpne(position.truncate());
+        if (at_edge & !std::mem::replace(&mut self.at_edge, at_edge)).any() {
+            let outwards =
+                (position - allowed).with_z(0.0).map(|it| if it == 0.0 { it } else { it.signum() });
+            let beyond = position + outwards * 2.0 * EDGE_MARGIN;
+            events.push(Event::ReachedEdge { key, beyond, velocity });
         }
         self.state.position = allowed;
         let keel = self.pose() * self.keel;

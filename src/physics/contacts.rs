@@ -22,6 +22,8 @@ pub enum Event {
     /// The body with this key was stopped at the region's edge, where it had this velocity.
     ReachedEdge {
         key: u32,
+        /// Where its root would have got to, which is past the edge.
+        beyond: Vec3,
         velocity: Vec3,
     },
 }

@@ -19,6 +19,8 @@ pub enum BadEdit {
     OutOfRange,
     #[error("A prim cannot be in an object twice, or in two objects at once.")]
     SharedPrim,
+    #[error("That object is crossing into another region.")]
+    Leaving,
 }
 
 /// The operator's switches. A region's own settings can turn off more.
@@ -51,8 +53,9 @@ impl Scene {
     }
 
     /// Gives it back with the pose that it had last. What is worn stays: only its wearer takes it off.
+    /// So does what is leaving.
     pub fn remove_object(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
-        if self.objects.wearing(slot).is_some() {
+        if self.objects.wearing(slot).is_some() || self.is_leaving(slot) {
             return None;
         }
         let object = self.objects.remove(slot)?;
@@ -102,6 +105,9 @@ impl Scene {
     }
 
     pub(super) fn check(&self, slot: ObjectSlot, object: &Object) -> Result<(), BadEdit> {
+        if self.is_leaving(slot) {
+            return Err(BadEdit::Leaving);
+        }
         let (mut ids, mut local_ids) = (HashSet::new(), HashSet::new());
         for prim in object.prims() {
             let homes = [self.objects.slot_of(prim.local_id), self.objects.slot_of_id(prim.id)];
@@ -203,13 +209,14 @@ impl Scene {
     }
 
     /// Gives physics the object as it now is: as a body if it is free to move, else as scenery.
-    fn embody(&mut self, slot: ObjectSlot) {
+    pub(super) fn embody(&mut self, slot: ObjectSlot) {
         if self.objects.wearing(slot).is_some() {
             return;
         }
         let Some(object) = self.objects.table().present(slot) else { return };
         let physical = is_physical(&object);
-        let free = physical && self.in_force.physical_prims && !self.held.contains(&slot);
+        let is_held = self.held.contains(&slot) || self.is_leaving(slot);
+        let free = physical && self.in_force.physical_prims && !is_held;
         if free && self.physics.set_body(slot.0, object.clone()) {
             return;
         }
@@ -232,6 +239,7 @@ impl Scene {
             self.tally.recount(&self.land, &self.objects, ObjectSlot(key));
         }
         self.revision.0 += u64::from(!self.physics.moved().is_empty());
+        self.send_out_bodies();
     }
 }
 
@@ -243,7 +251,7 @@ fn is_near(vector: Vec3) -> bool {
     vector.abs().cmple(Vec3::splat(FARTHEST)).all()
 }
 
-fn is_in_range(prim: &Prim) -> bool {
+pub(super) fn is_in_range(prim: &Prim) -> bool {
     [prim.position, prim.scale, prim.velocity, prim.angular_velocity].into_iter().all(is_near)
         && prim.rotation.length_squared().is_finite()
 }

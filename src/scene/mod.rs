@@ -6,6 +6,7 @@ mod attachments;
 mod autopilot;
 mod avatar;
 mod bodies;
+mod border;
 pub mod building;
 mod calendar;
 mod contents;
@@ -17,6 +18,7 @@ mod objects;
 mod people;
 mod permissions;
 mod presence;
+mod receipts;
 mod seats;
 mod slots;
 mod standing;
@@ -31,17 +33,19 @@ pub use attachments::{Alteration, Attached, AttachmentPoint, CannotWear, Fitting
 pub use attachments::{MAX_ATTACHMENTS, Wearing};
 pub use avatar::{Activity, Avatar};
 pub use bodies::{BadEdit, PhysicsSwitches};
+pub use border::{Exit, Outbound};
 pub use contents::MAX_CONTENTS;
 pub use estate::{EstateList, ListError};
 pub use land::Land;
 pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, ObjectRights, ObjectTerms, Officer};
 pub use permissions::{ContentRights, NoSale, Taking, Ware, changes_hands, folded_permissions};
-pub use permissions::{Right, Whose};
+pub use permissions::{NoEntry, Right, Whose};
 pub use permissions::{for_next_owner, for_next_owner_of_object, may_read_own, narrowed};
 pub use permissions::{item_changes_hands, returnee, sale_of};
 pub use permissions::{share_out_permissions, take_on_permissions};
 pub use presence::{Presence, Presences, Role};
+pub use receipts::MAX_RECEIPTS;
 pub use seats::{CannotSit, Seat, Sitting};
 pub use slots::{PARALLEL_GRAIN, Slots};
 pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};
@@ -71,6 +75,9 @@ pub struct Scene {
     calendar: calendar::Calendar,
     objects: Objects,
     handovers: Arc<region_format::Handovers>,
+    crossings: Arc<region_format::Crossings>,
+    receipts_swept_at: i64,
+    border: border::Border,
     revision: Revision,
     last_local_id: u32,
     /// Objects that stay still even if they are physical.
@@ -87,7 +94,8 @@ impl Scene {
     /// Land and objects that have no owner go to the estate's.
     pub fn new(content: RegionContent, estate: Estate) -> io::Result<Self> {
         let estate_owner = estate.owner.unwrap_or_default();
-        let RegionContent { settings, terrain, mut parcels, objects, handovers } = content;
+        let RegionContent { settings, terrain, mut parcels, objects, handovers, crossings } =
+            content;
         for parcel in parcels.iter_mut().filter(|parcel| parcel.owner.is_nil()) {
             parcel.owner = estate_owner;
         }
@@ -104,6 +112,9 @@ impl Scene {
             calendar: calendar::Calendar::today(),
             objects: Objects::default(),
             handovers: Arc::new(handovers),
+            crossings: Arc::new(crossings),
+            receipts_swept_at: 0,
+            border: border::Border::default(),
             revision: Revision::default(),
             last_local_id: 0,
             held: FxHashSet::default(),
@@ -120,6 +131,7 @@ impl Scene {
             }
             scene.add_object(object);
         }
+        scene.resume_departures();
         scene.revision = Revision::default();
         Ok(scene)
     }
@@ -185,6 +197,7 @@ impl Scene {
             land: self.land.clone(),
             objects: self.objects.table().clone(),
             handovers: self.handovers.clone(),
+            crossings: self.crossings.clone(),
         }
     }
 

@@ -195,6 +195,10 @@ impl Scene {
         self.seats().any(|(_, seat)| seat.object() == object)
     }
 
+    pub fn riders(&self, object: ObjectSlot) -> Vec<AgentId> {
+        self.seats().filter(|(_, seat)| seat.object() == object).map(|(agent, _)| agent).collect()
+    }
+
     /// Stands up those whose seat has gone, or been linked or unlinked.
     pub(super) fn unseat_the_seatless(&mut self) {
         let lost = self.seats().filter(|(_, seat)| !seat.is_intact(&self.objects));

@@ -1,7 +1,7 @@
 //! The stored part of a scene at one moment, for readers on other threads.
 
 use super::{Land, ObjectTable};
-use region_format::{Change, Handovers, RegionContent, RegionSettings, Terrain};
+use region_format::{Change, Crossings, Handovers, RegionContent, RegionSettings, Terrain};
 use std::sync::Arc;
 
 /// Counts the changes to what a region stores, from the moment that it was loaded.
@@ -17,6 +17,7 @@ pub struct SceneView {
     pub land: Land,
     pub objects: ObjectTable,
     pub handovers: Arc<Handovers>,
+    pub crossings: Arc<Crossings>,
 }
 
 impl SceneView {
@@ -26,6 +27,9 @@ impl SceneView {
         let mut change = Change::default();
         change.note_terrain(&earlier.terrain, &self.terrain);
         change.note_handovers(&earlier.handovers, &self.handovers);
+        if !Arc::ptr_eq(&earlier.crossings, &self.crossings) {
+            change.note_crossings(&earlier.crossings, &self.crossings);
+        }
         if self.settings != earlier.settings {
             change.settings = Some(RegionSettings::clone(&self.settings));
         }
@@ -48,6 +52,7 @@ impl SceneView {
             terrain: self.terrain.clone(),
             parcels: self.land.parcels().to_vec(),
             handovers: Handovers::clone(&self.handovers),
+            crossings: Crossings::clone(&self.crossings),
             objects: self
                 .objects
                 .iter()

@@ -9,6 +9,7 @@ mod frames;
 mod gateway;
 mod machine;
 mod neighbours;
+pub mod shipping;
 mod shunned;
 
 pub use children::{Child, Children, MIN_REACH, Order, throttle_share};

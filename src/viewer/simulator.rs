@@ -107,12 +107,20 @@ impl Simulator {
     }
 
     /// Wakes the regions that were left with handovers, and gives a test of whether all are settled.
+    /// Those with objects on their way out are woken too, but a neighbour is not waited for.
     pub fn settle_handovers(&self) -> impl Fn() -> bool + use<> {
         let is_settled = |region: &LocalRegion| match &**region.published.load() {
             Published::Stored(snapshot) => snapshot.handovers().is_ok_and(|all| all.is_empty()),
             Published::Live(view) => view.handovers.is_empty(),
         };
         let mut regions = self.regions();
+        for region in &regions {
+            if let Published::Stored(snapshot) = &**region.published.load()
+                && snapshot.crossings().is_ok_and(|all| all.values().any(|it| it.is_departure()))
+            {
+                region.mailbox.notify(|_| ());
+            }
+        }
         regions.retain(|region| !is_settled(region) && region.mailbox.post(|_| ()).is_ok());
         move || regions.iter().all(|region| is_settled(region))
     }

@@ -1,6 +1,6 @@
 //! What became of a region between two moments.
 
-use crate::{Handover, Handovers, ItemId};
+use crate::{Crossing, Crossings, Handover, Handovers, ItemId, Ticket};
 use crate::{Object, Parcel, PrimId, RegionSettings, Terrain, TerrainTile};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -17,6 +17,7 @@ pub struct Change {
     pub objects: BTreeMap<PrimId, Option<Arc<Object>>>,
     /// `None` for one that was settled.
     pub handovers: BTreeMap<ItemId, Option<Arc<Handover>>>,
+    pub crossings: BTreeMap<Ticket, Option<Arc<Crossing>>>,
 }
 
 impl Change {
@@ -32,12 +33,11 @@ impl Change {
     }
 
     pub fn note_handovers(&mut self, before: &Handovers, after: &Handovers) {
-        self.handovers
-            .extend(before.keys().filter(|id| !after.contains_key(id)).map(|id| (*id, None)));
-        let new = after
-            .iter()
-            .filter(|(id, new)| before.get(id).is_none_or(|old| !Arc::ptr_eq(old, new)));
-        self.handovers.extend(new.map(|(id, new)| (*id, Some(new.clone()))));
+        note_records(&mut self.handovers, before, after);
+    }
+
+    pub fn note_crossings(&mut self, before: &Crossings, after: &Crossings) {
+        note_records(&mut self.crossings, before, after);
     }
 
     pub(super) fn absorb(&mut self, later: Self) {
@@ -46,6 +46,7 @@ impl Change {
         self.tiles.extend(later.tiles);
         self.objects.extend(later.objects);
         self.handovers.extend(later.handovers);
+        self.crossings.extend(later.crossings);
     }
 
     /// `None` if a tile does not fit.
@@ -57,17 +58,31 @@ impl Change {
         Terrain::from_tiles(terrain.size(), tiles)
     }
 
-    pub(super) fn apply_to_handovers(&self, handovers: &mut Handovers) {
-        for (id, state) in &self.handovers {
-            match state {
-                Some(handover) => handovers.insert(*id, handover.clone()),
-                None => handovers.remove(id),
-            };
-        }
-    }
-
     pub(super) fn apply_to_objects(&self, objects: &mut Vec<Arc<Object>>) {
         objects.retain(|object| !self.objects.contains_key(&object.id()));
         objects.extend(self.objects.values().flatten().cloned());
+    }
+}
+
+type Records<K, V> = BTreeMap<K, Arc<V>>;
+type Noted<K, V> = BTreeMap<K, Option<Arc<V>>>;
+
+fn note_records<K: Ord + Copy, V>(
+    noted: &mut Noted<K, V>,
+    before: &Records<K, V>,
+    after: &Records<K, V>,
+) {
+    noted.extend(before.keys().filter(|id| !after.contains_key(id)).map(|id| (*id, None)));
+    let new =
+        after.iter().filter(|(id, new)| before.get(id).is_none_or(|old| !Arc::ptr_eq(old, new)));
+    noted.extend(new.map(|(id, new)| (*id, Some(new.clone()))));
+}
+
+pub(super) fn apply_to_records<K: Ord + Copy, V>(noted: &Noted<K, V>, records: &mut Records<K, V>) {
+    for (id, state) in noted {
+        match state {
+            Some(record) => records.insert(*id, record.clone()),
+            None => records.remove(id),
+        };
     }
 }

@@ -233,4 +233,5 @@ fn a_version_1_journal_is_still_replayed() {
     assert_eq!((content.settings.water_height, content.terrain.get(3, 70)), (12.5, 400.25));
     assert_eq!(content.parcels[0].name, "Renamed");
     assert!(content.handovers.into_keys().eq((31..=35).map(ItemId::from_u128)));
+    assert!(content.crossings.into_keys().eq((41..=43).map(Ticket::from_u128)));
 }

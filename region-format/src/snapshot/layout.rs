@@ -82,6 +82,7 @@ pub enum Kind {
     TerrainTile = 4,
     Objects = 5,
     Handovers = 6,
+    Crossings = 7,
 }
 
 pub const TABLE_OFFSET: usize = size_of::<Preamble>() + size_of::<Header>();

@@ -1,8 +1,9 @@
 //! Maps a snapshot and decodes its sections on demand.
 
+use super::change::apply_to_records;
 use super::layout::*;
 use super::{Change, SnapshotError, SnapshotFault, at};
-use crate::Handovers;
+use crate::{Crossings, Handovers};
 use crate::{Object, Parcel, RegionContent, RegionSettings, RegionSize, Terrain, TerrainTile};
 use memmap2::Mmap;
 use rayon::prelude::*;
@@ -96,8 +97,14 @@ impl Snapshot {
 
     pub fn handovers(&self) -> Result<Handovers, SnapshotError> {
         let mut handovers = self.only(Kind::Handovers).map_err(at(&self.path))?;
-        self.later.apply_to_handovers(&mut handovers);
+        apply_to_records(&self.later.handovers, &mut handovers);
         Ok(handovers)
+    }
+
+    pub fn crossings(&self) -> Result<Crossings, SnapshotError> {
+        let mut crossings = self.only(Kind::Crossings).map_err(at(&self.path))?;
+        apply_to_records(&self.later.crossings, &mut crossings);
+        Ok(crossings)
     }
 
     /// Decodes everything, the objects in parallel on the caller's rayon pool.
@@ -107,6 +114,7 @@ impl Snapshot {
             terrain: self.terrain()?,
             parcels: self.parcels()?,
             handovers: self.handovers()?,
+            crossings: self.crossings()?,
             objects: self.read_objects().map_err(at(&self.path))?,
         })
     }

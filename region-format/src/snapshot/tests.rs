@@ -78,6 +78,12 @@ fn sample() -> RegionContent {
         let handover = Handover { person: agent(25), way, goods };
         content.handovers.insert(ItemId::from_u128(id), Arc::new(handover));
     }
+    let crossings = [
+        Crossing::Departure { to: RegionId::from_u128(26), object: content.objects[0].clone() },
+        Crossing::Receipt { at: 27, refusal: None },
+        Crossing::Receipt { at: 28, refusal: Some("Full".into()) },
+    ];
+    content.crossings = (40..).map(Ticket::from_u128).zip(crossings.map(Arc::new)).collect();
     content
 }
 

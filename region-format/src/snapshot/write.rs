@@ -15,7 +15,7 @@ const CHUNK_PRIMS: usize = 1024;
 pub fn write(content: &RegionContent, out: &mut (impl Write + Seek)) -> io::Result<()> {
     let (tiles, tile_index) = distinct_tiles(&content.terrain);
     let chunks = chunks(&content.objects);
-    let section_count = 4 + tiles.len() + chunks.len();
+    let section_count = 5 + tiles.len() + chunks.len();
     let offset = (TABLE_OFFSET + section_count * size_of::<Section>()) as u64;
     out.seek(SeekFrom::Start(offset))?;
 
@@ -23,6 +23,7 @@ pub fn write(content: &RegionContent, out: &mut (impl Write + Seek)) -> io::Resu
     body.record(Kind::Settings, &content.settings)?;
     body.record(Kind::Parcels, &content.parcels)?;
     body.record(Kind::Handovers, &content.handovers)?;
+    body.record(Kind::Crossings, &content.crossings)?;
     body.record(Kind::TerrainIndex, &tile_index)?;
     for tile in tiles {
         body.section(Kind::TerrainTile, tile.map(f32::to_le_bytes).as_flattened())?;

@@ -1,6 +1,6 @@
 //! Everything of a region that outlives a restart.
 
-use crate::{AgentId, Handovers, Object, Parcel, RegionSettings, RegionSize, Terrain};
+use crate::{AgentId, Crossings, Handovers, Object, Parcel, RegionSettings, RegionSize, Terrain};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +10,7 @@ pub struct RegionContent {
     pub parcels: Vec<Parcel>,
     pub objects: Vec<Arc<Object>>,
     pub handovers: Handovers,
+    pub crossings: Crossings,
 }
 
 impl RegionContent {
@@ -24,6 +25,7 @@ impl RegionContent {
             parcels: vec![Parcel::whole_region(size, owner)],
             objects: Vec::new(),
             handovers: Handovers::new(),
+            crossings: Crossings::new(),
         }
     }
 

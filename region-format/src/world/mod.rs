@@ -4,6 +4,7 @@
 
 mod asset;
 mod content;
+mod crossing;
 mod flags;
 mod handover;
 mod item;
@@ -17,6 +18,7 @@ mod terrain;
 
 pub use asset::*;
 pub use content::*;
+pub use crossing::*;
 pub use flags::*;
 pub use handover::*;
 pub use item::*;

@@ -161,7 +161,7 @@ fn bodies_stop_at_the_edge_and_are_lifted_out_of_the_ground() {
     let mut rig = Rig::new(flat(), 22.0);
     let thrown = rig.drop(Prim { velocity: Vec3::X * 30.0, ..cube(vec3(250.0, 9.0, 30.0)) });
     let buried = rig.drop(cube(SPOT.with_z(-500.0)));
-    let at_edge = |event: &Event| matches!(event, Event::ReachedEdge { key, velocity } if *key == thrown && velocity.x == 30.0);
+    let at_edge = |event: &Event| matches!(event, Event::ReachedEdge { key, velocity, .. } if *key == thrown && velocity.x == 30.0);
     assert_eq!(rig.settle().into_iter().filter(at_edge).count(), 1);
     assert_near(rig.body(thrown).position.x, 255.5, 0.499);
     assert_near(rig.body(buried).position.z, GROUND + 0.25, 0.02);

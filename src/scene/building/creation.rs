@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 /// Viewers ask for a tree at the size of a new box, at which they would draw a seedling.
 const TREE_GROWTH: f32 = 8.0;
+const EDGE_METRES: f32 = 0.5;
 
 impl Scene {
     /// Of `wanted`, its shape, pose, size, material, group, physics flag and permissions count.
@@ -97,8 +98,17 @@ impl Scene {
         &mut self,
         agent: AgentId,
         group: GroupId,
-        copies: Vec<Object>,
+        mut copies: Vec<Object>,
     ) -> Result<Vec<LocalId>, BuildError> {
+        // One that lands in a neighbour is made at the edge, where it stays if it is refused.
+        let wanted: Vec<_> = copies.iter().map(Object::position).collect();
+        let far = self.size().metres() as f32 - EDGE_METRES;
+        for root in copies.iter_mut().map(Object::root_mut) {
+            if self.is_way_out(root.position, wanted.len()) {
+                let inside = root.position.truncate().map(|it| it.clamp(EDGE_METRES, far));
+                root.position = inside.extend(root.position.z);
+            }
+        }
         let (mut by_landowner, mut total) = (HashMap::<AgentId, usize>::new(), 0);
         for copy in &copies {
             let prims = by_landowner.entry(self.land.at(copy.position()).owner).or_default();
@@ -110,7 +120,7 @@ impl Scene {
             return Err(BuildError::Full);
         }
         let group = self.group_for_new_object(agent, group);
-        let add = |mut copy: Object| {
+        let add = |(mut copy, wanted): (Object, Vec3)| {
             changes_hands(&mut copy, agent);
             for prim in copy.prims_mut() {
                 (prim.id, prim.local_id) = (PrimId::random(), self.new_local_id());
@@ -120,9 +130,14 @@ impl Scene {
                 }
             }
             let root = copy.root().local_id;
-            self.add_object(Arc::new(copy));
+            let leaving = self.exit_at(wanted).map(|exit| (copy.clone(), exit));
+            let slot = self.add_object(Arc::new(copy));
+            if let Some((mut copy, exit)) = leaving {
+                copy.root_mut().position = wanted;
+                self.send_out(slot, copy, exit, Some(agent));
+            }
             root
         };
-        Ok(copies.into_iter().map(add).collect())
+        Ok(copies.into_iter().zip(wanted).map(add).collect())
     }
 }

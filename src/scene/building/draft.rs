@@ -28,7 +28,7 @@ impl Scene {
         apply: impl Fn(&Self, &mut Object, usize, T) -> Result<(), BuildError>,
     ) -> Result<(), BuildError> {
         let drafts = self.draft(agent, right, edits, apply)?;
-        self.commit(drafts)
+        self.commit(agent, drafts)
     }
 
     pub(super) fn draft<T>(
@@ -62,7 +62,10 @@ impl Scene {
             if after.position() == before.position() {
                 continue;
             } else if !self.is_worn(slot) {
-                self.check_move(agent, &before, after.position(), &mut arrivals)?;
+                let is_insisting = self.is_resting(&before) && self.dragger_of(&before).is_some();
+                if is_insisting || !self.is_way_out(after.position(), drafts.len()) {
+                    self.check_move(agent, &before, after.position(), &mut arrivals)?;
+                }
             } else if after.position().length() > MAX_SPAN {
                 return Err(BuildError::TooFarApart);
             }
@@ -70,9 +73,11 @@ impl Scene {
         Ok(drafts)
     }
 
-    pub(super) fn commit(&mut self, drafts: Drafts) -> Result<(), BuildError> {
+    pub(super) fn commit(&mut self, agent: AgentId, drafts: Drafts) -> Result<(), BuildError> {
         for (slot, draft) in drafts {
-            if *self.present(slot)? != draft {
+            if let Some(exit) = self.exit_at(draft.position()).filter(|_| !self.is_worn(slot)) {
+                self.send_out(slot, draft, exit, Some(agent));
+            } else if *self.present(slot)? != draft {
                 self.replace_object(slot, Arc::new(draft))?;
             }
         }

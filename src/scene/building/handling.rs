@@ -6,7 +6,7 @@ use super::{BuildError, Reshaping};
 use crate::scene::bodies::is_physical;
 use crate::scene::{ObjectSlot, Right, Scene};
 use glam::{Quat, Vec3};
-use region_format::{AgentId, LocalId, PrimFlags, PrimId};
+use region_format::{AgentId, LocalId, Object, PrimFlags, PrimId};
 use std::collections::BTreeSet;
 
 /// A selection of more prims than this holds no more objects still.
@@ -56,7 +56,10 @@ impl Scene {
         prims.iter().filter_map(|&prim| self.objects.slot_of(prim)).collect()
     }
 
-    pub(super) fn hold_if_selected(&mut self, slots: impl IntoIterator<Item = ObjectSlot>) {
+    pub(in crate::scene) fn hold_if_selected(
+        &mut self,
+        slots: impl IntoIterator<Item = ObjectSlot>,
+    ) {
         for slot in slots {
             let prims = self.objects.get(slot).map_or(&[][..], |object| object.prims());
             let is_selected = (self.workshop.builders.values())
@@ -90,7 +93,7 @@ impl Scene {
         }
         let moved = if physical {
             let may_go = |to| self.check_move(agent, &object, to, &mut Arrivals::default());
-            position.map_or(Ok(()), may_go).map(|()| {
+            position.filter(|&to| !self.is_way_out(to, 1)).map_or(Ok(()), may_go).map(|()| {
                 position.into_iter().for_each(|towards| self.pull_object(slot, towards));
                 rotation.into_iter().for_each(|towards| self.spin_object(slot, towards));
             })
@@ -105,6 +108,12 @@ impl Scene {
             self.workshop.builder(agent).grab.get_or_insert(Grab { root, was_refused: false });
         let is_news = moved.is_err() && !std::mem::replace(&mut grab.was_refused, true);
         if is_news { moved } else { Ok(()) }
+    }
+
+    pub(in crate::scene) fn dragger_of(&self, object: &Object) -> Option<AgentId> {
+        let holds = |grab: Grab| grab.root == object.root().local_id;
+        let mut builders = self.workshop.builders.iter();
+        builders.find(|(_, builder)| builder.grab.is_some_and(holds)).map(|(agent, _)| *agent)
     }
 
     pub fn let_go(&mut self, agent: AgentId) {

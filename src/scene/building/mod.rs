@@ -22,6 +22,7 @@ use std::ops::RangeInclusive;
 
 /// The lowest that an object can be put, in metres.
 pub const FLOOR: f32 = -100.0;
+pub const HEIGHTS: RangeInclusive<f32> = FLOOR..=crate::physics::CEILING;
 /// The furthest that a prim can be from its root, or a worn root from its wearer, in metres.
 pub const MAX_SPAN: f32 = 256.0;
 

@@ -60,7 +60,7 @@ impl Scene {
             }
             steps.extend((from != to).then_some(from));
         }
-        self.commit(drafts)?;
+        self.commit(agent, drafts)?;
         Ok(steps)
     }
 }

@@ -1,9 +1,8 @@
 //! Who may build where, and who may change what about an object.
 
 use super::narrowed;
-use crate::physics::CEILING;
-use crate::scene::building::{BuildError, FLOOR};
-use crate::scene::{GroupPowers, Scene};
+use crate::scene::building::{BuildError, HEIGHTS};
+use crate::scene::{BadEdit, GroupPowers, Scene};
 use glam::Vec3;
 use region_format::{
     AgentId, GroupId, Object, Parcel, ParcelFlags, PermissionMask as Mask, Permissions, Prim,
@@ -76,11 +75,14 @@ impl Scene {
         let side = 0.0..self.size().metres() as f32;
         let inside = side.contains(&position.x)
             && side.contains(&position.y)
-            && (FLOOR..=CEILING).contains(&position.z);
+            && HEIGHTS.contains(&position.z);
         inside.then_some(()).ok_or(BuildError::Outside)
     }
 
     pub fn require(&self, agent: AgentId, right: Right, of: &Object) -> Result<(), BuildError> {
+        if self.ticket_of(of.id()).is_some() {
+            return Err(BadEdit::Leaving.into());
+        }
         let rights = self.object_rights(agent, of);
         let (allowed, verb) = match right {
             Right::Move => (rights.may_move, "move"),

@@ -3,6 +3,7 @@
 mod attachments;
 pub(super) mod building;
 mod conduct;
+mod entry;
 mod estate;
 mod home;
 mod land;
@@ -14,6 +15,7 @@ mod taking;
 mod terrain;
 
 pub use building::{Right, Whose};
+pub use entry::NoEntry;
 pub use estate::{Exclusion, Officer};
 pub use land::Barrier;
 pub use objects::{ObjectRights, ObjectTerms};

@@ -111,7 +111,9 @@ impl Scene {
         let standing = self.presences.get(agent).map_or(&absent, |presence| &presence.standing);
         let terms = ObjectTerms::of(object);
         let worn = self.objects.slot_of_id(object.id()).and_then(|it| self.objects.wearing(it));
+        let is_leaving = self.ticket_of(object.id()).is_some();
         let (mask, acts_as_owner) = match worn {
+            _ if is_leaving => (Mask::empty(), false),
             Some(worn) if worn.wearer != agent => (Mask::empty(), false),
             _ => terms.allowed(agent, standing),
         };
@@ -129,6 +131,7 @@ impl Scene {
             may_copy: mask.contains(Mask::COPY),
             transferable: mask.contains(Mask::TRANSFER),
             may_return: worn.is_none()
+                && !is_leaving
                 && (terms.owner == agent || self.land_powers(agent, parcel).contains(needed)),
         }
     }

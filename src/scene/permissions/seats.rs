@@ -11,7 +11,7 @@ impl Scene {
         avatar: &Avatar,
         object: ObjectSlot,
     ) -> Result<(), CannotSit> {
-        if self.objects.wearing(object).is_some() {
+        if self.objects.wearing(object).is_some() || self.is_leaving(object) {
             return Err(CannotSit::NoSeat);
         }
         if avatar.is_frozen(now) { Err(CannotSit::Frozen) } else { Ok(()) }

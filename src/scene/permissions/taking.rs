@@ -36,7 +36,7 @@ pub enum NoSale {
 impl Scene {
     pub fn may_take(&self, agent: AgentId, object: &Object, how: Taking) -> bool {
         let slot = self.objects.slot_of_id(object.id());
-        if slot.is_some_and(|slot| self.objects.wearing(slot).is_some()) {
+        if slot.is_some_and(|slot| self.objects.wearing(slot).is_some() || self.is_leaving(slot)) {
             return false;
         }
         let rights = self.object_rights(agent, object);

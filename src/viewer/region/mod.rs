@@ -18,7 +18,7 @@ use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
 use super::topics::handover::Transit;
 use super::topics::returns::Overstays;
-use super::topics::travel::Travel;
+use super::topics::travel::{self, Travel};
 use super::topics::{attachments, effects, stats};
 use super::{Handled, LocalRegion, Session, Simulator};
 use crate::interest::Catalogue;
@@ -109,6 +109,7 @@ impl Region {
     pub fn step_physics(&mut self, seconds: f32) {
         self.scene.step_physics(seconds);
         collision_sounds::play(self);
+        travel::launch_objects(self);
     }
 
     /// Nobody is here, or on the way in or out.

@@ -54,7 +54,7 @@ pub fn send_back(
     shelf: &Shelf,
 ) -> Handled {
     let mut squares = BTreeMap::<_, Vec<(Vec<_>, usize)>>::new();
-    for slot in slots {
+    for slot in slots.into_iter().filter(|&slot| !region.scene.is_leaving(slot)) {
         let Some(object) = region.scene.objects().get(slot) else { continue };
         let square = (object.position() / BUNDLE_METRES).floor().as_ivec3().to_array();
         let (bundles, prims) =

@@ -1,8 +1,8 @@
 //! Calls between regions: local first, then remote.
 
-use super::{landing, reception};
+use super::{landing, objects, reception};
 use crate::services::{Call, CallError, Outcome, Refusal, RegionInfo, Reply};
-use crate::services::{Services, Simulation};
+use crate::services::{Services, Shipment, Simulation};
 use crate::transfer::MIN_REACH;
 use crate::viewer::{LocalRegion, Papers, Region, Simulator};
 use region_format::{AgentId, RegionId};
@@ -45,6 +45,10 @@ impl Simulator {
     /// if that has something to do.
     pub fn receive(&self, region: RegionId, call: Call, reply: Reply) {
         let Some(local) = self.region(region) else {
+            // A refusal would tell the sender that no earlier try had got there either.
+            if matches!(call, Call::CreateObject(Shipment { ticket: Some(_), .. })) {
+                return reply.send(Err(CallError::Undelivered("it is not running".into())));
+            }
             let unknown = Refusal("The destination region is not on that simulator.".into());
             return reply.conclude(Err(unknown));
         };
@@ -105,7 +109,10 @@ impl Simulator {
                 }
                 reply.conclude(Ok(()));
             }
-            Call::CreateObject(_) | Call::Message(_) => {
+            Call::CreateObject(shipment) => {
+                mailbox.notify(|region| objects::receive(region, shipment, reply));
+            }
+            Call::Message(_) => {
                 reply.conclude(Err(Refusal("That region does not take that.".into())));
             }
         }

@@ -6,6 +6,7 @@ mod crossing;
 mod events;
 mod landing;
 mod luggage;
+mod objects;
 mod reception;
 mod teleport;
 mod trips;
@@ -13,6 +14,7 @@ mod trips;
 pub use child_agents::heed_throttles;
 pub use crossing::cross_seated;
 pub use landing::{knock, on_circuit};
+pub use objects::launch as launch_objects;
 pub use reception::renew;
 pub use teleport::{Target, send_home, teleport};
 
@@ -41,12 +43,13 @@ pub struct Travel {
     trips: BTreeMap<TripId, Trip>,
     last_trip: TripId,
     closings: Vec<child_agents::Closing>,
+    shipping: objects::Shipping,
     sweep_at: Option<Instant>,
 }
 
 impl Travel {
     pub fn is_idle(&self) -> bool {
-        self.trips.is_empty()
+        self.trips.is_empty() && self.shipping.is_idle()
     }
 }
 
@@ -187,6 +190,7 @@ pub fn on_frame(region: &mut Region) {
     calls::refresh_neighbours(region);
     trips::on_frame(region);
     crossing::on_frame(region);
+    objects::on_frame(region);
     child_agents::on_frame(region);
     if region.travel.sweep_at.is_none_or(|due| due <= region.now) {
         region.travel.sweep_at = Some(region.now + Duration::from_millis(250));

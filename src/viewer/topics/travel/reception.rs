@@ -31,6 +31,7 @@ pub fn query(region: &mut Region, query: &AccessQuery, standing: Option<Standing
     let known = || region.scene.presences.get(query.agent).map(|it| it.standing.clone());
     let standing = standing.or_else(known).ok_or_else(not_expected)?;
     region.check_entry(query, &standing)?;
+    super::objects::note_query(region, query);
     Ok(Answer::Access(agreed))
 }
 

@@ -11,7 +11,7 @@ use glam::Vec3;
 use region_format::AgentId;
 use std::sync::Arc;
 
-const OUTFIT_TOO_NEW: &str = "That region is too old to show what you are wearing.";
+pub const OUTFIT_TOO_NEW: &str = "That region is too old to show what you are wearing.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TripId(u64);
