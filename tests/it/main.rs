@@ -32,5 +32,5 @@ mod scenery;
 mod serving;
 mod sitting;
 mod social;
-mod teleport;
 mod terraform;
+mod travel;

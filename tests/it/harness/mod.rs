@@ -3,37 +3,43 @@
 //! Workers are real threads, but the clock stands still until they are idle, so a test gives the
 //! same result on any machine.
 
+mod contact;
+mod link;
 mod picture;
 mod plan;
 mod viewer;
 mod visit;
+mod web;
 mod wire;
 
-pub use picture::Picture;
+pub use contact::Contact;
+pub use link::{Fate, Link, Sent};
+pub use picture::{Picture, Thing};
 pub use plan::Plan;
 pub use viewer::TestViewer;
 pub use visit::llsd_of;
+pub use web::post;
 
 use crossbeam::channel::Receiver;
 use heartland::host::config::Config;
 use heartland::host::{Next, RegionControl, Runner, Task, Wiring};
-use heartland::net::http::{Handler, Request, Responder, Response};
+use heartland::net::http::{Request, Response};
 use heartland::net::{DatagramSink, Inbound};
-use heartland::services::Services;
+use heartland::services::{RegionInfo, Services};
 use heartland::viewer::{Region, Wire};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use region_format::{RegionContent, RegionStore};
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
+use web::{Process, Web, begin_http};
 use wire::VirtualWire;
 
 pub const PASSWORD: &str = "test-password";
 pub const GROUND: f32 = 21.0;
-/// Half a frame, so that some datagrams arrive between frames.
-const TICK: Duration = Duration::from_nanos(1_000_000_000 / 44);
 
 /// One of a world's viewers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,9 +49,15 @@ pub struct World {
     pub now: Instant,
     /// The share of datagrams lost in each direction.
     pub loss: f64,
+    /// Half a frame, so that some datagrams arrive between frames.
+    pub tick_length: Duration,
+    /// These two are the first simulator's.
     pub config: Config,
-    pub wiring: Wiring,
-    regions: Vec<Hosted>,
+    pub wiring: Arc<Wiring>,
+    pub link: Link,
+    web: Web,
+    /// Those that are running, by their number in the plan.
+    regions: BTreeMap<usize, Hosted>,
     viewers: Vec<TestViewer>,
     random: StdRng,
     folder: Arc<tempfile::TempDir>,
@@ -67,30 +79,80 @@ impl Default for World {
 }
 
 impl World {
-    fn start(config: Config, services: Services, folder: Arc<tempfile::TempDir>) -> Self {
-        let (now, wiring) = (Instant::now(), Wiring::new(&config, services, config.port).unwrap());
-        let host = |region: &heartland::host::config::RegionConfig| {
+    fn start(configs: Vec<Config>, services: Services, folder: Arc<tempfile::TempDir>) -> Self {
+        let config = configs[0].clone();
+        let mut world = Self {
+            now: Instant::now(),
+            loss: 0.0,
+            tick_length: Duration::from_secs(1) / 44,
+            wiring: Arc::new(Wiring::new(&config, services, config.port).unwrap()),
+            config,
+            link: Link::default(),
+            web: Web(configs.into_iter().map(|config| Process { config, wiring: None }).collect()),
+            regions: BTreeMap::new(),
+            viewers: Vec::new(),
+            random: StdRng::seed_from_u64(1),
+            folder,
+        };
+        world.launch(0, world.wiring.clone());
+        (1..world.web.0.len()).for_each(|simulator| world.revive(simulator));
+        world
+    }
+
+    /// Starts a simulator that was killed, as the server starts.
+    pub fn revive(&mut self, simulator: usize) {
+        let config = &self.web.0[simulator].config;
+        let wiring = Wiring::new(config, self.services().clone(), config.port).unwrap();
+        self.launch(simulator, Arc::new(wiring));
+    }
+
+    fn launch(&mut self, simulator: usize, wiring: Arc<Wiring>) {
+        if self.web.0.len() > 1 {
+            assert!(wiring.simulator.remote.set(self.link.socket()).is_ok());
+        }
+        for (index, region) in self.regions_of(simulator).zip(&self.web.0[simulator].config.regions)
+        {
             let woken = Arc::new(AtomicBool::new(false));
             let wire = Arc::new(VirtualWire::new(region.bind.port()));
-            let wake = woken.clone();
-            let bind = |_| Ok(wire.clone() as Arc<dyn Wire>);
-            let (runner, control) =
-                wiring.open_region(region, now, move || wake.store(true, SeqCst), bind).unwrap();
-            Hosted { runner, control: Some(control), wire, woken, next: Next::WhenWoken }
-        };
-        let regions = config.regions.iter().map(host).collect();
-        let random = StdRng::seed_from_u64(1);
-        let viewers = Vec::new();
-        let mut world = Self { now, loss: 0.0, config, wiring, regions, viewers, random, folder };
-        let are_settled = world.wiring.simulator.settle_handovers();
-        world.until("the handovers to be settled", |_| are_settled());
-        world.wiring.simulator.set_logins_open(true);
-        world
+            let (flag, bind) = (woken.clone(), |_| Ok(wire.clone() as Arc<dyn Wire>));
+            let wake = move || flag.store(true, SeqCst);
+            let (runner, control) = wiring.open_region(region, self.now, wake, bind).unwrap();
+            let (control, next) = (Some(control), Next::WhenWoken);
+            self.regions.insert(index, Hosted { runner, control, wire, woken, next });
+        }
+        assert!(self.web.0[simulator].wiring.replace(wiring.clone()).is_none(), "it is running");
+        if simulator == 0 {
+            self.wiring = wiring.clone();
+        }
+        let (simulator, are_settled) = (&wiring.simulator, wiring.simulator.settle_handovers());
+        self.until("the handovers to be settled", |_| are_settled());
+        simulator.set_logins_open(true);
+        simulator.regions().iter().for_each(|region| simulator.greet_neighbours(region));
+        self.settle();
+    }
+
+    /// Ends a simulator with no warning to anyone, and nothing more saved.
+    pub fn kill(&mut self, simulator: usize) {
+        self.settle();
+        let wiring = self.web.0[simulator].wiring.take().expect("it is dead already");
+        self.regions_of(simulator).for_each(|index| _ = self.regions.remove(&index));
+        let contacts = self.viewers.iter_mut().flat_map(TestViewer::regions_mut);
+        contacts.for_each(|contact| contact.hang_up(&wiring.login_uri));
+    }
+
+    pub fn regions_of(&self, simulator: usize) -> std::ops::Range<usize> {
+        let count = |process: &Process| process.config.regions.len();
+        let first = self.web.0[..simulator].iter().map(count).sum();
+        first..first + count(&self.web.0[simulator])
+    }
+
+    pub fn simulator(&self, simulator: usize) -> &Arc<heartland::viewer::Simulator> {
+        &self.web.0[simulator].wiring.as_ref().expect("it is dead").simulator
     }
 
     /// Shuts the regions down in good order.
     pub fn stop(&mut self) {
-        let controls = self.regions.iter_mut().filter_map(|region| region.control.take());
+        let controls = self.regions.values_mut().filter_map(|region| region.control.take());
         let stopped: Vec<_> = controls.map(RegionControl::stop).collect();
         self.until("the regions to stop", |_| stopped.iter().all(|stopped| !stopped.is_empty()));
         stopped.iter().for_each(|stopped| stopped.recv().unwrap().unwrap());
@@ -109,13 +171,34 @@ impl World {
     }
 
     pub fn crash_into(self, services: Services) -> Self {
-        Self::start(self.config, services, self.folder)
+        let others = self.web.0.into_iter().skip(1).map(|process| process.config);
+        Self::start([self.config].into_iter().chain(others).collect(), services, self.folder)
     }
 
     /// The first region as it would come back if the process died now.
     pub fn on_disk(&self) -> RegionContent {
-        let store = RegionStore::open(self.config.folder.region_dir(self.config.regions[0].id));
-        store.unwrap().latest().unwrap().unwrap().load().unwrap()
+        self.store(0).latest().unwrap().unwrap().load().unwrap()
+    }
+
+    pub fn store(&self, index: usize) -> RegionStore {
+        let mut folders = self.web.0.iter().flat_map(|Process { config, .. }| {
+            config.regions.iter().map(|region| config.folder.region_dir(region.id))
+        });
+        RegionStore::open(folders.nth(index).unwrap()).unwrap()
+    }
+
+    pub fn info(&self, index: usize) -> RegionInfo {
+        self.control(index).local.info.clone()
+    }
+
+    /// Without waking it. `None` if it is asleep or dead.
+    pub fn awake(&mut self, index: usize) -> Option<&mut Region> {
+        self.regions.get_mut(&index)?.runner.region()
+    }
+
+    /// How many circuits the region's port would take datagrams on.
+    pub fn invitations(&self, index: usize) -> usize {
+        self.regions[&index].wire.invitations()
     }
 
     pub fn services(&self) -> &Services {
@@ -130,11 +213,11 @@ impl World {
     pub fn region_at(&mut self, index: usize) -> &mut Region {
         self.control(index).local.mailbox.post(|_| ()).unwrap();
         self.settle();
-        self.regions[index].runner.region().expect("the region failed to wake")
+        self.awake(index).expect("the region failed to wake")
     }
 
     pub fn control(&self, index: usize) -> &RegionControl {
-        self.regions[index].control.as_ref().expect("the region has been stopped")
+        self.regions[&index].control.as_ref().expect("the region has been stopped")
     }
 
     /// For a test that gives the regions their turns itself.
@@ -144,7 +227,7 @@ impl World {
             std::mem::forget(region.control);
             region.runner
         };
-        self.regions.drain(..).map(runner).collect()
+        std::mem::take(&mut self.regions).into_values().map(runner).collect()
     }
 
     pub fn run(&mut self, seconds: f32) {
@@ -166,7 +249,16 @@ impl World {
 
     /// Sends a request to the public port, and waits for the answer.
     pub fn http(&mut self, request: Request) -> Response {
-        let answer = self.begin_http(request);
+        self.await_answer(&self.begin_http(request))
+    }
+
+    /// To whichever simulator the URL names.
+    pub fn post_to(&mut self, url: &str, body: impl Into<Vec<u8>>) -> Response {
+        let answer = self.web.begin(url, || post(url, body)).expect("nothing listens there");
+        self.await_answer(&answer)
+    }
+
+    fn await_answer(&mut self, answer: &Receiver<Response>) -> Response {
         self.settle();
         self.until("an HTTP answer", |_| !answer.is_empty());
         answer.recv().unwrap()
@@ -177,16 +269,16 @@ impl World {
     }
 
     pub fn tick(&mut self) {
-        self.now += TICK;
+        self.now += self.tick_length;
         for index in 0..self.viewers.len() {
-            for (port, bytes) in self.viewers[index].speak(self.now, &self.wiring) {
+            for (port, bytes) in self.viewers[index].speak(self.now, &self.web) {
                 if !self.random.random_bool(self.loss) {
                     self.deliver(self.viewers[index].address, port, bytes);
                 }
             }
         }
         self.settle();
-        for region in &self.regions {
+        for region in self.regions.values() {
             for (to, bytes) in region.wire.take_sent() {
                 let viewer = self.viewers.iter_mut().find(|viewer| viewer.address == to);
                 if let Some(viewer) = viewer.filter(|_| !self.random.random_bool(self.loss)) {
@@ -198,7 +290,7 @@ impl World {
 
     /// Hands a region a datagram as the event loop would, if the sender has been let in.
     pub fn deliver(&self, from: SocketAddr, port: u16, bytes: Vec<u8>) {
-        let Some(region) = self.regions.iter().find(|region| region.wire.port() == port) else {
+        let Some(region) = self.regions.values().find(|region| region.wire.port() == port) else {
             return;
         };
         if let Some((code, urgent)) = region.wire.admit(self.now, from, &bytes) {
@@ -214,11 +306,12 @@ impl World {
         let mut quiet_rounds = 0;
         while quiet_rounds < 2 {
             assert!(Instant::now() < watchdog, "the workers never came to rest");
-            let mut quiet = self.wiring.workers_are_idle();
+            let mut quiet = self.web.running().all(|wiring| wiring.workers_are_idle());
             if !quiet {
                 std::thread::sleep(Duration::from_micros(100));
             }
-            for region in self.regions.iter_mut().filter(|region| region.next != Next::Never) {
+            quiet &= !self.link.carry(self.now, |region| self.web.host_of(region));
+            for region in self.regions.values_mut().filter(|region| region.next != Next::Never) {
                 let due = matches!(region.next, Next::At(due) if due <= self.now);
                 if region.woken.swap(false, SeqCst) || due {
                     region.next = region.runner.turn(self.now);
@@ -228,20 +321,6 @@ impl World {
             quiet_rounds = if quiet { quiet_rounds + 1 } else { 0 };
         }
     }
-}
-
-fn begin_http(wiring: &Wiring, request: Request) -> Receiver<Response> {
-    let (responder, answer) = Responder::detached();
-    if request.body.len() > wiring.router.body_limit(&request.method, &request.path) {
-        responder.respond(Response::new(413));
-    } else {
-        wiring.router.handle(request, responder);
-    }
-    answer
-}
-
-pub fn post(url: &str, body: impl Into<Vec<u8>>) -> Request {
-    Request { body: body.into(), ..Request::new("POST", url) }
 }
 
 impl Index<Guest> for World {

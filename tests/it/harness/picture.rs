@@ -6,7 +6,7 @@ use heartland::protocol::object_update::{PCODE_AVATAR, Summary, Terse};
 use heartland::protocol::terrain::{self, DecodedPatch};
 use heartland::protocol::{Message, MessageId};
 use region_format::{AssetId, LocalId, PrimFlags};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 use uuid::Uuid;
 
@@ -15,8 +15,11 @@ pub struct Picture {
     pub things: BTreeMap<LocalId, Thing>,
     /// The local ids of full and compressed updates, in order of arrival.
     pub arrivals: Vec<LocalId>,
+    /// What it has been told to remove.
+    pub kills: Vec<Uuid>,
     pub patches: BTreeMap<(u32, u32), DecodedPatch>,
     pub overlay: BTreeMap<i32, Vec<u8>>,
+    by_id: HashMap<Uuid, LocalId>,
 }
 
 /// A prim or an avatar.
@@ -26,6 +29,8 @@ pub struct Thing {
     pub animations: Vec<AssetId>,
     pub terse_updates: usize,
     heard_at: Instant,
+    /// The region has shaken hands since, and may have restarted with other local ids.
+    predates_handshake: bool,
 }
 
 impl Thing {
@@ -38,16 +43,26 @@ impl Thing {
 
 impl Picture {
     pub fn find(&self, id: impl Into<Uuid>) -> Option<&Thing> {
-        let id = id.into();
-        self.things.values().find(|thing| thing.summary.full_id == id)
+        self.things.get(self.by_id.get(&id.into())?)
     }
 
     pub fn prim_count(&self) -> usize {
         self.things.values().filter(|thing| thing.summary.pcode != PCODE_AVATAR).count()
     }
 
-    pub(super) fn apply(&mut self, now: Instant, id: MessageId, blocks: &[u8]) {
+    pub(super) fn give_up(&mut self, id: Uuid) {
+        if let Some(local_id) = self.by_id.remove(&id) {
+            self.things.remove(&local_id);
+        }
+    }
+
+    /// Gives the things that the message describes in full.
+    pub(super) fn apply(&mut self, now: Instant, id: MessageId, blocks: &[u8]) -> Vec<Uuid> {
+        let first_new = self.arrivals.len();
         match id {
+            RegionHandshake::ID => {
+                self.things.values_mut().for_each(|thing| thing.predates_handshake = true);
+            }
             ObjectUpdate::ID => {
                 for block in ObjectUpdate::decode(blocks).unwrap().object_data {
                     self.create(now, Summary::of_full(&block).unwrap(), block.update_flags);
@@ -73,7 +88,10 @@ impl Picture {
             }
             KillObject::ID => {
                 for block in KillObject::decode(blocks).unwrap().object_data {
-                    self.things.remove(&block.id);
+                    if let Some(id) = self.things.get(&block.id).map(|it| it.summary.full_id) {
+                        self.give_up(id);
+                        self.kills.push(id);
+                    }
                 }
             }
             AvatarAnimation::ID => {
@@ -94,15 +112,29 @@ impl Picture {
             }
             _ => {}
         }
+        let described = self.arrivals[first_new..].iter().filter_map(|id| self.things.get(id));
+        described.map(|thing| thing.summary.full_id).collect()
     }
 
     fn create(&mut self, now: Instant, summary: Summary, flags: u32) {
         assert_ne!(summary.local_id, LocalId(0));
         self.arrivals.push(summary.local_id);
         let (flags, heard_at) = (PrimFlags::from_bits_retain(flags), now);
-        let thing = Thing { summary, flags, animations: Vec::new(), terse_updates: 0, heard_at };
+        let id = summary.full_id;
+        if let Some(old) = self.things.get(&summary.local_id).filter(|it| it.summary.full_id != id)
+        {
+            assert!(old.predates_handshake, "two things share a local id");
+            self.give_up(old.summary.full_id);
+        }
+        if self.by_id.get(&id).is_some_and(|&old| old != summary.local_id) {
+            self.give_up(id);
+        }
+        self.by_id.insert(id, summary.local_id);
+        let (animations, terse_updates, predates_handshake) = Default::default();
+        let thing =
+            Thing { summary, flags, animations, terse_updates, heard_at, predates_handshake };
         let known = self.things.entry(summary.local_id).or_insert(thing);
-        assert_eq!(known.summary.full_id, summary.full_id, "two things share a local id");
+        known.predates_handshake = false;
         (known.summary, known.flags, known.heard_at) = (summary, flags, heard_at);
     }
 }

@@ -14,6 +14,8 @@ pub struct Plan {
     pub settings: Settings,
     /// With none, the world gets Alpha.
     pub regions: Vec<(RegionConfig, RegionContent)>,
+    /// The number of the first region of each simulator after the first.
+    pub splits: Vec<usize>,
 }
 
 impl Plan {
@@ -35,6 +37,12 @@ impl Plan {
         self
     }
 
+    /// The regions that follow are run by another simulator, on the same services.
+    pub fn simulator(mut self) -> Self {
+        self.splits.push(self.regions.len());
+        self
+    }
+
     pub fn alpha(metres: u32) -> Self {
         Self::default().region("Alpha", [1000, 1000], metres)
     }
@@ -45,21 +53,25 @@ impl Plan {
         self
     }
 
-    pub fn start(self) -> World {
+    pub fn start(mut self) -> World {
         if self.regions.is_empty() {
             return Self { settings: self.settings, ..Self::alpha(256) }.start();
         }
         let temporary = tempfile::tempdir().unwrap();
-        let folder = DataFolder::open(temporary.path()).unwrap();
-        let store = |(region, content): (RegionConfig, RegionContent)| {
-            RegionStore::open(folder.region_dir(region.id)).unwrap().save(&content).unwrap();
-            region
-        };
-        let regions = self.regions.into_iter().map(store).collect();
+        let mut configs = Vec::new();
+        for (number, &first) in [&[0], &self.splits[..]].concat().iter().enumerate().rev() {
+            let folder = DataFolder::open(temporary.path().join(number.to_string())).unwrap();
+            let store = |(region, content): (RegionConfig, RegionContent)| {
+                RegionStore::open(folder.region_dir(region.id)).unwrap().save(&content).unwrap();
+                region
+            };
+            let regions = self.regions.drain(first..).map(store).collect();
+            let (settings, port) = (self.settings.clone(), 9000 + number as u16);
+            configs.insert(0, Config { folder, settings, regions, port, admin_port: 0 });
+        }
         let services = embedded::in_memory().unwrap();
         let names = ["Test One", "Test Two", "Test Three"].map(|name| name.parse().unwrap());
         services.accounts.create(&names, &Password::new(PASSWORD).unwrap()).unwrap();
-        let config = Config { folder, settings: self.settings, regions, port: 9000, admin_port: 0 };
-        World::start(config, services, Arc::new(temporary))
+        World::start(configs, services, Arc::new(temporary))
     }
 }

@@ -1,6 +1,7 @@
 //! Logging a viewer in, step by step or all at once.
 
-use super::{Guest, PASSWORD, TestViewer, World, post};
+use super::{Guest, PASSWORD, TestViewer, World};
+use heartland::host::config::RegionConfig;
 use heartland::net::http::Response;
 use heartland::protocol::llsd::{Llsd, llsd_map};
 use heartland::protocol::messages::*;
@@ -18,7 +19,11 @@ impl World {
             "channel" => "Test Viewer", "version" => "1.0",
         };
         let call = xmlrpc::Call { method: "login_to_simulator".into(), params: vec![fields] };
-        xmlrpc::parse_response(&self.http(post("/", call.to_xml())).body).unwrap()
+        // Each simulator's login service knows only its own regions.
+        let is_named = |region: &RegionConfig| start.starts_with(&format!("uri:{}&", region.name));
+        let host = self.web.0.iter().find(|process| process.config.regions.iter().any(is_named));
+        let url = host.and_then(|it| it.wiring.as_ref()).unwrap_or(&self.wiring).login_uri.clone();
+        xmlrpc::parse_response(&self.post_to(&url, call.to_xml()).body).unwrap()
     }
 
     /// A viewer that has logged in, and done nothing else.
@@ -61,8 +66,8 @@ impl World {
 
     /// The URL that the seed grants for this name.
     pub fn capability(&mut self, guest: Guest, name: &str) -> Option<String> {
-        let seed = self[guest].login["seed_capability"].to_text();
-        let granted = self.http(post(&seed, Llsd::from_iter([name]).to_xml()));
+        let seed = self[guest].seed.clone();
+        let granted = self.post_to(&seed, Llsd::from_iter([name]).to_xml());
         let url = &llsd_of(&granted)[name];
         (!url.is_undef()).then(|| url.to_text())
     }

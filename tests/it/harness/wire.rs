@@ -32,6 +32,10 @@ impl VirtualWire {
         }
     }
 
+    pub fn invitations(&self) -> usize {
+        self.gate.lock().invitation_count()
+    }
+
     /// By viewer, since threads serve viewers in any order.
     pub fn take_sent(&self) -> Vec<(SocketAddr, Vec<u8>)> {
         let mut sent = std::mem::take(&mut *self.sent.lock());
