@@ -17,10 +17,7 @@ pub fn agent(timeout: Duration, roots: &[Certificate<'static>]) -> Agent {
         [] => RootCerts::PlatformVerifier,
         given => RootCerts::new_with_certs(given),
     };
-    #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and builds anywhere")]
-    let tls = TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .root_certs(roots);
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider()).root_certs(roots);
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .timeout_global(Some(timeout))
@@ -33,4 +30,9 @@ pub fn agent(timeout: Duration, roots: &[Certificate<'static>]) -> Agent {
         .max_idle_connections_per_host(IDLE_PER_HOST)
         .user_agent(concat!("Heartland/", env!("CARGO_PKG_VERSION")));
     config.build().new_agent()
+}
+
+#[expect(deprecated, reason = "it lacks only post-quantum key exchange, and builds anywhere")]
+pub fn provider() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -28,6 +28,7 @@ mod parallelism;
 mod parcels;
 mod presence;
 mod profiler;
+pub mod robust;
 mod scenery;
 mod serving;
 mod sitting;
