@@ -49,6 +49,15 @@ impl GridPoint {
         let (west, south) = handle.metres();
         ((west | south).is_multiple_of(256) && bits >> 112 == 0).then_some(Self { handle, x, y })
     }
+
+    /// As OpenSimulator names an offer of a teleport: the parcel's id, with the height.
+    pub fn to_lure_id(self, height: u16) -> Uuid {
+        Uuid::from_u128_le(self.to_parcel_id().0.to_u128_le() | u128::from(height) << 80)
+    }
+
+    pub fn from_lure_id(id: Uuid) -> Option<(Self, u16)> {
+        Some((Self::from_parcel_id(ParcelId(id))?, (id.to_u128_le() >> 80) as u16))
+    }
 }
 
 #[cfg(test)]

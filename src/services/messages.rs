@@ -21,10 +21,17 @@ impl Dialog {
     pub const INVENTORY_OFFERED: Self = Self(4);
     pub const INVENTORY_ACCEPTED: Self = Self(5);
     pub const INVENTORY_DECLINED: Self = Self(6);
+    pub const OBJECT_INVENTORY_OFFERED: Self = Self(9);
+    pub const OBJECT_INVENTORY_DECLINED: Self = Self(11);
     pub const GROUP_CHAT_START: Self = Self(15);
     pub const CONFERENCE_START: Self = Self(16);
     pub const SESSION_TEXT: Self = Self(17);
+    pub const OBJECT_TEXT: Self = Self(19);
     pub const BUSY_REPLY: Self = Self(20);
+    pub const TELEPORT_OFFERED: Self = Self(22);
+    pub const TELEPORT_ACCEPTED: Self = Self(23);
+    pub const TELEPORT_DECLINED: Self = Self(24);
+    pub const SUMMONS: Self = Self(25);
     pub const TELEPORT_REQUEST: Self = Self(26);
     pub const GROUP_NOTICE: Self = Self(32);
     pub const GROUP_INVITATION_ACCEPTED: Self = Self(35);
@@ -34,6 +41,8 @@ impl Dialog {
     pub const FRIENDSHIP_DECLINED: Self = Self(40);
     pub const TYPING_STARTED: Self = Self(41);
     pub const TYPING_STOPPED: Self = Self(42);
+    /// Between servers only. The bucket is one byte: 0 to disconnect, 1 to freeze, 2 to unfreeze.
+    pub const KICK: Self = Self(250);
 
     /// Whether it still means something at the recipient's next login. An offer of friendship
     /// does, but the friends service keeps that.
@@ -44,6 +53,7 @@ impl Dialog {
                 | Self::MESSAGE_BOX
                 | Self::GROUP_INVITATION
                 | Self::INVENTORY_OFFERED
+                | Self::OBJECT_TEXT
                 | Self::GROUP_NOTICE
         )
     }

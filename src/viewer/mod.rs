@@ -12,6 +12,7 @@ mod session;
 mod simulator;
 mod survey;
 mod topics;
+mod whereabouts;
 
 pub use crate::services::unix_time;
 pub use dispatch::Handled;
@@ -25,3 +26,4 @@ pub use topics::inventory;
 pub use topics::on_frame;
 pub use topics::stats::FrameCost;
 pub use topics::travel;
+pub use whereabouts::Whereabouts;

@@ -218,10 +218,15 @@ impl Scene {
         since: Option<Instant>,
     ) -> Result<(), LandError> {
         self.parcel_policed_by(agent, target)?;
+        self.hold(target, since);
+        Ok(())
+    }
+
+    /// A freeze, or the end of one, that has been allowed already.
+    pub fn hold(&mut self, target: AgentId, since: Option<Instant>) {
         if let Some(avatar) = self.presences.avatar_mut(target) {
             avatar.held_until = since.map(|since| since + FREEZE);
         }
-        Ok(())
     }
 
     fn parcel_policed_by(&self, agent: AgentId, target: AgentId) -> Result<&Parcel, LandError> {

@@ -15,6 +15,8 @@ pub enum Arrival {
     Home,
     /// The person named the region and position.
     Chosen,
+    /// Someone who is there offered it.
+    Invited,
     /// The centre of the default region, for want of the place that was asked for.
     Default,
 }
@@ -39,7 +41,13 @@ bitflags::bitflags! {
 
 impl TeleportFlags {
     pub fn arrival(self) -> Arrival {
-        if self.contains(Self::VIA_HOME) { Arrival::Home } else { Arrival::Chosen }
+        if self.contains(Self::VIA_HOME) {
+            Arrival::Home
+        } else if self.intersects(Self::VIA_LURE | Self::VIA_GODLIKE_LURE) {
+            Arrival::Invited
+        } else {
+            Arrival::Chosen
+        }
     }
 }
 

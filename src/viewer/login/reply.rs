@@ -79,7 +79,7 @@ fn start_location(arrival: Arrival) -> &'static str {
     match arrival {
         Arrival::Last => "last",
         Arrival::Home => "home",
-        Arrival::Chosen => "url",
+        Arrival::Chosen | Arrival::Invited => "url",
         Arrival::Default => "safe",
     }
 }

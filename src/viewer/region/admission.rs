@@ -3,7 +3,7 @@
 use super::{Farewell, Region, Viewer};
 use crate::scene::{Presence, Role, Standing};
 use crate::services::{AccessQuery, Appearance, Arrival, NewAgent, Preferences, Purpose};
-use crate::services::{Refusal, RegionInfo, Services};
+use crate::services::{Refusal, RegionInfo, ServiceResult, Services};
 use crate::transfer::inside;
 use crate::viewer::topics::travel::{self, Journey};
 use crate::viewer::topics::{appearance, estate, groups, movement};
@@ -33,7 +33,7 @@ impl Papers {
         services: &Services,
         agent: &NewAgent,
         region: &RegionInfo,
-    ) -> Result<Self, Refusal> {
+    ) -> ServiceResult<Self> {
         services.authorization.iter().try_for_each(|it| it.check(agent.id, &agent.name, region))?;
         let session = services.presence.by_session(agent.session)?;
         let standing = Self::standing(services, agent.id)?;
@@ -53,7 +53,7 @@ impl Papers {
         (!self.session_is_stale).then_some(()).ok_or_else(ended)
     }
 
-    pub fn standing(services: &Services, agent: AgentId) -> Result<Standing, Refusal> {
+    pub fn standing(services: &Services, agent: AgentId) -> ServiceResult<Standing> {
         let account_level = services.accounts.by_id(agent)?.map_or(0, |account| account.level);
         let mut standing = Standing { account_level, ..Standing::default() };
         groups::count_in(&mut standing, &services.groups.memberships(agent)?);
@@ -201,7 +201,7 @@ impl Region {
             place.ok_or_else(|| Refusal(format!("Every parcel of {name} is closed to you.")))
         };
         let place = allowed(wanted)?;
-        // Those who come back to where they were, or go home, are not sent to a landing point.
+        // Those who come back, go home or are invited are not sent to a landing point.
         let is_visit = matches!(arrival, Arrival::Chosen | Arrival::Default);
         match scene.landing_point(agent, standing, place).filter(|_| is_visit) {
             Some((point, facing)) => Ok((allowed(self.within_borders(point))?, facing)),

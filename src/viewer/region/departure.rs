@@ -123,6 +123,7 @@ impl Region {
     /// Sends everyone away, and admits nobody more.
     pub fn close(&mut self, reason: &str) {
         self.closed = true;
+        topics::messaging::on_close(self);
         for agent in self.viewers.agents() {
             self.remove_viewer(agent, Farewell::Kick(reason.into()), || ());
         }

@@ -17,6 +17,7 @@ pub use wire::Wire;
 use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
 use super::topics::handover::Transit;
+use super::topics::messaging::Outbox;
 use super::topics::returns::Overstays;
 use super::topics::travel::{self, Travel};
 use super::topics::{attachments, effects, stats};
@@ -44,6 +45,7 @@ pub struct Region {
     pub scene: Scene,
     pub land_upkeep: super::topics::parcels::Upkeep,
     pub leavers: Leavers,
+    pub outbox: Outbox,
     pub transit: Transit,
     pub travel: Travel,
     pub overstays: Overstays,
@@ -83,6 +85,7 @@ impl Region {
         let pending = scene.handovers().keys().copied();
         let transit = Transit::resume(pending, &simulator.claims, &simulator.workers, now);
         Self {
+            outbox: Outbox::new(simulator.workers.lane()),
             now,
             local,
             simulator,
@@ -116,7 +119,13 @@ impl Region {
     pub fn is_deserted(&self) -> bool {
         self.scene.presences.count() == 0
             && self.parting.is_empty()
+            && self.outbox.is_empty()
             && (self.closed || self.travel.is_idle())
+    }
+
+    /// It is shutting down.
+    pub fn is_closed(&self) -> bool {
+        self.closed
     }
 
     pub fn session(&self, agent: AgentId) -> Result<&Arc<Session>, Refusal> {

@@ -51,6 +51,8 @@ pub struct Viewer {
     pub message_allowance: Allowance,
     pub handover: Handover,
     pub journey: Journey,
+    /// Why they must leave the region.
+    pub eviction: Option<String>,
 }
 
 pub enum Stage {
@@ -89,6 +91,7 @@ impl Viewer {
             message_allowance: Allowance::default(),
             handover: Handover::default(),
             journey,
+            eviction: None,
         }
     }
 

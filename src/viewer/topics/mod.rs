@@ -155,7 +155,7 @@ pub fn on_departure(region: &mut Region, agent: AgentId, ends_login: bool) {
     if ends_login {
         friends::on_departure(region, agent);
     }
-    messaging::on_departure(region, agent);
+    messaging::on_departure(region, agent, ends_login);
 }
 
 /// Once a frame, before the scene moves.
@@ -164,6 +164,7 @@ pub fn on_frame(region: &mut Region) {
     region.scene.expire_temporary_objects();
     effects::relay(region);
     travel::on_frame(region);
+    estate::on_frame(region);
     friends::on_frame(region);
     handover::on_frame(region);
     attachments::on_frame(region);

@@ -138,7 +138,7 @@ fn a_flood_is_cut_off_and_the_allowance_comes_back() {
 }
 
 #[test]
-fn v24_group_chat_conferences_and_teleport_offers_are_refused_in_words() {
+fn v24_group_chat_and_conferences_are_refused_in_words() {
     let (mut world, one, two) = two_regions();
     let to = world[two].agent;
     for dialog in [Dialog::GROUP_CHAT_START, Dialog::CONFERENCE_START] {
@@ -149,9 +149,5 @@ fn v24_group_chat_conferences_and_teleport_offers_are_refused_in_words() {
         assert_eq!((&reply["success"], reply["temp_session_id"].as_uuid()), (&false.into(), id));
         assert_told(&mut world, one, "no group or conference chat");
     }
-    say(&mut world, one, to, Dialog::TELEPORT_REQUEST, "");
-    assert_told(&mut world, one, "no teleport requests");
-    send(&mut world, one, |it: &mut StartLure, me| it.agent_data = me);
-    assert_told(&mut world, one, "no teleport offers");
     assert!(world[two].last::<ImprovedInstantMessage>().is_none());
 }

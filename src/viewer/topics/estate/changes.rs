@@ -3,7 +3,7 @@
 use super::managers_only;
 use crate::services::{Refusal, Services};
 use crate::viewer::topics::handshake;
-use crate::viewer::{Farewell, Handled, Region};
+use crate::viewer::{Handled, Region};
 use region_format::{AgentId, Estate, EstateFlags};
 
 /// Each try that fails means that somebody else's change was stored.
@@ -60,7 +60,7 @@ pub fn adopt(region: &mut Region) {
     }
     let changed_flags = before.flags ^ scene.estate().flags;
     for (agent, exclusion) in excluded {
-        region.remove_viewer(agent, Farewell::Kick(exclusion.to_string()), || ());
+        super::evict(region, agent, exclusion.to_string());
     }
     if changed_flags == EstateFlags::empty() {
         promoted_or_dismissed.into_iter().for_each(|agent| handshake::repeat(region, agent));

@@ -2,6 +2,7 @@
 
 mod access;
 mod changes;
+mod eviction;
 mod people;
 mod region_info;
 mod telehub;
@@ -9,6 +10,7 @@ mod terrain;
 
 pub use access::ESTATE_ACCESS;
 pub use changes::{adopt, change_estate};
+pub use eviction::{evict, on_frame};
 pub use people::kick;
 pub use region_info::{announce, send_region_info};
 
@@ -70,7 +72,8 @@ fn serve(region: &mut Region, method: &str, request: Request) -> Handled {
         "scripts" => report_no_top_objects(region, request.agent, 0),
         "colliders" => report_no_top_objects(region, request.agent, 1),
         "restart" => Err(not_yet("restart a region from the viewer")),
-        "teleporthomeuser" | "teleporthomeallusers" => Err(not_yet("send people home")),
+        "teleporthomeuser" => people::send_one_home(region, &request),
+        "teleporthomeallusers" => people::send_all_home(region, &request),
         "estateobjectreturn" => {
             let owner = AgentId(request.value(1)?);
             super::returns::clear_estate(region, request.agent, owner, request.value(0)?)

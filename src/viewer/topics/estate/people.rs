@@ -1,8 +1,10 @@
-//! Addressing everyone in a region or an estate, and throwing one person out.
+//! Addressing everyone in a region or an estate, and throwing people out.
 
 use super::Request;
-use crate::services::{Dialog, InstantMessage, Refusal, Services};
+use crate::scene::Presence;
+use crate::services::{Dialog, InstantMessage, Refusal, Services, TeleportFlags};
 use crate::viewer::topics::messaging::{compose, show, spend_allowance};
+use crate::viewer::topics::travel::{Target, teleport};
 use crate::viewer::{Farewell, Handled, Region};
 use region_format::AgentId;
 
@@ -43,6 +45,44 @@ pub(super) fn tell_estate(region: &mut Region, request: &Request) -> Handled {
         Ok(())
     };
     region.with_services(request.agent, spread, |_, ()| Ok(()))
+}
+
+pub(super) fn send_one_home(region: &mut Region, request: &Request) -> Handled {
+    let target = AgentId(request.value(1)?);
+    let person = region.scene.presences.get(target).filter(|person| person.avatar().is_some());
+    let person = person.ok_or_else(|| Refusal("That person is not in this region.".into()))?;
+    if !may_send_home(region, request.agent, person) {
+        return Err(Refusal(format!("You do not outrank {}.", person.name())));
+    }
+    send_home(region, target)
+}
+
+pub(super) fn send_all_home(region: &mut Region, request: &Request) -> Handled {
+    let people = region.scene.presences.roots().map(|(person, _)| person);
+    let outranked = people.filter(|person| may_send_home(region, request.agent, person));
+    outranked.map(|person| send_home(region, person.agent)).fold(Ok(()), Result::and)
+}
+
+fn may_send_home(region: &Region, agent: AgentId, person: &Presence) -> bool {
+    let manager = region.scene.presences.get(agent);
+    manager.is_some_and(|manager| region.scene.outranks(agent, &manager.standing, person))
+}
+
+/// One who lives in this region is not barred from it, and so only goes to that spot.
+fn send_home(region: &Region, agent: AgentId) -> Handled {
+    const NOTICE: &str = "An estate manager has sent you home.";
+    let find = move |services: &Services| Ok(services.grid_users.get(agent).ok());
+    region.with_services(agent, find, move |region, user| {
+        let is_here = region.scene.presences.avatar(agent).is_some();
+        match user.and_then(|user| user.home) {
+            Some(home) if is_here && home.region == region.local.info.id => {
+                region.alert(agent, NOTICE);
+                teleport(region, agent, Target::Place(home), TeleportFlags::VIA_HOME)?;
+            }
+            _ => super::evict(region, agent, NOTICE.into()),
+        }
+        Ok(())
+    })
 }
 
 pub(super) fn kick_from_estate(region: &mut Region, request: &Request) -> Handled {

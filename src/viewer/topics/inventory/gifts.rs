@@ -4,8 +4,8 @@ use super::fetch::{find_contents, find_item};
 use super::rights::{handed_over, require};
 use super::{tell_changed, tell_removed};
 use crate::services::{Change, Folder, FolderType, InstantMessage, Item, Refusal, Services};
-use crate::services::{no_such_folder, no_such_item};
-use crate::viewer::topics::messaging::{Delivery, check_recipient, deliver};
+use crate::services::{Dialog, ServiceResult, no_such_folder, no_such_item};
+use crate::viewer::topics::messaging::{Delivery, check_recipient, deliver, pass_on};
 use crate::viewer::{Handled, Region, Simulator};
 use region_format::{AgentId, AssetType, FolderId, ItemId, PermissionMask};
 use std::collections::{HashSet, VecDeque};
@@ -117,11 +117,13 @@ impl Gift {
     }
 }
 
-/// Tells the giver of an answer.
-pub fn pass_on(region: &mut Region, agent: AgentId, answer: InstantMessage) -> Handled {
-    let simulator = region.simulator.clone();
-    let answer = InstantMessage { text: String::new(), bucket: Vec::new(), ..answer };
-    region.with_services(agent, move |_| deliver(&simulator, answer), |_, _| Ok(()))
+/// For worker threads only. Shows its recipient a gift that another simulator has stored.
+pub fn reveal(simulator: &Simulator, offer: &InstantMessage) -> ServiceResult<()> {
+    let (inventory, to) = (&simulator.services.inventory, offer.to);
+    let item = inventory.item(to, ItemId(offer.id))?;
+    let folder = if item.is_none() { inventory.folder(to, FolderId(offer.id))? } else { None };
+    simulator.with_person(to, move |it| tell_changed(it, to, folder.as_slice(), item.as_slice()));
+    Ok(())
 }
 
 pub fn decline(region: &mut Region, agent: AgentId, answer: InstantMessage) -> Handled {
@@ -144,5 +146,10 @@ pub fn decline(region: &mut Region, agent: AgentId, answer: InstantMessage) -> H
         tell_changed(region, agent, folder.as_slice(), item.as_slice());
         Ok(())
     })?;
-    pass_on(region, agent, answer)
+    // An object does not listen for the answer.
+    if answer.dialog == Dialog::INVENTORY_DECLINED {
+        pass_on(region, agent, answer)
+    } else {
+        Ok(())
+    }
 }

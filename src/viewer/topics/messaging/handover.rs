@@ -1,10 +1,11 @@
 //! Seeing that a message worth keeping is either acknowledged by a viewer or stored.
 
-use super::delivery::{deliver, keep, packet};
+use super::delivery::{keep, packet};
+use super::outbox;
 use crate::net::{Payload, Receipt};
 use crate::protocol::messages::RetrieveInstantMessages;
-use crate::services::{InstantMessage, MAX_WAITING_MESSAGES, WaitingId};
-use crate::viewer::topics::friends;
+use crate::services::{Dialog, InstantMessage, MAX_WAITING_MESSAGES, WaitingId};
+use crate::viewer::topics::{friends, gods, travel};
 use crate::viewer::{Handled, Region};
 use region_format::AgentId;
 
@@ -24,19 +25,31 @@ impl Handover {
     }
 }
 
-/// Sends a message to its recipient, who was in this region a moment ago.
+/// Gets a message to its recipient, who may be here, or have been a moment ago.
 pub fn show(region: &mut Region, message: &InstantMessage) {
+    if is_listening(region, message.to) && !region.outbox.has_any_for(message.to) {
+        present(region, message);
+    } else {
+        outbox::add(region, message.clone(), None);
+    }
+}
+
+/// Their avatar is here, and their viewer has not been sent elsewhere.
+pub(super) fn is_listening(region: &Region, agent: AgentId) -> bool {
+    region.scene.presences.avatar(agent).is_some() && !travel::is_sent_on(region, agent)
+}
+
+pub(super) fn present(region: &mut Region, message: &InstantMessage) {
+    if message.dialog == Dialog::KICK {
+        return gods::obey_kick(region, message);
+    }
     let mut payload = Payload::new(&packet(message, false));
-    if message.dialog.is_kept() {
-        let Some(viewer) = region.viewers.get_mut(message.to) else {
-            let (simulator, message) = (region.simulator.clone(), message.clone());
-            let again = move || log_loss(deliver(&simulator, message));
-            return log_loss(region.simulator.workers.run(again));
-        };
-        // More than this could not be stored anyway.
-        if viewer.handover.live.len() < MAX_WAITING_MESSAGES as usize {
-            viewer.handover.live.push((payload.ask_receipt(), message.clone()));
-        }
+    // More than this could not be stored anyway.
+    if let Some(viewer) = region.viewers.get_mut(message.to)
+        && message.dialog.is_kept()
+        && viewer.handover.live.len() < MAX_WAITING_MESSAGES as usize
+    {
+        viewer.handover.live.push((payload.ask_receipt(), message.clone()));
     }
     region.viewers.send_payload(message.to, &payload);
 }
@@ -68,6 +81,7 @@ pub(super) fn retrieve(region: &mut Region, agent: AgentId, _: RetrieveInstantMe
 }
 
 pub fn on_frame(region: &mut Region) {
+    outbox::on_frame(region);
     let has_news = |handover: &Handover| {
         let live = handover.live.iter().map(|(receipt, _)| receipt);
         handover.stored.iter().map(|(receipt, _)| receipt).chain(live).any(Receipt::is_acked)
@@ -78,13 +92,13 @@ pub fn on_frame(region: &mut Region) {
     }
 }
 
-/// What a crashed viewer was sent waits for its next login.
-pub fn on_departure(region: &mut Region, agent: AgentId) {
+/// What a crashed viewer was sent waits for its next login. What a traveller missed follows them.
+pub fn on_departure(region: &mut Region, agent: AgentId, ends_login: bool) {
     discard_arrived(region, agent);
     let Some(viewer) = region.viewers.get_mut(agent) else { return };
     let (unseen, simulator) = (std::mem::take(&mut viewer.handover.live), region.simulator.clone());
-    if unseen.is_empty() {
-        return;
+    if unseen.is_empty() || !ends_login {
+        return unseen.into_iter().for_each(|(sent, it)| outbox::add(region, it, Some(sent)));
     }
     let store = move || {
         for (_, message) in unseen {

@@ -2,10 +2,12 @@
 
 mod delivery;
 mod handover;
+mod outbox;
 mod unoffered;
 
-pub use delivery::{Delivery, check_exists, check_recipient, deliver};
+pub use delivery::{Delivery, check_exists, check_recipient, deliver, take};
 pub use handover::{Handover, on_departure, on_frame, show};
+pub use outbox::{Outbox, on_close};
 
 use crate::protocol::messages::ImprovedInstantMessage;
 use crate::services::{Dialog, InstantMessage, Refusal};
@@ -26,7 +28,6 @@ const MESSAGES: Rate = Rate { burst: 120, each: Duration::from_millis(250) };
 pub fn register(handlers: &mut Handlers) {
     handlers.on(receive);
     handlers.on(handover::retrieve);
-    handlers.on(unoffered::offer_teleport);
 }
 
 /// Each dialog's handler gets a message whose sender, place and time are the region's own word.
@@ -38,12 +39,15 @@ fn receive(region: &mut Region, agent: AgentId, sent: ImprovedInstantMessage) ->
         Dialog::TEXT => converse,
         Dialog::TYPING_STARTED | Dialog::TYPING_STOPPED | Dialog::BUSY_REPLY => converse,
         Dialog::INVENTORY_OFFERED => super::inventory::gifts::offer,
-        Dialog::INVENTORY_ACCEPTED => super::inventory::gifts::pass_on,
-        Dialog::INVENTORY_DECLINED => super::inventory::gifts::decline,
+        Dialog::INVENTORY_ACCEPTED => pass_on,
+        Dialog::INVENTORY_DECLINED | Dialog::OBJECT_INVENTORY_DECLINED => {
+            super::inventory::gifts::decline
+        }
         Dialog::FRIENDSHIP_OFFERED => super::friends::offer,
         Dialog::GROUP_CHAT_START | Dialog::CONFERENCE_START => unoffered::start_session,
         Dialog::SESSION_TEXT => unoffered::speak_in_session,
-        Dialog::TELEPORT_REQUEST => unoffered::request_teleport,
+        Dialog::TELEPORT_REQUEST => super::travel::request_offer,
+        Dialog::TELEPORT_ACCEPTED | Dialog::TELEPORT_DECLINED => pass_on,
         Dialog::GROUP_INVITATION_ACCEPTED | Dialog::GROUP_INVITATION_DECLINED => {
             super::groups::answer_invitation
         }
@@ -94,6 +98,13 @@ pub fn compose(
     })
 }
 
+/// Tells the maker of an offer of the answer.
+pub fn pass_on(region: &mut Region, agent: AgentId, answer: InstantMessage) -> Handled {
+    let simulator = region.simulator.clone();
+    let answer = InstantMessage { text: String::new(), bucket: Vec::new(), ..answer };
+    region.with_services(agent, move |_| deliver(&simulator, answer), |_, _| Ok(()))
+}
+
 fn converse(region: &mut Region, agent: AgentId, message: InstantMessage) -> Handled {
     // A viewer picks the window by the id and titles it by the bucket, so neither is the sender's
     // to choose. This is the id that both viewers work out.
@@ -106,7 +117,7 @@ fn converse(region: &mut Region, agent: AgentId, message: InstantMessage) -> Han
         move |_| deliver(&simulator, message),
         move |region, delivery| {
             if delivery == Delivery::Kept {
-                region.alert(agent, "They are offline, so your message was saved for them.");
+                region.alert(agent, delivery::SAVED);
             }
             Ok(())
         },

@@ -1,7 +1,6 @@
-//! Group chat, conferences and teleport offers, which are refused so that no window waits.
+//! Group chat and conferences, which are refused so that no window waits.
 
 use crate::protocol::llsd::llsd_map;
-use crate::protocol::messages::StartLure;
 use crate::services::{InstantMessage, Refusal};
 use crate::viewer::{Handled, Region};
 use region_format::AgentId;
@@ -17,12 +16,4 @@ pub fn start_session(region: &mut Region, agent: AgentId, start: InstantMessage)
 
 pub fn speak_in_session(_: &mut Region, _: AgentId, _: InstantMessage) -> Handled {
     Err(Refusal("This world has no group or conference chat.".into()))
-}
-
-pub fn offer_teleport(_: &mut Region, _: AgentId, _: StartLure) -> Handled {
-    Err(Refusal("This world has no teleport offers.".into()))
-}
-
-pub fn request_teleport(_: &mut Region, _: AgentId, _: InstantMessage) -> Handled {
-    Err(Refusal("This world has no teleport requests.".into()))
 }

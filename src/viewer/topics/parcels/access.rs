@@ -5,7 +5,8 @@ use crate::protocol::messages::*;
 use crate::scene::Presence;
 use crate::scene::land::{LandError, MAX_LIST_ENTRIES};
 use crate::viewer::dispatch::Handlers;
-use crate::viewer::{Farewell, Handled, Region};
+use crate::viewer::topics::estate;
+use crate::viewer::{Handled, Region};
 use region_format::{AccessFlags, AgentId};
 use std::collections::{BTreeMap, BTreeSet};
 use uuid::Uuid;
@@ -94,7 +95,7 @@ fn eject(region: &mut Region, agent: AgentId, request: EjectUser) -> Handled {
     if region.scene.eject(agent, target, ban)? {
         region.alert(target, notice);
     } else {
-        region.remove_viewer(target, Farewell::Kick(notice), || ());
+        estate::evict(region, target, notice);
     }
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! The land's part of each frame: telling those who were moved off, and publishing who is here.
 
 use crate::scene::land::{Expulsion, Room};
-use crate::viewer::{Farewell, Region, Visitors};
+use crate::viewer::topics::estate;
+use crate::viewer::{Region, Visitors};
 use std::time::{Duration, Instant};
 
 const CENSUS_PERIOD: Duration = Duration::from_secs(2);
@@ -16,7 +17,7 @@ pub fn on_frame(region: &mut Region) {
     for Expulsion { agent, barrier, stranded } in region.scene.take_expulsions() {
         if stranded {
             let reason = format!("{barrier} No other land in this region is open to you.");
-            region.remove_viewer(agent, Farewell::Kick(reason), || ());
+            estate::evict(region, agent, reason);
         } else {
             region.alert(agent, barrier.to_string());
         }

@@ -2,8 +2,9 @@
 
 use super::{landing, objects, reception};
 use crate::services::{Call, CallError, Outcome, Refusal, RegionInfo, Reply};
-use crate::services::{Services, Shipment, Simulation};
+use crate::services::{ServiceError, ServiceResult, Services, Shipment, Simulation};
 use crate::transfer::MIN_REACH;
+use crate::viewer::topics::messaging;
 use crate::viewer::{LocalRegion, Papers, Region, Simulator};
 use region_format::{AgentId, RegionId};
 use std::sync::Arc;
@@ -112,9 +113,7 @@ impl Simulator {
             Call::CreateObject(shipment) => {
                 mailbox.notify(|region| objects::receive(region, shipment, reply));
             }
-            Call::Message(_) => {
-                reply.conclude(Err(Refusal("That region does not take that.".into())));
-            }
+            Call::Message(message) => reply.conclude(messaging::take(self, *message)),
         }
     }
 
@@ -123,14 +122,16 @@ impl Simulator {
         &self,
         local: Arc<LocalRegion>,
         reply: Reply,
-        gather: impl FnOnce(&Services) -> Result<T, Refusal> + Send + 'static,
+        gather: impl FnOnce(&Services) -> ServiceResult<T> + Send + 'static,
         then: impl FnOnce(&mut Region, T, Reply) + Send + 'static,
     ) {
         let services = self.services.clone();
         // With the workers full, the dropped reply tells the caller.
         let _ = self.workers.run(move || match gather(&services) {
             Ok(found) => local.mailbox.notify(|region| then(region, found, reply)),
-            Err(refusal) => reply.conclude(Err(refusal)),
+            Err(ServiceError::Refused(reason)) => reply.conclude(Err(Refusal(reason))),
+            // A refusal would be remembered for a minute, and the grid may be back in a moment.
+            Err(fault) => reply.send(Err(CallError::Undelivered(Refusal::from(fault).0))),
         });
     }
 

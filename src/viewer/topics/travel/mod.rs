@@ -7,6 +7,7 @@ mod events;
 mod landing;
 mod luggage;
 mod objects;
+mod offers;
 mod reception;
 mod teleport;
 mod trips;
@@ -15,6 +16,7 @@ pub use child_agents::heed_throttles;
 pub use crossing::cross_seated;
 pub use landing::{knock, on_circuit};
 pub use objects::launch as launch_objects;
+pub use offers::request_offer;
 pub use reception::renew;
 pub use teleport::{Target, send_home, teleport};
 
@@ -183,6 +185,7 @@ impl Region {
 }
 
 pub fn register(handlers: &mut Handlers) {
+    offers::register(handlers);
     teleport::register(handlers);
 }
 
