@@ -164,7 +164,7 @@ impl Handler for Door {
         }
     }
 
-    fn body_limit(&self, method: &str, path: &str) -> usize {
-        self.0.get().map_or(DEFAULT_BODY_LIMIT, |router| router.body_limit(method, path))
+    fn body_limit(&self, head: &Request) -> usize {
+        self.0.get().map_or(DEFAULT_BODY_LIMIT, |router| router.body_limit(head))
     }
 }

@@ -56,7 +56,7 @@ impl Wiring {
             GridInfo::new(&config.settings.grid_name, elsewhere.as_ref().unwrap_or(&login_uri));
         let logins = Workers::start("login", LOGIN_THREADS)?;
         let router =
-            Arc::new(Router::new(simulator.clone(), grid, logins.clone(), MapTiles::start()?));
+            Arc::new(Router::new(simulator.clone(), grid, logins.clone(), MapTiles::start()?)?);
         let (folder, disk) = (config.folder.clone(), Workers::start("disk", DISK_THREADS)?);
         let journal = Workers::start("journal", JOURNAL_THREADS)?;
         Ok(Self { simulator, router, login_uri, folder, logins, disk, journal })
@@ -70,7 +70,7 @@ impl Wiring {
             &self.disk,
             &self.journal,
         ];
-        all.into_iter().all(Workers::is_idle)
+        all.into_iter().all(Workers::is_idle) && self.router.peers.iter().all(|it| it.are_idle())
     }
 
     /// Maps the region's content, opens its port and registers it with the grid. It starts asleep.

@@ -1,7 +1,7 @@
 //! Parcels anywhere on the grid, by where they are.
 
 use super::{RegionInfo, ServiceResult};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use region_format::{Parcel, ParcelId, RegionHandle};
 use uuid::Uuid;
 
@@ -18,7 +18,12 @@ pub struct LandData {
     pub region: RegionInfo,
     /// The region's: 0 general, 1 moderate, 2 adult.
     pub maturity: u8,
+    /// One of another simulator has only the fields that a viewer is shown of a distant parcel.
     pub parcel: Parcel,
+    /// In square metres.
+    pub area: u32,
+    /// Of the rectangle around it: south-west, then north-east.
+    pub corners: [Vec2; 2],
     /// A point on the parcel, in metres from the region's corner.
     pub position: UVec2,
     pub dwell: f32,

@@ -26,6 +26,7 @@ mod password;
 mod preferences;
 mod presence;
 mod profiles;
+pub mod remote;
 pub mod robust;
 mod simulation;
 mod workers;

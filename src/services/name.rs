@@ -28,6 +28,13 @@ impl AvatarName {
         Ok(Self { first: checked(first)?, last: checked(last)? })
     }
 
+    /// A grid may hold names that we would not give out. Their bearers still come and own things.
+    pub fn from_grid(first: &str, last: &str) -> Result<Self, BadName> {
+        let is_unfit = |it: char| it.is_whitespace() || it.is_control() || ".@:\"".contains(it);
+        let [first, last] = [first, last].map(|word| word.trim().replace(is_unfit, "_"));
+        Self::new(&first, &last)
+    }
+
     pub fn first(&self) -> &str {
         &self.first
     }

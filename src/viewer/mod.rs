@@ -6,6 +6,7 @@ mod dispatch;
 pub mod grid_info;
 pub mod login;
 pub mod map_tiles;
+mod peers;
 mod region;
 mod router;
 mod session;
@@ -16,6 +17,7 @@ mod whereabouts;
 
 pub use crate::services::unix_time;
 pub use dispatch::Handled;
+pub use peers::Peers;
 pub use region::{Farewell, Inbox, Mailbox, Papers, Region, Stage, Viewer, Viewers, Wire};
 pub use router::Router;
 pub use session::{Session, Sessions};

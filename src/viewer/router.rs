@@ -1,10 +1,10 @@
 //! The routes of the public HTTP port.
 
-use super::Simulator;
 use super::caps::{self, bad_request, respond_from_worker};
 use super::grid_info::{self, GridInfo};
 use super::login::Login;
 use super::map_tiles::{MapTiles, Tile};
+use super::{Peers, Simulator};
 use crate::net::http::{DEFAULT_BODY_LIMIT, Handler, Request, Responder, Response};
 use crate::services::Workers;
 use std::sync::Arc;
@@ -19,6 +19,8 @@ pub struct Router {
     /// Logins wait for regions and regions for the other workers, so they have threads of their own.
     login_workers: Workers,
     pub map: MapTiles,
+    /// A standalone world has none.
+    pub peers: Option<Arc<Peers>>,
 }
 
 impl Router {
@@ -27,9 +29,10 @@ impl Router {
         grid: GridInfo,
         login_workers: Workers,
         map: MapTiles,
-    ) -> Self {
+    ) -> std::io::Result<Self> {
         let login = Login::new(simulator.services.clone(), simulator.clone(), grid.clone());
-        Self { simulator, grid, login: Arc::new(login), login_workers, map }
+        let peers = Peers::start(&simulator)?;
+        Ok(Self { simulator, grid, login: Arc::new(login), login_workers, map, peers })
     }
 
     fn log_in(&self, request: Request, responder: Responder) {
@@ -50,6 +53,9 @@ impl Handler for Router {
         if caps::is_capability(&request.path) {
             return caps::handle(&self.simulator, request, responder);
         }
+        if let Some(peers) = self.peers.as_ref().filter(|_| Peers::serves(&request)) {
+            return peers.handle(request, responder);
+        }
         match (request.method.as_str(), request.path.trim_matches('/')) {
             ("POST", "") => self.log_in(request, responder),
             ("GET" | "HEAD", "get_grid_info") => {
@@ -68,15 +74,20 @@ impl Handler for Router {
         }
     }
 
-    fn body_limit(&self, _method: &str, path: &str) -> usize {
-        match path {
+    fn body_limit(&self, head: &Request) -> usize {
+        match head.path.as_str() {
             "/" => LOGIN_BODY_LIMIT,
-            _ if caps::is_capability(path) => caps::body_limit(&self.simulator, path),
+            path if caps::is_capability(path) => caps::body_limit(&self.simulator, path),
+            _ if let Some(peers) = &self.peers
+                && Peers::serves(head) =>
+            {
+                peers.body_limit(head)
+            }
             _ => DEFAULT_BODY_LIMIT,
         }
     }
 }
 
-fn xml(document: String) -> Response {
+pub(super) fn xml(document: String) -> Response {
     Response::new(200).content_type("text/xml; charset=utf-8").body(document)
 }

@@ -26,6 +26,8 @@ pub struct Simulator {
     pub claims: Claims,
     /// Reaches the regions of other processes. A standalone world has none.
     pub remote: OnceLock<Arc<dyn Simulation>>,
+    /// The same, for land data and forms.
+    pub peers: OnceLock<crate::services::remote::Client>,
     pub gateway: ArcSwap<Box<dyn Gateway>>,
     regions: RwLock<Vec<Arc<LocalRegion>>>,
     /// As last changed, by id: a region that is waking may have read an older revision.
@@ -72,6 +74,7 @@ impl Simulator {
             shown_online,
             claims,
             remote: OnceLock::new(),
+            peers: OnceLock::new(),
             gateway: ArcSwap::from_pointee(Box::new(SameGrid)),
             regions,
             estates,

@@ -1,7 +1,7 @@
 //! What can be known of this process's regions without waking them, and the land service from it.
 
 use super::{LocalRegion, Published, Simulator};
-use crate::scene::land::{Dwell, Land};
+use crate::scene::land::{Dwell, Extent, Land};
 use crate::services::{self, GridPoint, LandData, ServiceError, ServiceResult};
 use glam::{UVec2, Vec3};
 use region_format::{AgentId, Parcel, RegionSettings, SnapshotError};
@@ -48,7 +48,7 @@ impl Simulator {
             for (parcel, extent) in land.with_extents().filter(|(_, it)| it.square_metres > 0) {
                 let parcel = self.with_owner(&region, parcel)?;
                 if wanted(&parcel) {
-                    found.push(describe(&region, parcel, extent.anchor)?);
+                    found.push(describe(&region, (parcel, extent), extent.anchor)?);
                 }
             }
         }
@@ -64,25 +64,43 @@ impl Simulator {
         }
         Ok(parcel)
     }
-}
 
-impl services::Land for Simulator {
-    fn parcel_at(&self, point: GridPoint) -> ServiceResult<Option<LandData>> {
+    pub(super) fn own_parcel_at(&self, point: GridPoint) -> ServiceResult<Option<LandData>> {
         let Some((x, y)) = point.metres() else { return Ok(None) };
         let region = self.regions().into_iter().find(|region| region.info.contains(x, y));
         let Some(region) = region else { return Ok(None) };
         let position = UVec2::new(x, y) - UVec2::from(region.info.handle.metres());
-        let parcel = self.with_owner(&region, region.land()?.at(position.as_vec2().extend(0.0)))?;
-        describe(&region, parcel, position).map(Some)
+        let land = region.land()?;
+        let parcel = self.with_owner(&region, land.at(position.as_vec2().extend(0.0)))?;
+        let extent = land.extent(&parcel);
+        describe(&region, (parcel, &extent), position).map(Some)
     }
 }
 
-fn describe(region: &LocalRegion, parcel: Parcel, position: UVec2) -> ServiceResult<LandData> {
+impl services::Land for Simulator {
+    fn parcel_at(&self, point: GridPoint) -> ServiceResult<Option<LandData>> {
+        let own = self.own_parcel_at(point)?;
+        let (None, Some(peers), Some((x, y))) = (&own, self.peers.get(), point.metres()) else {
+            return Ok(own);
+        };
+        let Some(region) = self.services.grid.by_position(x, y)? else { return Ok(None) };
+        let position = UVec2::new(x, y) - UVec2::from(region.handle.metres());
+        peers.parcel_in(region, position)
+    }
+}
+
+fn describe(
+    region: &LocalRegion,
+    (parcel, extent): (Parcel, &Extent),
+    position: UVec2,
+) -> ServiceResult<LandData> {
     Ok(LandData {
         region: region.info.clone(),
         maturity: region.settings()?.maturity,
         dwell: region.visitors.load().dwell.of(parcel.local_id),
         parcel,
+        area: extent.square_metres,
+        corners: extent.bounds.corners(),
         position,
     })
 }

@@ -40,8 +40,8 @@ impl Handler for Site {
         }
     }
 
-    fn body_limit(&self, _method: &str, path: &str) -> usize {
-        if path == "/upload" { 32 << 20 } else { 100 }
+    fn body_limit(&self, head: &Request) -> usize {
+        if head.path == "/upload" { 32 << 20 } else { 100 }
     }
 }
 

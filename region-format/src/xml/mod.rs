@@ -11,6 +11,7 @@ mod part;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod travelling;
 mod tree;
 mod value;
 mod writer;
@@ -22,6 +23,7 @@ pub(crate) use land::{parcel, settings};
 pub(crate) use land::{write_parcel, write_settings};
 pub(crate) use object::object;
 pub use object::write_object;
+pub use travelling::{read_travelling, write_travelling};
 pub(crate) use tree::{Element, with_root};
 pub(crate) use value::Notes;
 pub use value::triple;

@@ -28,7 +28,7 @@ pub trait Handler: Send + Sync {
     fn handle(&self, request: Request, responder: Responder);
 
     /// The longest body to accept, asked before any of it is read.
-    fn body_limit(&self, _method: &str, _path: &str) -> usize {
+    fn body_limit(&self, _head: &Request) -> usize {
         DEFAULT_BODY_LIMIT
     }
 }

@@ -173,7 +173,7 @@ impl Incoming {
         for field in head.headers.iter() {
             request.headers.push(field.name, &String::from_utf8_lossy(field.value));
         }
-        let limit = handler.body_limit(&request.method, &request.path);
+        let limit = handler.body_limit(&request);
         let is_modern = head.version == Some(1);
         Ok(Self {
             closes: !is_modern || request.headers.lists("Connection", "close"),

@@ -60,14 +60,9 @@ impl Accounts for Remote {
 }
 
 fn account(record: &Element) -> Option<Account> {
-    // A grid may hold names that we would not give out. Their bearers still own their things.
-    let word = |field| {
-        let is_unfit = |it: char| it.is_whitespace() || it.is_control() || ".@:\"".contains(it);
-        record.text(field).trim().replace(is_unfit, "_")
-    };
     Some(Account {
         id: record.id::<AgentId>("PrincipalID").non_nil()?,
-        name: AvatarName::new(&word("FirstName"), &word("LastName")).ok()?,
+        name: AvatarName::from_grid(record.text("FirstName"), record.text("LastName")).ok()?,
         created: record.number("Created"),
         level: record.number("UserLevel"),
         flags: record.bits("UserFlags"),

@@ -55,6 +55,7 @@ pub struct AgentState {
     /// By a script's name for the state, such as "Walking".
     pub animation_overrides: Vec<(String, AssetId)>,
     pub appearance: Option<Appearance>,
+    pub hover_height: f32,
     pub wearables: Vec<Worn>,
     pub attachments: Vec<Carried>,
     /// In a crossing: the child agents that the destination takes over.

@@ -39,7 +39,7 @@ impl Web {
 
 pub fn begin_http(wiring: &Wiring, request: Request) -> Receiver<Response> {
     let (responder, answer) = Responder::detached();
-    if request.body.len() > wiring.router.body_limit(&request.method, &request.path) {
+    if request.body.len() > wiring.router.body_limit(&request) {
         responder.respond(Response::new(413));
     } else {
         wiring.router.handle(request, responder);

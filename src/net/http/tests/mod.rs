@@ -30,8 +30,8 @@ impl Handler for Site {
         }
     }
 
-    fn body_limit(&self, _method: &str, path: &str) -> usize {
-        if path == "/upload" { 1 << 20 } else { 100 }
+    fn body_limit(&self, head: &Request) -> usize {
+        if head.path == "/upload" { 1 << 20 } else { 100 }
     }
 }
 

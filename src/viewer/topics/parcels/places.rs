@@ -56,7 +56,7 @@ fn describe(region: &mut Region, agent: AgentId, request: ParcelInfoRequest) -> 
 fn summary(land: LandData) -> parcel_info_reply::Data {
     const OWNED_BY_GROUP: u8 = 1 << 2;
     const FOR_SALE: u8 = 1 << 7;
-    let LandData { region, maturity, parcel, position, dwell } = land;
+    let LandData { region, maturity, parcel, area, position, dwell, .. } = land;
     let bit = |bit: u8, set: bool| if set { bit } else { 0 };
     let landing = Some(parcel.landing_point).filter(|point| *point != Vec3::ZERO);
     let corner = UVec2::from(region.handle.metres()).as_vec2().extend(0.0);
@@ -64,8 +64,8 @@ fn summary(land: LandData) -> parcel_info_reply::Data {
     parcel_info_reply::Data {
         parcel_id: parcel_id(&region, position),
         owner_id: parcel.owner,
-        actual_area: parcel.area() as i32,
-        billable_area: parcel.area() as i32,
+        actual_area: area as i32,
+        billable_area: area as i32,
         flags: maturity.min(2)
             | bit(OWNED_BY_GROUP, parcel.group_owned)
             | bit(FOR_SALE, parcel.flags.contains(ParcelFlags::FOR_SALE)),

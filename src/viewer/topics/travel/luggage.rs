@@ -79,6 +79,7 @@ pub fn pack(region: &mut Region, trip: &Trip) -> Option<AgentState> {
         animations: avatar.animations.started().iter().map(|it| it.animation).collect(),
         animation_overrides: overrides.map(|&(gait, id)| (gait.name().into(), id)).collect(),
         appearance: viewer.wardrobe.appearance().cloned(),
+        hover_height: viewer.preferences.hover_height,
         wearables: stay.wearables.clone(),
         attachments: scene.attachments(agent).iter().filter_map(carried).collect(),
         children: if is_crossing { seeds(region, trip) } else { Vec::new() },

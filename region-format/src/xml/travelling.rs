@@ -1,0 +1,63 @@
+//! An object as it goes between simulators: its XML2, and beside that its scripts' state.
+//!
+//! The state is kept among the object's unknown elements, as an inventory asset holds it.
+
+use super::{Dialect, Element, Writer, XmlError, read_object, with_root, write_object};
+use crate::{Object, UnknownElement};
+use uuid::Uuid;
+
+const SAVED: &str = "GroupScriptStates";
+/// Holds, as text, a state that could not be made again from the saved form.
+const VERBATIM: &str = "ScriptDataAsSent";
+
+/// `state` is empty if the object has no running script.
+pub fn read_travelling(xml: &str, state: &str) -> Result<Object, XmlError> {
+    let (mut object, _) = read_object(xml.as_bytes())?;
+    if state.is_empty() {
+        return Ok(object);
+    }
+    object.unknown.retain(|kept| kept.name != SAVED && kept.name != VERBATIM);
+    let saved = with_root(state.as_bytes(), "ScriptData", to_saved).ok().flatten();
+    if saved.as_ref().and_then(to_sent).as_deref() != Some(state) {
+        let mut out = Writer::new(Dialect::Object);
+        out.escaped(VERBATIM, state);
+        object.unknown.push(UnknownElement { name: VERBATIM.into(), xml: out.finish() });
+    }
+    object.unknown.extend(saved);
+    Ok(object)
+}
+
+/// The XML, and the state if there is any.
+pub fn write_travelling(object: &Object) -> (String, Option<String>) {
+    let kept = |name| object.unknown.iter().find(|kept| kept.name == name);
+    let text = |kept: &UnknownElement| {
+        with_root(kept.xml.as_bytes(), VERBATIM, |root| root.text().to_owned()).ok()
+    };
+    let state = kept(VERBATIM).and_then(text).or_else(|| to_sent(kept(SAVED)?));
+    if state.is_none() {
+        return (write_object(object), None);
+    }
+    let mut bare = object.clone();
+    bare.unknown.retain(|kept| kept.name != SAVED && kept.name != VERBATIM);
+    (write_object(&bare), state)
+}
+
+fn to_saved(root: Element<'_>) -> Option<UnknownElement> {
+    let wrapped = |state: Element<'_>| {
+        let item = Uuid::try_parse(&state.attribute("UUID")?).ok()?;
+        Some(format!(r#"<SavedScriptState UUID="{item}">{}</SavedScriptState>"#, state.xml()))
+    };
+    let states: String = root.child("ScriptStates")?.children().filter_map(wrapped).collect();
+    Some(UnknownElement { name: SAVED.into(), xml: format!("<{SAVED}>{states}</{SAVED}>") })
+}
+
+/// `None` for the oldest saved form, which OpenSimulator reads only from within the object.
+fn to_sent(saved: &UnknownElement) -> Option<String> {
+    let states = with_root(saved.xml.as_bytes(), SAVED, |root| {
+        root.children().map(|it| Some(it.child("State")?.xml())).collect::<Option<String>>()
+    });
+    let states = states.ok()??;
+    Some(format!(
+        r#"<?xml version="1.0"?><ScriptData><ScriptStates>{states}</ScriptStates></ScriptData>"#
+    ))
+}
