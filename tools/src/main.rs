@@ -3,131 +3,183 @@
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, value_parser};
 use heartland::services::{AvatarName, Password};
-use heartland_bots::crowd::Crowd;
-use heartland_bots::report::Thresholds;
+use heartland_bots::report::{self, Report};
+use heartland_bots::run::Run;
+use heartland_bots::scenario::{MAX_PRIMS, MAX_SECONDS, Scenario, Whole};
 use heartland_bots::town::Town;
+use heartland_bots::world;
 use region_format::RegionSize;
-use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const PASSWORD_VARIABLE: &str = "HEARTLAND_BOTS_PASSWORD";
 const MAX_PASSWORD_BYTES: u64 = 4096;
-const MAX_BOTS: i64 = 10_000;
-const MAX_PRIMS: i64 = 10_000_000;
-/// Each bot's journal grows with the window.
-const MAX_WINDOW_SECONDS: u64 = 600;
-const MAX_SCENE_WAIT_SECONDS: u64 = 3600;
-/// Besides the two sockets of each bot.
+/// Besides the two sockets that each bot needs at the least.
 const SPARE_FILES: u64 = 64;
+/// The status of a command that could not do its work. That of a run that did not pass is 1.
+const TROUBLE: u8 = 2;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Parser)]
 #[command(version, about, args_override_self = true)]
 enum Command {
-    /// Log a crowd in, walk it about the region's centre, and report how the server copes
+    /// Take bots through a scenario, and report how the server copes
     ///
     /// The accounts' password is read from HEARTLAND_BOTS_PASSWORD, or else from standard input.
-    Crowd(CrowdArgs),
+    Run(RunArgs),
+    /// Put two JSON reports side by side
+    Compare { first: PathBuf, second: PathBuf },
+    /// Plot cost against the number of avatars, with a line for each server
+    Plot {
+        /// JSON reports
+        #[arg(required = true)]
+        reports: Vec<PathBuf>,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        svg: PathBuf,
+    },
+    /// Write a scenario's region file and towns, and print how many accounts it needs
+    World {
+        scenario: PathBuf,
+        /// Where Regions/Regions.ini and towns/NAME.oar go
+        folder: PathBuf,
+        /// Give the regions UDP ports from this one up, instead of any that are free
+        #[arg(long, value_name = "PORT")]
+        first_port: Option<u16>,
+    },
     /// Write the benchmark town as an OAR
     Town {
         /// The archive to write
         out: PathBuf,
-        #[command(flatten)]
-        town: TownArgs,
+        /// The side of the region
+        #[arg(long, value_name = "METRES", default_value = "256", value_parser = region_size)]
+        size: RegionSize,
+        /// How many prims it has
+        #[arg(long, value_name = "N", default_value_t = 15_000)]
+        #[arg(value_parser = value_parser!(u32).range(..=i64::from(MAX_PRIMS)))]
+        prims: u32,
+        /// The same seed makes the same town
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u64,
     },
 }
 
 #[derive(Args)]
-struct TownArgs {
-    /// The side of the region
-    #[arg(long, value_name = "METRES", default_value = "256", value_parser = region_size)]
-    size: RegionSize,
-    /// How many prims make the whole scene
-    #[arg(long, value_name = "N", default_value_t = 15_000, value_parser = value_parser!(u32).range(..=MAX_PRIMS))]
-    prims: u32,
-    /// The same seed makes the same random choices
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-}
-
-#[derive(Args)]
-struct CrowdArgs {
-    /// The server's login address, as http://HOST:PORT/. No other host is contacted
+struct RunArgs {
+    /// A TOML file, such as those in perf/
+    scenario: PathBuf,
+    /// The server's login address, as http://HOST:PORT/
     #[arg(long, value_name = "URI")]
     login_uri: String,
-    /// How many bots
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_BOTS))]
-    count: u32,
+    /// Another host of yours that has regions. No host is contacted unless it is named
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
     /// The accounts, as given to `heartland user add --count`: "Load Bot0", "Load Bot1" and so on
     #[arg(long, default_value = "Load Bot")]
     name: AvatarName,
-    /// The region to log in to
-    #[arg(long, value_name = "NAME", default_value = "Heartland")]
-    region: String,
-    #[command(flatten)]
-    town: TownArgs,
-    /// How long to measure
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u64).range(1..=MAX_WINDOW_SECONDS))]
-    seconds: u64,
-    /// How long after the last login to wait for all to have the whole scene
-    #[arg(long, value_name = "N", default_value_t = 180, value_parser = value_parser!(u64).range(..=MAX_SCENE_WAIT_SECONDS))]
-    scene_wait_seconds: u64,
+    /// Shrink the scenario's groups to about so many bots in all
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    bots: Option<u32>,
+    /// Measure for this long instead
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_SECONDS)))]
+    seconds: Option<u32>,
     /// Report this process's CPU and memory (Linux only)
     #[arg(long, value_name = "PID")]
     server_pid: Option<u32>,
+    /// Report frame times and leftovers from this address: Heartland's /status
+    #[arg(long, value_name = "URI")]
+    status_uri: Option<String>,
+    /// Report that the server took so long to start
+    #[arg(long, value_name = "SECONDS")]
+    server_ready_seconds: Option<f64>,
     /// Also write the report to this file, as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-    #[command(flatten)]
-    thresholds: Thresholds,
+    /// Also write the report to this file, as a page with plots
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
-fn main() -> Result<ExitCode> {
-    match Command::parse() {
-        Command::Crowd(args) => run_crowd(args),
-        Command::Town { out, town: TownArgs { size, prims, seed } } => {
-            let written = Town { size, prims: prims as usize, seed }.write_oar(create(&out)?);
-            written.with_context(|| format!("cannot write {}", out.display()))?;
-            Ok(ExitCode::SUCCESS)
+fn main() -> ExitCode {
+    execute(Command::parse()).unwrap_or_else(|error| {
+        writeln!(io::stderr(), "error: {error:#}").ok();
+        ExitCode::from(TROUBLE)
+    })
+}
+
+fn execute(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(args) => return run(args),
+        Command::Compare { first, second } => {
+            let [a, b] = [&first, &second].map(|path| path.display().to_string());
+            let text =
+                report::compare([(&a, &Report::load(&first)?), (&b, &Report::load(&second)?)]);
+            write!(io::stdout(), "{text}")?;
+        }
+        Command::Plot { reports, svg } => {
+            let reports = reports.iter().map(|path| Report::load(path));
+            write(&svg, &report::plot_cost(&reports.collect::<Result<Vec<_>>>()?)?)?;
+        }
+        Command::World { scenario, folder, first_port } => {
+            let scenario = Scenario::load(&scenario)?;
+            world::write(&scenario, &folder, first_port)?;
+            writeln!(io::stdout(), "{}", scenario.bots())?;
+        }
+        Command::Town { out, size, prims, seed } => {
+            Town { size, prims: prims as usize, seed }.save(&out)?;
         }
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn run_crowd(args: CrowdArgs) -> Result<ExitCode> {
-    let files = 2 * u64::from(args.count) + SPARE_FILES;
-    let limit = rlimit::increase_nofile_limit(files)?;
-    ensure!(limit >= files, "{} bots need {files} open files; the limit is {limit}", args.count);
-    let crowd = Crowd {
+fn run(args: RunArgs) -> Result<ExitCode> {
+    let mut scenario = Scenario::load(&args.scenario)?;
+    args.bots.into_iter().for_each(|bots| scenario.shrink_to(bots));
+    scenario.duration_seconds = args.seconds.map_or(scenario.duration_seconds, Whole);
+    let (bots, limit) = (scenario.bots(), rlimit::increase_nofile_limit(u64::MAX)?);
+    let files = 2 * bots as u64 + SPARE_FILES;
+    ensure!(limit >= files, "{bots} bots need {files} open files; the limit is {limit}");
+    let run = Run {
+        scenario,
         login_uri: args.login_uri,
+        other_hosts: args.allow_host,
         name: args.name,
         password: read_password()?,
-        count: args.count as usize,
-        region: args.region,
-        size: args.town.size,
-        prims: args.town.prims as usize,
-        seed: args.town.seed,
-        scene_wait: Duration::from_secs(args.scene_wait_seconds),
-        window: Duration::from_secs(args.seconds),
         server_pid: args.server_pid,
+        status_uri: args.status_uri,
+        ready_seconds: args.server_ready_seconds,
     };
-    // Before the run, so that a wrong path does not cost one.
-    let json = args.json.as_deref().map(create).transpose()?;
-    let mut report = crowd.run()?;
-    report.hold_to(args.thresholds);
-    write!(io::stdout(), "{report}")?;
-    if let Some(mut file) = json {
-        let written = writeln!(file, "{}", serde_json::to_string_pretty(&report)?);
-        written.and_then(|()| file.flush()).context("cannot write the JSON report")?;
+    // Before the run, so that a wrong path does not cost one. An earlier report stays till then.
+    for path in args.json.iter().chain(&args.html) {
+        let file = File::options().create(true).append(true).open(path);
+        file.with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(if report.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    // The first signal has the bots log out, and a second does not wait for that.
+    ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Relaxed) {
+            std::process::exit(TROUBLE.into());
+        }
+    })?;
+
+    let report = run.run(&INTERRUPTED)?;
+    let shown = write!(io::stdout(), "{report}");
+    if let Some(path) = &args.json {
+        write(path, &(serde_json::to_string_pretty(&report)? + "\n"))?;
+    }
+    if let Some(path) = &args.html {
+        write(path, &report.to_html()?)?;
+    }
+    shown?;
+    Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn create(path: &Path) -> Result<BufWriter<File>> {
-    File::create(path)
-        .map(BufWriter::new)
-        .with_context(|| format!("cannot write {}", path.display()))
+fn write(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn region_size(metres: &str) -> Result<RegionSize> {

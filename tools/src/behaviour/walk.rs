@@ -1,4 +1,4 @@
-//! Walking about a square without a stop.
+//! Moving about a square without a stop.
 
 use crate::Random;
 use glam::Vec2;
@@ -6,8 +6,7 @@ use rand::RngExt;
 use std::f32::consts::TAU;
 use std::time::{Duration, Instant};
 
-const HALF_SIDE_METRES: f32 = 32.0;
-const WALK_METRES_PER_SECOND: f32 = 3.4;
+pub const WALK_METRES_PER_SECOND: f32 = 3.4;
 const SHORTEST_LEG: Duration = Duration::from_secs(3);
 pub const LONGEST_LEG: Duration = Duration::from_secs(5);
 /// A turn that is due waits at most this long for the next `AgentUpdate`.
@@ -18,19 +17,20 @@ const MAX_TRIES: usize = 128;
 
 pub struct Walker {
     random: Random,
-    centre: Vec2,
+    pub centre: Vec2,
+    half_side: f32,
     heading: f32,
     next_turn: Option<Instant>,
 }
 
 impl Walker {
-    pub fn new(centre: Vec2, random: Random) -> Self {
-        Self { random, centre, heading: 0.0, next_turn: None }
+    pub fn new(centre: Vec2, half_side: f32, random: Random) -> Self {
+        Self { random, centre, half_side, heading: 0.0, next_turn: None }
     }
 
-    /// Any spot within 32 m of the centre, each as likely as another.
+    /// Any spot in the circle that fits the square, each as likely as another.
     pub fn choose_start(&mut self) -> Vec2 {
-        let metres = HALF_SIDE_METRES * self.random.random::<f32>().sqrt();
+        let metres = self.half_side * self.random.random::<f32>().sqrt();
         self.centre + Vec2::from_angle(self.random.random_range(0.0..TAU)) * metres
     }
 
@@ -39,20 +39,20 @@ impl Walker {
         self.heading
     }
 
-    /// Takes a new heading if one is due, and says whether it did.
-    pub fn steer(&mut self, now: Instant, position: Vec2) -> bool {
-        if self.next_turn.is_some_and(|due| now < due) {
-            return false;
-        }
+    pub fn is_due(&self, now: Instant) -> bool {
+        self.next_turn.is_none_or(|due| now >= due)
+    }
+
+    /// Begins a leg, with a new heading.
+    pub fn turn(&mut self, now: Instant, position: Vec2, metres_per_second: f32) {
         let leg = self.random.random_range(SHORTEST_LEG..LONGEST_LEG - SLACK);
         self.next_turn = Some(now + leg);
-        self.heading = self.choose_heading(position, leg + SLACK);
-        true
+        self.heading =
+            self.choose_heading(position, metres_per_second * (leg + SLACK).as_secs_f32());
     }
 
     /// The first random heading whose leg ends in the square, or else the one that ends nearest.
-    fn choose_heading(&mut self, position: Vec2, leg: Duration) -> f32 {
-        let reach = WALK_METRES_PER_SECOND * leg.as_secs_f32();
+    fn choose_heading(&mut self, position: Vec2, reach: f32) -> f32 {
         let mut best = (f32::INFINITY, self.heading + MIN_TURN_RADIANS);
         for _ in 0..MAX_TRIES {
             let turn = self.random.random_range(MIN_TURN_RADIANS..TAU - MIN_TURN_RADIANS);
@@ -61,7 +61,7 @@ impl Walker {
             if from_centre < best.0 {
                 best = (from_centre, self.heading + turn);
             }
-            if from_centre <= HALF_SIDE_METRES {
+            if from_centre <= self.half_side {
                 break;
             }
         }
@@ -77,14 +77,15 @@ mod tests {
     const CENTRE: Vec2 = Vec2::splat(128.0);
 
     fn walker(seed: u64) -> Walker {
-        Walker::new(CENTRE, Random::seed_from_u64(seed))
+        Walker::new(CENTRE, 32.0, Random::seed_from_u64(seed))
     }
 
     /// The time, place and new heading of each turn in ten minutes.
     fn turns(mut walker: Walker, mut position: Vec2) -> Vec<(Duration, Vec2, f32)> {
         let (start, mut turns) = (Instant::now(), Vec::new());
         for elapsed in (0..6000).map(|step| SLACK * step) {
-            if walker.steer(start + elapsed, position) {
+            if walker.is_due(start + elapsed) {
+                walker.turn(start + elapsed, position, WALK_METRES_PER_SECOND);
                 turns.push((elapsed, position, walker.heading()));
             }
             let velocity = Vec2::from_angle(walker.heading()) * WALK_METRES_PER_SECOND;

@@ -1,15 +1,24 @@
 //! The benchmark scene: small linksets on rolling ground, round a flat and empty plaza.
 
-mod oar;
-
 use crate::Random;
+use anyhow::{Context, Result};
 use glam::{Quat, Vec2, Vec3};
+use heartland::protocol::texture_entry::{Property, TextureEntry};
 use rand::{RngExt, SeedableRng};
-use region_format::RegionSize;
+use region_format::oar::{Listing, Packer};
+use region_format::{AgentId, LocalId, Object, Prim, PrimShape};
+use region_format::{RegionContent, RegionId, RegionSize, Terrain};
 use std::f32::consts::TAU;
-use std::io::{self, Write};
-use uuid::Uuid;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::Arc;
 
+/// Nobody's account, so that an import gives the town to the estate's owner.
+const BUILDER: AgentId = AgentId::from_u128(0x70776e00_0000_4000_8000_000000000001);
+const PRISM: PrimShape = PrimShape { profile_curve: 3, ..PrimShape::BOX };
+const TORUS: PrimShape =
+    PrimShape { path_curve: PrimShape::PATH_CIRCLE, path_scale_y: 175, ..PrimShape::CYLINDER };
 const PRIMS_PER_HOUSE: usize = 5;
 // All in metres.
 const PLAZA_HEIGHT: f32 = 25.0;
@@ -28,35 +37,23 @@ pub struct Town {
     pub seed: u64,
 }
 
-struct House {
-    position: Vec3,
-    /// The root is first.
-    prims: Vec<Prim>,
-}
-
-struct Prim {
-    id: Uuid,
-    solid: Solid,
-    offset: Vec3,
-    rotation: Quat,
-    scale: Vec3,
-    colour: [u8; 3],
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Solid {
-    Box,
-    Cylinder,
-    Prism,
-    Sphere,
-    Torus,
-}
-
 impl Town {
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let written = File::create(path).and_then(|file| self.write_oar(BufWriter::new(file)));
+        written.with_context(|| format!("cannot write {}", path.display()))
+    }
+
     pub fn write_oar(&self, out: impl Write) -> io::Result<()> {
-        let side = self.size.metres();
-        let spots = (0..side * side).map(|n| Vec2::new((n % side) as f32, (n / side) as f32));
-        oar::write(out, self.size, spots.map(|spot| self.ground(spot)), self.houses())
+        let content = RegionContent {
+            terrain: Terrain::from_fn(self.size, |x, y| self.ground(Vec2::new(x as f32, y as f32))),
+            objects: self.houses().map(Arc::new).collect(),
+            // An import makes one of its own.
+            parcels: Vec::new(),
+            ..RegionContent::new(self.size, BUILDER)
+        };
+        let region = Listing { id: RegionId::NIL, name: "town", location: [0; 2], size: self.size };
+        // Every server has the only textures that it uses.
+        Packer::one_region(out, 0, &region, &content)?.finish(|_| Ok(None), |_, _| {}).map(drop)
     }
 
     fn beyond_plaza(&self, spot: Vec2) -> f32 {
@@ -69,14 +66,15 @@ impl Town {
     }
 
     /// The last house is smaller if the prims do not divide evenly.
-    fn houses(&self) -> impl Iterator<Item = House> {
+    fn houses(&self) -> impl Iterator<Item = Object> {
         let mut random = Random::seed_from_u64(self.seed);
         (0..self.prims).step_by(PRIMS_PER_HOUSE).map(move |built| {
             let plot = self.choose_plot(&mut random);
             let count = PRIMS_PER_HOUSE.min(self.prims - built);
-            let mut prims: Vec<_> = (0..count).map(|_| Prim::random(&mut random)).collect();
-            prims[0].offset = Vec3::ZERO;
-            House { position: plot.extend(self.ground(plot) + 1.0), prims }
+            let name = format!("house{}", built / PRIMS_PER_HOUSE);
+            let position = plot.extend(self.ground(plot) + 1.0);
+            let root = Prim { position, ..random_prim(&name, &mut random) };
+            Object::linked(root, (1..count).map(|_| random_prim(&name, &mut random)).collect())
         })
     }
 
@@ -91,18 +89,24 @@ impl Town {
     }
 }
 
-impl Prim {
-    fn random(random: &mut Random) -> Self {
-        let others = [Solid::Cylinder, Solid::Prism, Solid::Sphere, Solid::Torus];
-        Self {
-            id: uuid::Builder::from_random_bytes(random.random()).into_uuid(),
-            solid: others.get(random.random_range(..10_usize)).copied().unwrap_or(Solid::Box),
-            offset: [-2.0..2.0, -2.0..2.0, 0.0..4.0].map(|span| random.random_range(span)).into(),
-            rotation: Quat::from_rotation_z(random.random_range(0.0..TAU)),
-            scale: [(); 3].map(|()| random.random_range(0.3..2.5)).into(),
-            colour: random.random(),
-        }
+fn random_prim(name: &str, random: &mut Random) -> Prim {
+    let others = [PrimShape::CYLINDER, PRISM, PrimShape::SPHERE, TORUS];
+    Prim {
+        id: uuid::Builder::from_random_bytes(random.random()).into_uuid().into(),
+        name: name.to_owned(),
+        shape: others.get(random.random_range(..10_usize)).copied().unwrap_or(PrimShape::BOX),
+        position: [-2.0..2.0, -2.0..2.0, 0.0..4.0].map(|span| random.random_range(span)).into(),
+        rotation: Quat::from_rotation_z(random.random_range(0.0..TAU)),
+        scale: [(); 3].map(|()| random.random_range(0.3..2.5)).into(),
+        texture_entry: tinted_plywood(random.random()),
+        ..Prim::new_box(LocalId::default(), BUILDER, Vec3::ZERO, Vec3::ONE)
     }
+}
+
+fn tinted_plywood([red, green, blue]: [u8; 3]) -> Vec<u8> {
+    let mut entry = TextureEntry::plain(Prim::PLYWOOD);
+    entry.set(Property::InvertedColour, None, &[red, green, blue, 0]);
+    entry.to_bytes()
 }
 
 #[cfg(test)]
@@ -113,15 +117,15 @@ mod tests {
 
     #[test]
     fn every_prim_is_built_and_two_in_five_are_not_boxes() {
-        let prims: Vec<_> = TOWN.houses().flat_map(|house| house.prims).collect();
+        let prims: Vec<_> = TOWN.houses().flat_map(|house| house.prims().to_vec()).collect();
         assert_eq!((TOWN.houses().count(), prims.len()), (3001, 15_003));
-        let others = prims.iter().filter(|prim| prim.solid != Solid::Box).count();
+        let others = prims.iter().filter(|prim| prim.shape != PrimShape::BOX).count();
         assert!((5800..6200).contains(&others), "{others}");
     }
 
     #[test]
     fn the_plaza_is_flat_and_empty_and_the_rest_rolls() {
-        let from_centre = |house: House| (house.position.truncate() - 128.0).abs().max_element();
+        let from_centre = |house: Object| (house.position().truncate() - 128.0).abs().max_element();
         assert!(TOWN.houses().map(from_centre).all(|metres| (44.0..=124.0).contains(&metres)));
         assert_eq!(TOWN.ground(Vec2::new(88.0, 168.0)), 25.0);
         assert!(TOWN.ground(Vec2::new(36.0, 0.0)) > 27.9);
