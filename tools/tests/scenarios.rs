@@ -69,7 +69,7 @@ fn every_behaviour_works_and_leaves_nothing_behind() {
     assert!(!report.position_error.is_empty(), "{report}");
     assert!(std::fs::read_to_string(folder.path().join("report.html")).unwrap().contains("<svg"));
 
-    let status = server.status_source()();
+    let status = server.monitor().status();
     assert_eq!((status.network.malformed, status.regions[0].malformed_messages), (0, 0));
     server.shutdown().unwrap();
 }

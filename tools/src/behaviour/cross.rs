@@ -70,8 +70,8 @@ impl Crossing {
         } else if self.arrived.is_some() {
             return Ok(true);
         } else if let Some(reached) = viewer.scene().reached_border(now) {
-            if now >= reached + MAX_WAIT_AT_BORDER {
-                viewer.scene().forget_border();
+            // The avatar may have been there since before this attempt.
+            if now >= reached.max(self.nearest.1) + MAX_WAIT_AT_BORDER {
                 return Err(Failure::HeldAtBorder);
             }
         } else {

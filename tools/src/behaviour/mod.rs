@@ -127,8 +127,9 @@ impl<'a> Pilot<'a> {
             }
         }
         // One step follows another within an update, so that a walker never stops.
+        let mut has_planned = false;
         while viewer.is_present() && !viewer.is_busy() {
-            if self.steps.is_empty() {
+            if self.steps.is_empty() && !std::mem::replace(&mut has_planned, true) {
                 self.plan(viewer, leeway);
             }
             let Some(mut step) = self.steps.pop_front() else { return };

@@ -14,7 +14,7 @@ use rand::seq::IndexedRandom;
 use region_format::{Prim, PrimShape, RegionHandle};
 use std::time::{Duration, Instant};
 
-const MAX_WAIT: Duration = Duration::from_secs(30);
+const MAX_WAIT: Duration = Duration::from_secs(60);
 const FOLDERS_IN_A_FETCH: usize = 8;
 const CHAT_NORMAL: u8 = 1;
 const RIGHT_HAND: u8 = 6;

@@ -131,8 +131,13 @@ impl Viewer {
         let address = self.links[link].address;
         let Some(transit) = self.transit.take_if(|transit| transit.to == address) else { return };
         self.diary.time(transit.action, now - transit.began);
-        self.close_journal(now);
         let crossed = transit.action == Action::Crossing;
+        let corner = self.links[link].land.corner_from(&self.land()).extend(0.0);
+        if crossed && let Some(journal) = &mut self.scene().journal {
+            // The walk over the border counts as distance too.
+            journal.moved(Fix { at: now, position: position + corner, velocity: Vec3::ZERO });
+        }
+        self.close_journal(now);
         self.came_from = crossed.then_some((self.land().handle, now));
         let last = self.scene().own_fix().filter(|_| crossed);
         self.links.swap(0, link);

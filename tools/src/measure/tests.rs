@@ -105,10 +105,11 @@ fn percentiles_are_over_pairs() {
     for lag in 1..=100 {
         let mut watcher = Journal::open(at(0), HERE, LocalId(100 + lag), fix(0, 1.0, 0.0));
         watcher.saw(at(1000 + u64::from(lag)), TURNER, wire(1.0));
-        journals.push(watcher));
+        journals.push(watcher);
     }
     let turns = Turns::judge(&mut journals, &window());
-    let millis = turns.lag.spread().map(|lag| [lag.p50, lag.p99, lag.max].map(|ms| ms as u32)).unwrap();
+    let millis =
+        turns.lag.spread().map(|lag| [lag.p50, lag.p99, lag.max].map(|ms| ms as u32)).unwrap();
     assert_eq!((turns.pairs, millis), (100, [50, 99, 100]));
 }
 

@@ -4,7 +4,9 @@ use super::*;
 
 fn report(figures: &[(Figure, f64)]) -> Report {
     let mut report = Report::new();
-    for &(figure, value) in [(Figure::Failures, 0.0), (Figure::WithoutWholeScene, 0.0)].iter().chain(figures) {
+    for &(figure, value) in
+        [(Figure::Failures, 0.0), (Figure::WithoutWholeScene, 0.0)].iter().chain(figures)
+    {
         report.set(figure, value);
     }
     report

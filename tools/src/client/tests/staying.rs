@@ -74,7 +74,8 @@ fn relay(steps: usize, introduced: bool) -> Turns {
         watcher.now = turner.now;
         watcher.tell(&terse(1, Motion { rotation: rotations[step], ..Motion::default() }));
     }
-    let mut journals = [turner, watcher].map(|mut visit| visit.viewer.scene().journal.take().unwrap());
+    let mut journals =
+        [turner, watcher].map(|mut visit| visit.viewer.scene().journal.take().unwrap());
     Turns::judge(&mut journals, &(start..start + Duration::from_secs(30)))
 }
 
@@ -95,7 +96,10 @@ fn turns_are_missed_if_too_late_or_of_an_avatar_never_shown() {
 #[test]
 fn a_region_that_falls_silent_is_a_failure_and_garbage_is_counted() {
     let mut visit = Visit::arrived(Instant::now(), 1, 0);
-    visit.viewer.receive(visit.now, address(HOME), &[0, 0, 0, 0, 9, 0, 15, 1], &mut Vec::new()).unwrap();
+    visit
+        .viewer
+        .receive(visit.now, address(HOME), &[0, 0, 0, 0, 9, 0, 15, 1], &mut Vec::new())
+        .unwrap();
     let later = visit.viewer.update(visit.now + Duration::from_secs(61), &mut Vec::new());
     assert!(matches!(later, Err(Failure::Silence)));
     assert_eq!(visit.causes(), Failure::Undecodable.to_string());
@@ -118,6 +122,6 @@ fn a_request_that_has_no_effect_fails_with_the_servers_alert() {
     visit.viewer.build(visit.now, CENTRE, Vec3::ONE);
     let alert_data = alert_message::AlertData { message: "Not here.".into() };
     visit.tell(&AlertMessage { alert_data, ..Default::default() });
-    (0..300).for_each(|_| drop(visit.step().unwrap()));
+    (0..600).for_each(|_| drop(visit.step().unwrap()));
     assert_eq!(visit.causes(), r#"build: refused with "Not here.""#);
 }

@@ -74,7 +74,7 @@ fn a_bounce_is_a_failure() {
 #[test]
 fn a_crossing_that_never_begins_or_never_ends_is_a_failure() {
     let mut held = near_the_border();
-    (0..115).for_each(|_| drop(held.step().unwrap()));
+    (0..120).for_each(|_| drop(held.step().unwrap()));
     assert_eq!(held.causes(), Failure::HeldAtBorder.to_string());
 
     let mut lost = near_the_border();
@@ -103,7 +103,8 @@ fn a_teleport_may_fail_and_the_next_succeed() {
 
 #[test]
 fn no_event_sends_a_bot_to_a_host_that_was_not_named() {
-    let (mut visit, elsewhere) = (Visit::arrived(Instant::now(), 1, 0), Ipv4Addr::new(127, 0, 0, 2));
+    let (mut visit, elsewhere) =
+        (Visit::arrived(Instant::now(), 1, 0), Ipv4Addr::new(127, 0, 0, 2));
     let enable = llsd_map! { "SimulatorInfo" => info(EAST, elsewhere) };
     visit.event(HOME, "EnableSimulator", enable).unwrap();
     assert!(visit.causes().contains("127.0.0.2"));
