@@ -7,6 +7,7 @@ mod asset_cache;
 mod assets;
 mod authorization;
 mod avatars;
+mod backlog;
 mod bakes;
 pub mod defaults;
 pub mod embedded;
@@ -36,6 +37,7 @@ pub use asset_cache::*;
 pub use assets::*;
 pub use authorization::*;
 pub use avatars::*;
+pub use backlog::*;
 pub use bakes::*;
 pub use estates::*;
 pub use friends::*;
@@ -62,6 +64,7 @@ pub struct Services {
     /// Few grids have one.
     pub authorization: Option<Arc<dyn Authorization>>,
     pub avatars: Arc<dyn Avatars>,
+    pub backlog: Backlog,
     pub bakes: Arc<dyn Bakes>,
     pub preferences: Arc<dyn AgentPreferences>,
     pub presence: Arc<dyn Presence>,

@@ -46,7 +46,7 @@ fn stored(world: &World, guest: Guest, item: ItemId) -> Option<Item> {
     world.services().inventory.item(world[guest].agent, item).unwrap()
 }
 
-fn stored_offset(world: &World, guest: Guest, item: ItemId) -> Vec3 {
+pub fn stored_offset(world: &World, guest: Guest, item: ItemId) -> Vec3 {
     let asset = world.services().assets.get(stored(world, guest, item).unwrap().asset);
     xml::read_asset(&asset.unwrap().unwrap().data).unwrap()[0].position()
 }
@@ -58,7 +58,7 @@ fn wear(world: &mut World, guest: Guest, item_id: ItemId, attachment_pt: u8) -> 
     ask(world, guest, &RezSingleAttachmentFromInv { agent_data, object_data })
 }
 
-fn wear_new(world: &mut World, guest: Guest, point: u8) -> ItemId {
+pub fn wear_new(world: &mut World, guest: Guest, point: u8) -> ItemId {
     let item = stock(world, guest);
     assert_eq!(wear(world, guest, item, point), None);
     item
@@ -100,7 +100,7 @@ fn worn(world: &mut World, guest: Guest, item: ItemId) -> (ObjectSlot, Prim) {
     (slot, scene.objects().get(slot).unwrap().root().clone())
 }
 
-fn shift(world: &mut World, guest: Guest, item: ItemId, to: Vec3) {
+pub fn shift(world: &mut World, guest: Guest, item: ItemId, to: Vec3) {
     let (slot, _) = worn(world, guest, item);
     world.region().scene.edit_object(slot, |it| it.root_mut().position = to).unwrap();
 }

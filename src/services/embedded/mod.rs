@@ -64,6 +64,7 @@ fn assemble(services: Database, assets: Database) -> Services {
         accounts: store.clone(),
         authorization: None,
         avatars: store.clone(),
+        backlog: Default::default(),
         bakes: Arc::new(assets.clone()),
         preferences: store.clone(),
         presence: Arc::new(presence::Sessions::default()),

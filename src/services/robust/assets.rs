@@ -60,7 +60,11 @@ impl Remote {
             "<AssetBase><Data>{data}</Data><FullID><Guid>{id}</Guid></FullID><ID>{id}</ID>"
         );
         for (name, label) in [("Name", &asset.name), ("Description", &asset.description)] {
-            write_element(&mut xml, name, &String::from_iter(label.chars().take(LABEL_CHARACTERS)));
+            write_element(
+                &mut xml,
+                name,
+                &String::from_iter(record::storable(label).chars().take(LABEL_CHARACTERS)),
+            );
         }
         xml += &format!(
             "<Type>{}</Type><Local>false</Local><Temporary>false</Temporary>\

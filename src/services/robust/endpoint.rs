@@ -3,7 +3,7 @@
 use super::health::Health;
 use super::record::{self, Form, Record};
 use crate::protocol::xml::Element;
-use crate::services::{ServiceError, ServiceResult};
+use crate::services::{Backlog, ServiceError, ServiceResult};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,6 +24,7 @@ pub enum Repeat {
     Never,
 }
 
+#[derive(Clone)]
 pub struct Endpoint {
     /// As people are told of it: "inventory".
     pub name: &'static str,
@@ -35,7 +36,8 @@ pub struct Endpoint {
     pub patience: Duration,
     /// Shared by the services of one server.
     pub health: Arc<Health>,
-    pub absent_until: Mutex<Option<Instant>>,
+    pub absent_until: Arc<Mutex<Option<Instant>>>,
+    pub backlog: Backlog,
 }
 
 impl Endpoint {
@@ -52,6 +54,15 @@ impl Endpoint {
 
     pub fn order(&self, form: &Form) -> ServiceResult<()> {
         self.confirm(form, &self.call(form)?)
+    }
+
+    /// Tells the grid now or, if it is not answering, once it is. Its verdict does not matter.
+    pub fn notify(&self, what: &'static str, form: Form) -> ServiceResult<()> {
+        let outcome = self.call(&form).map(drop);
+        let Err(ServiceError::Unavailable(_)) = outcome else { return outcome };
+        let endpoint = self.clone();
+        self.backlog.add(what, move || endpoint.call(&form).map(drop));
+        Ok(())
     }
 
     pub fn confirm(&self, form: &Form, reply: &Element) -> ServiceResult<()> {

@@ -11,6 +11,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use region_format::{RegionHandle, RegionId, RegionSize};
 use std::net::{Ipv4Addr, SocketAddrV4};
+use std::sync::Arc;
 use uuid::Uuid;
 
 const CELL: u32 = RegionSize::STANDARD.metres();
@@ -23,6 +24,8 @@ const HYPERLINK: u32 = 512;
 pub struct Remote {
     endpoint: Endpoint,
     map: Endpoint,
+    /// Those that we have registered, which take no call to find.
+    ours: Arc<dyn Grid>,
     by_id: Memo<RegionId, RegionInfo>,
     by_cell: Memo<(u32, u32), RegionInfo>,
     /// Never fresh: a neighbour that has just come up must be found.
@@ -33,10 +36,11 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn new(endpoint: Endpoint, map: Endpoint) -> Self {
+    pub fn new(endpoint: Endpoint, map: Endpoint, ours: Arc<dyn Grid>) -> Self {
         Self {
             endpoint,
             map,
+            ours,
             by_id: Memo::new(5),
             by_cell: Memo::new(5),
             areas: Memo::new(0),
@@ -126,13 +130,15 @@ impl Grid for Remote {
         let reply = self.endpoint.call(&form)?;
         self.forget(region.id);
         if reply.is_success() {
-            return Ok(());
+            self.listings.put(region.id, listing);
+            return self.ours.register(region);
         }
         let (x, y, reason) = (x / CELL, y / CELL, reply.text("Message"));
         refuse(format!("the grid refuses it ({side} m, at {x},{y}): {reason:?}"))
     }
 
     fn deregister(&self, id: RegionId) -> ServiceResult<()> {
+        self.ours.deregister(id)?;
         // Its only failure is that there is no such region.
         let outcome = self.endpoint.call(&Form::new("deregister").with("REGIONID", id));
         self.forget(id);
@@ -141,7 +147,8 @@ impl Grid for Remote {
 
     fn by_id(&self, id: RegionId) -> ServiceResult<Option<RegionInfo>> {
         let form = Form::new("get_region_by_uuid").with("REGIONID", id);
-        self.by_id.find(id, || Ok(self.look_up(form)?.pop()))
+        let theirs = || self.by_id.find(id, || Ok(self.look_up(form)?.pop()));
+        self.ours.by_id(id)?.map_or_else(theirs, |ours| Ok(Some(ours)))
     }
 
     fn by_name(&self, name: &str) -> ServiceResult<Option<RegionInfo>> {
@@ -153,7 +160,8 @@ impl Grid for Remote {
     fn by_position(&self, x: u32, y: u32) -> ServiceResult<Option<RegionInfo>> {
         let form = Form::new("get_region_by_position").with("X", x).with("Y", y);
         let ask = || Ok(self.look_up(form)?.into_iter().find(|region| region.contains(x, y)));
-        self.by_cell.find((x / CELL, y / CELL), ask)
+        let theirs = || self.by_cell.find((x / CELL, y / CELL), ask);
+        self.ours.by_position(x, y)?.map_or_else(theirs, |ours| Ok(Some(ours)))
     }
 
     fn in_area(&self, low: (u32, u32), high: (u32, u32)) -> ServiceResult<Vec<RegionInfo>> {

@@ -50,6 +50,7 @@ pub fn open(
     let roots = settings.certificate_file.as_ref().map(|file| certificates(&folder.join(file)));
     let agent = http::agent(LONGEST_CALL, &roots.transpose()?.unwrap_or_default());
     let credentials = credentials(settings)?;
+    let backlog = local.backlog.clone();
     let mut servers = HashMap::<String, Arc<Health>>::new();
     let mut endpoint = |name, url: &Url, path: &str, credentials| Endpoint {
         name,
@@ -59,6 +60,7 @@ pub fn open(
         patience,
         health: servers.entry(url.to_string()).or_default().clone(),
         absent_until: Default::default(),
+        backlog: backlog.clone(),
     };
     // These two are not on the private port, and are not told its password.
     let authorization = settings.services.get(&Service::Authorization).map(|url| {
@@ -88,7 +90,7 @@ pub fn open(
         authorization,
         avatars: Arc::new(avatars::Remote::new(avatars, local.avatars)),
         friends: Arc::new(friends::Remote(at(Service::Friends, "friends", "/friends"))),
-        grid: Arc::new(grid::Remote::new(regions, map)),
+        grid: Arc::new(grid::Remote::new(regions, map, local.grid)),
         grid_users: Arc::new(presence::Places(at(Service::GridUsers, "grid user", "/griduser"))),
         groups: Arc::new(groups::Remote::new(at(Service::Groups, "groups", "/groups"))),
         inventory: Arc::new(inventory::Remote::new(at(

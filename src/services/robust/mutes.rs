@@ -2,7 +2,7 @@
 
 use super::endpoint::{Endpoint, Repeat};
 use super::memo::Memo;
-use super::record::{Form, Record};
+use super::record::{Form, Record, storable};
 use super::refuse;
 use crate::services::{MAX_MUTES, Mute, Mutes, ServiceResult};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -62,7 +62,8 @@ impl Mutes for Remote {
         }
         let form = naming("update", agent, mute).with("mutetype", mute.kind);
         self.endpoint.order(&form.with("muteflags", mute.exceptions as i32))?;
-        let is_renamed = |old: &&Mute| old.name.to_lowercase() != mute.name.to_lowercase();
+        let is_renamed =
+            |old: &&Mute| old.name.to_lowercase() != as_stored(&mute.name).to_lowercase();
         self.delete(agent, same.into_iter().filter(is_renamed))
     }
 
@@ -74,11 +75,16 @@ impl Mutes for Remote {
 }
 
 fn is_known_by(mute: &Mute, id: Uuid, name: &str) -> bool {
-    mute.id == id && (!id.is_nil() || mute.name == name)
+    mute.id == id && (!id.is_nil() || mute.name == as_stored(name))
+}
+
+/// The grid gives the list back with an entry on each line.
+fn as_stored(name: &str) -> String {
+    storable(name).replace(['\r', '\n'], " ")
 }
 
 fn naming(method: &'static str, agent: AgentId, mute: &Mute) -> Form {
-    let name = mute.name.replace(['\r', '\n'], " ");
+    let name = as_stored(&mute.name);
     Form::new(method).with("agentid", agent).with("muteid", mute.id).with("mutename", name)
 }
 

@@ -37,7 +37,7 @@ impl Presence for Sessions {
     fn logged_out(&self, session: SessionId) -> ServiceResult<()> {
         self.checked.forget(&session);
         // Its only failure is that there is no such session.
-        self.endpoint.call(&Form::new("logout").with("SessionID", session)).map(drop)
+        self.endpoint.notify("ending a session", Form::new("logout").with("SessionID", session))
     }
 
     fn log_out_region(&self, region: RegionId) -> ServiceResult<()> {
@@ -64,12 +64,9 @@ fn session(id: SessionId, record: &Element) -> Session {
 
 pub struct Places(pub Endpoint);
 
-impl Places {
-    fn set(&self, method: &'static str, agent: AgentId, place: Place) -> ServiceResult<()> {
-        let form = Form::new(method).with("UserID", agent).with("RegionID", place.region);
-        let form = form.with_vector("Position", place.position);
-        self.0.order(&form.with_vector("LookAt", place.look_at))
-    }
+fn placing(method: &'static str, agent: AgentId, place: Place) -> Form {
+    let form = Form::new(method).with("UserID", agent).with("RegionID", place.region);
+    form.with_vector("Position", place.position).with_vector("LookAt", place.look_at)
 }
 
 impl GridUsers for Places {
@@ -88,14 +85,14 @@ impl GridUsers for Places {
     }
 
     fn set_last(&self, agent: AgentId, place: Place) -> ServiceResult<()> {
-        self.set("setposition", agent, place)
+        self.0.order(&placing("setposition", agent, place))
     }
 
     fn set_home(&self, agent: AgentId, place: Place) -> ServiceResult<()> {
-        self.set("sethome", agent, place)
+        self.0.order(&placing("sethome", agent, place))
     }
 
     fn logged_out(&self, agent: AgentId, place: Place) -> ServiceResult<()> {
-        self.set("loggedout", agent, place)
+        self.0.notify("recording a logout", placing("loggedout", agent, place))
     }
 }

@@ -21,7 +21,7 @@ impl Remote {
     fn call(&self, method: &str, params: Value) -> ServiceResult<Option<Value>> {
         let id = Uuid::new_v4();
         let body = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
-        let (kind, body) = ("application/json-rpc", body.to_string());
+        let (kind, body) = ("application/json-rpc", super::record::storable(&body.to_string()));
         let reply = self.endpoint.post("", kind, body.as_bytes(), Repeat::Harmless)?;
         let Some(reply) = reply else { return Ok(None) };
         let failed = |cause| self.endpoint.fault(format_args!("failed at {method}: {cause}"));

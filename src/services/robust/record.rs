@@ -21,9 +21,7 @@ impl Form {
     }
 
     pub fn with(mut self, name: &str, value: impl Display) -> Self {
-        // ROBUST stores any character, and can then not read back one that XML does not allow.
-        let is_unfit = |it: char| it < ' ' && !"\t\n\r".contains(it);
-        let value = value.to_string().replace(is_unfit, " ");
+        let value = storable(&value.to_string());
         form_urlencoded::Serializer::new(&mut self.body).append_pair(name, &value);
         self
     }
@@ -35,6 +33,14 @@ impl Form {
     pub fn with_vector(self, name: &str, Vec3 { x, y, z }: Vec3) -> Self {
         self.with(name, format_args!("<{x}, {y}, {z}>"))
     }
+}
+
+/// The grid's tables refuse a row for a character of four bytes, such as an emoji. And they take
+/// one that XML does not allow, after which no reply that holds it can be read.
+pub fn storable(text: &str) -> String {
+    let is_unfit =
+        |it: char| it > char::REPLACEMENT_CHARACTER || (it < ' ' && !"\t\n\r".contains(it));
+    text.replace(is_unfit, "\u{fffd}")
 }
 
 pub fn parse(reply: &[u8]) -> ServiceResult<Element> {

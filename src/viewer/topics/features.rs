@@ -29,12 +29,14 @@ fn features(call: &Call) -> Answer {
         "SimulatorFPSWarnPercent" => 60,
         "SimulatorFPSCritPercent" => 40,
     };
-    if let (Some(grid), Llsd::Map(extras)) = (&settings.grid, &mut extras) {
-        // These would take the place of the grid's own, which the viewer has from its login.
-        extras
-            .retain(|name, _| !["GridName", "GridURL", "map-server-url"].contains(&name.as_str()));
-        extras
-            .extend(grid.login_url.iter().map(|url| ("GridURL".into(), format!("{url}/").into())));
+    if let Llsd::Map(extras) = &mut extras {
+        if let Some(grid) = &settings.grid {
+            // These would take the place of the grid's own, which the viewer has from its login.
+            extras.retain(|name, _| !["GridName", "GridURL", "map-server-url"].contains(&&**name));
+            extras.extend(
+                grid.login_url.iter().map(|url| ("GridURL".into(), format!("{url}/").into())),
+            );
+        }
         // The grid's word on exporting is left out, since nothing here acts on it.
         let features = call.simulator.services.grid.features()?;
         let features = features.iter().filter(|(name, _)| name != "ExportSupported");

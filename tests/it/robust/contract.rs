@@ -278,7 +278,10 @@ fn what_one_server_stores_another_finds() {
     let grid = Joined::start();
     grid.services.preferences.set(grid.ann, &chosen()).unwrap();
     grid.services.avatars.set_appearance(grid.ann, &look()).unwrap();
-    let other = grid.reopened();
+    let (other, alder) = (grid.reopened(), region("Alder", [1000, 1000], 512));
+    grid.services.grid.register(alder.clone()).unwrap();
+    assert_eq!(other.grid.by_id(alder.id).unwrap().as_ref(), Some(&alder));
+    assert_eq!(other.grid.by_position(256_511, 256_300).unwrap(), Some(alder));
     assert_eq!(other.preferences.get(grid.ann).unwrap(), chosen());
     assert_eq!(other.avatars.appearance(grid.ann).unwrap(), Some(look()));
 }
@@ -292,4 +295,20 @@ fn a_grid_without_the_optional_services_still_works() {
     assert_eq!(services.groups.memberships(*ann).unwrap(), []);
     assert_refused(services.groups.create(*ann, "Rowers", Default::default()), "no groups service");
     assert_eq!(robust.state().calls.iter().filter(|it| it.starts_with("/groups")).count(), 1);
+}
+
+#[test]
+fn a_second_region_admits_a_person_with_one_call() {
+    let Joined { robust, services, ann, .. } = &Joined::start();
+    let (session, ours) = (robust.log_in(*ann), region("Alder", [1000, 1000], 256));
+    services.grid.register(ours.clone()).unwrap();
+    services.groups.create(*ann, "Rowers", Default::default()).unwrap();
+    for _ in 0..2 {
+        robust.state().calls.clear();
+        services.grid.by_position(256_000, 256_000).unwrap().unwrap();
+        services.presence.by_session(session).unwrap().unwrap();
+        heartland::viewer::Papers::standing(services, *ann).unwrap();
+        services.preferences.get(*ann).unwrap();
+    }
+    assert_eq!(robust.state().calls, ["/presence getagent"]);
 }

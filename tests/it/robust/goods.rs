@@ -178,3 +178,15 @@ fn a_version_1_cache_file_is_read() {
         Asset { name: "Hi".into(), ..Asset::new(id, AssetType::NOTECARD, b"data".into()) };
     assert_eq!(cache.get(id), Some(expected));
 }
+
+/// The grid's tables hold characters of up to three bytes, and refuse a whole row for one of four.
+#[test]
+fn a_name_that_the_grid_cannot_hold_does_not_cost_the_thing() {
+    let Joined { robust, services, ann, .. } = &Joined::start();
+    let (name, stored) = (String::from("Oar\u{1}\u{1f6a3}"), "Oar\u{fffd}\u{fffd}");
+    let oar = Item { name: name.clone(), ..thing(*ann, root(services, *ann)) };
+    services.inventory.add_item(&oar).unwrap();
+    assert_eq!(services.inventory.item(*ann, oar.id).unwrap().unwrap().name, stored);
+    services.assets.store(&Asset { name, ..note(1) }).unwrap();
+    assert!(robust.state().assets.values().next().unwrap().contains(stored));
+}

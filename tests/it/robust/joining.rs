@@ -1,12 +1,9 @@
 //! The real command on a grid: from its settings, through start and stop, to the other commands.
 
+use super::Joined;
 use super::contract::region;
 use super::double::{Mood, Robust};
-use super::{Joined, assert_refused};
 use crate::binary::World;
-use heartland::services::robust::PATIENCE;
-use heartland::settings::Service;
-use std::time::Duration;
 
 const REGIONS: &str = "[Alder]\nRegionUUID = 00000000-0000-0000-0000-00000000000a\n\
     Location = 1000,1000\nSizeX = 256\nSizeY = 256\nInternalPort = 0\n\
@@ -36,12 +33,10 @@ fn a_server_registers_shows_its_map_sends_logins_away_and_deregisters() {
     let reply = ureq::post(&found.server_uri).send(login).unwrap().body_mut().read_to_string();
     assert!(reply.unwrap().contains("Log in at http://127.0.0.1:8002/"));
 
-    let has_texture = || {
-        std::thread::sleep(Duration::from_millis(50));
+    super::eventually(|| {
         let state = robust.state();
         state.regions.values().all(|it| state.assets.contains_key(&it["regionMapTexture"]))
-    };
-    assert!((0..2400).any(|_| has_texture()));
+    });
     let tiles = robust.state().tiles.clone();
     assert!(tiles.keys().eq(&[[1000, 1000], [1001, 1000]]));
     assert!(
@@ -108,18 +103,4 @@ fn the_other_commands_use_the_grid_or_say_why_not() {
     let state = robust.state();
     assert!(state.assets.contains_key(&note.id.to_string()));
     assert!(state.items.values().any(|it| it["Name"] == "Log" && it["Owner"] == bob.to_string()));
-}
-
-#[test]
-fn an_authorization_service_has_its_say() {
-    let Joined { robust, ann, bob, folder, services } = &Joined::start();
-    assert!(services.authorization.is_none());
-    let mut settings = robust.settings();
-    let url = format!("{}/authorization", robust.url());
-    settings.services.insert(Service::Authorization, url.parse().unwrap());
-    robust.state().unwelcome.insert(*bob);
-    let judge = super::open(&settings, folder, PATIENCE).authorization.unwrap();
-    let (name, region) = ("Any One".parse().unwrap(), region("Alder", [1000, 1000], 256));
-    judge.check(*ann, &name, &region).unwrap();
-    assert_refused(judge.check(*bob, &name, &region), "Members only.");
 }

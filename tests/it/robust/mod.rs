@@ -3,6 +3,7 @@
 mod contract;
 pub mod double;
 mod goods;
+mod inworld;
 mod joining;
 mod outages;
 
@@ -42,6 +43,13 @@ impl Joined {
 
 pub fn open(settings: &GridSettings, folder: &TempDir, patience: Duration) -> Services {
     robust::open(settings, folder.path(), embedded::in_memory().unwrap(), patience).unwrap()
+}
+
+/// Waits for what another thread is to do.
+#[track_caller]
+fn eventually(holds: impl Fn() -> bool) {
+    let pause = |_: &u32| std::thread::sleep(Duration::from_millis(50));
+    assert!((0..2400).inspect(pause).any(|_| holds()), "it never happened");
 }
 
 /// Runs each check against the embedded services, and against the grid's.

@@ -104,3 +104,16 @@ fn a_password_and_a_certificate_are_used_and_their_lack_is_named() {
     assert!(call("barley", Some("grid.pem")).unwrap_err().contains("user and password"));
     assert!(call("sesame", None).unwrap_err().to_lowercase().contains("certificate"));
 }
+
+#[test]
+fn a_logout_that_the_grid_missed_is_reported_when_it_is_back() {
+    let Joined { robust, services, ann, .. } = &Joined::with_patience(Duration::from_secs(2));
+    let (session, region) = (robust.log_in(*ann), region_format::RegionId::random());
+    robust.state().mood = Mood::Dead;
+    let place = Place { region, position: glam::Vec3::ONE, look_at: glam::Vec3::X };
+    services.grid_users.logged_out(*ann, place).unwrap();
+    services.presence.logged_out(session).unwrap();
+    robust.state().mood = Mood::Well;
+    super::eventually(|| robust.state().sessions.is_empty());
+    assert_eq!(robust.state().grid_users[&ann.to_string()]["Online"], "False");
+}

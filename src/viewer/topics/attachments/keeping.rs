@@ -2,6 +2,7 @@
 
 use crate::scene::Alteration;
 use crate::services::{Item, MAX_LABEL_BYTES, Refusal, Services, WornObject};
+use crate::services::{ServiceError, ServiceResult};
 use crate::viewer::Region;
 use crate::viewer::topics::handover::{pack, unpack};
 use crate::viewer::topics::inventory::tell_changed;
@@ -55,11 +56,11 @@ pub fn save(region: &Region, agent: AgentId, altered: Vec<Alteration>) {
     for alteration in altered {
         let (item, mailbox) = (alteration.item, region.local.mailbox.clone());
         without_fail(region, agent, move |services| {
-            let outcome = write_back(services, agent, alteration);
-            if let Err(Refusal(reason)) = &outcome {
-                tracing::error!(%agent, %item, ?reason, "cannot save an attachment");
+            let outcome = write_back(services, agent, &alteration);
+            if let Err(error) = &outcome {
+                tracing::error!(%agent, %item, reason = ?error.to_string(), "cannot save an attachment");
             }
-            let _ = mailbox.post(move |region| conclude(region, agent, item, outcome));
+            let _ = mailbox.post(move |region| conclude(region, agent, alteration, outcome));
         });
     }
 }
@@ -93,10 +94,11 @@ fn without_fail(region: &Region, agent: AgentId, job: impl FnOnce(&Services) + S
 fn write_back(
     services: &Services,
     agent: AgentId,
-    new: Alteration,
-) -> Result<Option<Item>, Refusal> {
+    new: &Alteration,
+) -> ServiceResult<Option<Item>> {
     let Some(old) = services.inventory.item(agent, new.item)? else { return Ok(None) };
-    let (mut packed, asset) = pack([&new.object], agent, AssetId::random())?;
+    let packed = pack([&new.object], agent, AssetId::random());
+    let (mut packed, asset) = packed.map_err(|Refusal(reason)| ServiceError::Refused(reason))?;
     let item = if new.relabelled {
         for label in [&mut packed.name, &mut packed.description] {
             label.truncate(label.floor_char_boundary(MAX_LABEL_BYTES));
@@ -114,11 +116,24 @@ fn write_back(
     Ok(Some(item))
 }
 
-fn conclude(region: &mut Region, agent: AgentId, id: ItemId, saved: Result<Option<Item>, Refusal>) {
+fn conclude(
+    region: &mut Region,
+    agent: AgentId,
+    edit: Alteration,
+    saved: ServiceResult<Option<Item>>,
+) {
+    let id = edit.item;
     match saved {
         Ok(Some(item)) => tell_changed(region, agent, &[], &[item]),
         Ok(None) => _ = super::take_off(region, agent, &[id]),
-        Err(Refusal(reason)) => {
+        // It is no longer worn here, so this is all that is left of the edit.
+        Err(ServiceError::Unavailable(_)) if region.scene.attachment(agent, id).is_none() => {
+            let services = region.simulator.services.clone();
+            let work = move || write_back(&services, agent, &edit).map(drop);
+            region.simulator.services.backlog.add("saving an attachment", work);
+        }
+        Err(error) => {
+            let Refusal(reason) = error.into();
             region.scene.mark_unsaved(agent, id);
             region.attachment_saves.at_latest(agent, region.now + RETRY_AFTER);
             region.alert(agent, format!("The changes to an attachment were not saved. {reason}"));
