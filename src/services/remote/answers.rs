@@ -12,6 +12,8 @@ use std::time::Duration;
 
 /// Of a peer's words, which a person will be shown.
 const MAX_REASON_CHARS: usize = 200;
+/// The status for a call that no region has seen, and so none has refused.
+const MISDIRECTED: u16 = 421;
 
 /// As much of a call as its reply's form depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +88,10 @@ impl Kind {
             _ if self == (Self::Position { has_tick: false }) => (Some(Answer::Done), None),
             Ok(answer) => (Some(answer), None),
             Err(CallError::Refused(reason)) => (None, Some(reason)),
-            Err(_) => return Received::in_doubt(),
+            Err(CallError::Undelivered(_)) => {
+                return Received { status: MISDIRECTED, ..Received::in_doubt() };
+            }
+            Err(CallError::Unanswered(_)) => return Received::in_doubt(),
         };
         let success = answer.is_some();
         let body = match self {
@@ -110,7 +115,9 @@ impl Kind {
                     json!({ "success": success, "reason": reason.take(), "your_ip": caller });
                 json::merged([reply]).to_string()
             }
-            Self::Hello => json::merged([json!({ "success": success })]).to_string(),
+            Self::Hello => {
+                json::merged([json!({ "success": success, "reason": reason.take() })]).to_string()
+            }
             Self::UpdateAgent | Self::Position { .. } | Self::CreateObject => {
                 if success { "True" } else { "False" }.into()
             }
@@ -133,7 +140,8 @@ impl Kind {
             200..300 => {}
             // Turned away at the door.
             403 => return Err(CallError::Undelivered("it takes no calls from this host".into())),
-            400 | 404 | 405 | 406 | 413 | 415 => {
+            404 | MISDIRECTED => return Err(CallError::Undelivered("it is not running".into())),
+            400 | 405 | 406 | 413 | 415 => {
                 let status = reply.status;
                 return verdict(false, &format!("The region does not take that (HTTP {status})."));
             }

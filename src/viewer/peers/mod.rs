@@ -2,12 +2,13 @@
 
 mod callers;
 
-use super::{LocalRegion, Simulator};
+use super::Simulator;
 use crate::net::http::{Request, Responder, Response};
 use crate::services::remote::{self, Addressee, Client, Kind, Malformed, Received, land};
 use crate::services::{Arrival, Call, NewAgent, Purpose, Refusal, RegionInfo, Reply};
 use crate::services::{Simulation, Workers};
 use callers::Callers;
+use region_format::RegionId;
 use std::io;
 use std::sync::Arc;
 
@@ -123,12 +124,16 @@ impl Peers {
             Ok(decoded) => decoded,
             Err(error) => return responder.respond(rejection(&request, &error)),
         };
+        // A sender that has given up has kept its avatar or its object.
+        if !responder.is_open() {
+            return;
+        }
         let (kind, caller) = (Kind::of(&call), request.peer.ip());
         responder.park(kind.timeout(), response(kind, Received::in_doubt()));
         let reply = Reply::new(move |outcome| {
             responder.respond(response(kind, kind.write(outcome, caller)));
         });
-        let Some(region) = self.find(addressee).map(|local| local.info.id) else {
+        let Some(region) = self.find(addressee) else {
             let unknown = Refusal("The destination region is not on that simulator.".into());
             return reply.conclude(Err(unknown));
         };
@@ -145,12 +150,17 @@ impl Peers {
         });
     }
 
-    fn find(&self, addressee: Addressee) -> Option<Arc<LocalRegion>> {
-        self.simulator.regions().into_iter().find(|local| match addressee {
-            Addressee::Region(id) => local.info.id == id,
-            Addressee::At(handle) => local.info.contains(handle.metres().0, handle.metres().1),
-            Addressee::Any => true,
-        })
+    fn find(&self, addressee: Addressee) -> Option<RegionId> {
+        let mut regions = self.simulator.regions().into_iter();
+        let found = match addressee {
+            Addressee::Region(id) => return Some(id),
+            Addressee::At(handle) => {
+                let (x, y) = handle.metres();
+                regions.find(|local| local.info.contains(x, y))
+            }
+            Addressee::Any => regions.next(),
+        };
+        found.map(|local| local.info.id)
     }
 
     /// Adds what only the grid can say. It waits.
