@@ -26,6 +26,7 @@ mod models;
 mod network;
 mod parallelism;
 mod parcels;
+mod peers;
 mod presence;
 mod profiler;
 pub mod robust;

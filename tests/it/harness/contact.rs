@@ -1,7 +1,7 @@
 //! What a viewer has of one region: a circuit, an event queue and a picture.
 
 use super::visit::llsd_of;
-use super::{Picture, Web, post};
+use super::{Picture, Reach, post};
 use crossbeam::channel::Receiver;
 use heartland::net::http::Response;
 use heartland::net::{Category, Circuit};
@@ -93,7 +93,7 @@ impl Contact {
     }
 
     /// Fetches its capabilities or polls its queue, and gives the events that have come.
-    pub(super) fn poll(&mut self, web: &Web) -> Vec<Llsd> {
+    pub(super) fn poll(&mut self, web: &impl Reach) -> Vec<Llsd> {
         let mut events = Vec::new();
         if let Some(answer) = self.request.take_if(|request| !request.is_empty()) {
             let answer = answer.recv().unwrap();

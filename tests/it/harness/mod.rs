@@ -5,6 +5,7 @@
 
 mod contact;
 mod link;
+mod live;
 mod picture;
 mod plan;
 mod viewer;
@@ -14,6 +15,7 @@ mod wire;
 
 pub use contact::Contact;
 pub use link::{Fate, Link, Sent};
+pub use live::LiveViewer;
 pub use picture::{Picture, Thing};
 pub use plan::Plan;
 pub use viewer::TestViewer;
@@ -35,7 +37,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
-use web::{Process, Web, begin_http};
+use web::{Process, Reach, Web, begin_http};
 use wire::VirtualWire;
 
 pub const PASSWORD: &str = "test-password";

@@ -1,6 +1,6 @@
 //! A viewer that keeps all that it is sent, and follows regions' directions as Firestorm does.
 
-use super::{Contact, Thing, Web};
+use super::{Contact, Reach, Thing};
 use glam::{Quat, Vec3};
 use heartland::net::Category;
 use heartland::protocol::llsd::Llsd;
@@ -188,7 +188,7 @@ impl TestViewer {
     }
 
     /// Its datagrams of this tick, each with the port that it goes to.
-    pub(super) fn speak(&mut self, now: Instant, web: &Web) -> Vec<(u16, Vec<u8>)> {
+    pub(super) fn speak(&mut self, now: Instant, web: &impl Reach) -> Vec<(u16, Vec<u8>)> {
         if self.silent {
             return Vec::new();
         }

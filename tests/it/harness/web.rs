@@ -25,13 +25,16 @@ impl Web {
         let mut simulators = self.running().map(|wiring| &wiring.simulator);
         simulators.find(|simulator| simulator.region(region).is_some()).cloned()
     }
+}
 
+/// How a viewer makes its HTTP requests.
+pub trait Reach {
     /// `None` if nothing listens at the URL.
-    pub fn begin(
-        &self,
-        url: &str,
-        request: impl FnOnce() -> Request,
-    ) -> Option<Receiver<Response>> {
+    fn begin(&self, url: &str, request: impl FnOnce() -> Request) -> Option<Receiver<Response>>;
+}
+
+impl Reach for Web {
+    fn begin(&self, url: &str, request: impl FnOnce() -> Request) -> Option<Receiver<Response>> {
         let wiring = self.running().find(|wiring| url.starts_with(&wiring.login_uri))?;
         Some(begin_http(wiring, request()))
     }
