@@ -36,6 +36,24 @@ pub struct FriendshipOffer {
     pub sent: u32,
 }
 
+/// What one simulator tells another of a change that it has stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FriendNews {
+    pub from: AgentId,
+    pub to: AgentId,
+    pub event: FriendEvent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FriendEvent {
+    Offered { text: String },
+    Approved { name: String },
+    Denied { name: String },
+    Terminated,
+    Rights { before: FriendRights, after: FriendRights },
+    Status { online: bool },
+}
+
 pub trait Friends: Send + Sync {
     fn of(&self, agent: AgentId) -> ServiceResult<Vec<Friend>>;
 

@@ -2,6 +2,7 @@
 
 use super::ServiceResult;
 use region_format::{AgentId, RegionId, SessionId};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Session {
@@ -30,4 +31,14 @@ pub trait Presence: Send + Sync {
 
     /// A remote grid keeps the session's id to itself, and gives the nil id.
     fn by_agent(&self, agent: AgentId) -> ServiceResult<Option<Session>>;
+
+    /// Where those of them are who have arrived in a region.
+    fn regions_of(&self, agents: &[AgentId]) -> ServiceResult<BTreeMap<AgentId, RegionId>> {
+        let sessions = agents.iter().filter_map(|&agent| self.by_agent(agent).transpose());
+        Ok(placed(sessions.collect::<ServiceResult<Vec<_>>>()?))
+    }
+}
+
+pub(super) fn placed(sessions: Vec<Session>) -> BTreeMap<AgentId, RegionId> {
+    sessions.into_iter().filter_map(|session| Some((session.agent, session.region?))).collect()
 }

@@ -126,6 +126,12 @@ impl Sessions {
         self.0.read().roots.get(&agent).cloned()
     }
 
+    /// The root, or else any other that they have in this process.
+    pub fn nearest(&self, agent: AgentId) -> Option<Arc<Session>> {
+        let index = self.0.read();
+        index.roots.get(&agent).or_else(|| index.by_agent.get(&agent)?.first()).cloned()
+    }
+
     pub fn make_root(&self, session: Arc<Session>) {
         self.0.write().roots.insert(session.agent, session);
     }

@@ -26,7 +26,7 @@ pub struct Simulator {
     pub claims: Claims,
     /// Reaches the regions of other processes. A standalone world has none.
     pub remote: OnceLock<Arc<dyn Simulation>>,
-    /// The same, for land data and forms.
+    /// The same, for land data.
     pub peers: OnceLock<crate::services::remote::Client>,
     pub gateway: ArcSwap<Box<dyn Gateway>>,
     regions: RwLock<Vec<Arc<LocalRegion>>>,

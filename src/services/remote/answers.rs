@@ -1,7 +1,7 @@
 //! Each call's outcome as an HTTP reply, and back.
 
 use super::json::{self, Fields};
-use super::{agent, message};
+use super::{agent, friends, message};
 use crate::protocol::llsd::llsd_map;
 use crate::protocol::xmlrpc;
 use crate::services::{Agreed, Answer, Call, CallError, Outcome, Version};
@@ -31,6 +31,7 @@ pub enum Kind {
     CreateObject,
     Hello,
     Message,
+    Friends,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,6 +66,7 @@ impl Kind {
             Call::CreateObject(_) => Self::CreateObject,
             Call::Hello(_) => Self::Hello,
             Call::Message(_) => Self::Message,
+            Call::Friends(_) => Self::Friends,
         }
     }
 
@@ -75,11 +77,12 @@ impl Kind {
             Self::CreateObject => 40,
             Self::Query { .. } | Self::CreateAgent => 30,
             Self::Position { .. } | Self::Delete(_) | Self::Hello | Self::Message => 10,
+            Self::Friends => 15,
         })
     }
 
     pub fn content_type(self) -> &'static str {
-        if self == Self::Message { "text/xml" } else { "application/json" }
+        if matches!(self, Self::Message | Self::Friends) { "text/xml" } else { "application/json" }
     }
 
     pub fn write(self, outcome: Outcome, caller: IpAddr) -> Received {
@@ -122,6 +125,7 @@ impl Kind {
                 if success { "True" } else { "False" }.into()
             }
             Self::Delete(agent) => format!("OpenSim agent {agent}"),
+            Self::Friends => friends::write_verdict(success),
             Self::Message => xmlrpc::response(&llsd_map! { "success" => message::word(success) }),
         };
         Received { status: 200, body: body.into(), reason }
@@ -161,6 +165,9 @@ impl Kind {
                 }
             }
             Self::Delete(_) => Ok(Answer::Done),
+            Self::Friends => {
+                verdict(friends::read_verdict(&reply.body).ok_or_else(unreadable)?, given)
+            }
             Self::Message => {
                 let fields = xmlrpc::parse_response(&reply.body).map_err(|_| unreadable())?;
                 verdict(fields["success"].as_str() == message::word(true), given)

@@ -1,7 +1,7 @@
 //! Each call as an HTTP request, and back.
 
 use super::json::{self, Fields, Malformed};
-use super::{agent, message, object, state};
+use super::{agent, friends, message, object, state};
 use crate::services::{Call, RegionInfo, Tick};
 use region_format::{AgentId, RegionHandle, RegionId, RegionSize};
 use serde_json::{Value, json};
@@ -68,6 +68,12 @@ pub fn encode(from: &RegionInfo, to: &RegionInfo, call: &Call) -> Encoded {
             Encoded::json("POST", format!("/region/{}/", it.id), Some(write_hello(it, to)))
         }
         Call::Message(it) => Encoded::xml_rpc(message::write(it)),
+        Call::Friends(it) => Encoded {
+            method: "POST",
+            target: "/friends".into(),
+            content_type: "application/x-www-form-urlencoded",
+            body: friends::write(it),
+        },
     }
 }
 
@@ -113,6 +119,7 @@ pub fn decode(
             let to = RegionHandle(body.number("destination_handle").unwrap_or(0));
             Ok((Addressee::At(to), Call::Hello(read_hello(&body)?)))
         }
+        ("POST", ["friends"]) => Ok((Addressee::Any, Call::Friends(friends::read(body)?))),
         ("POST", [""]) => Ok((Addressee::Any, Call::Message(message::read(body)?.into()))),
         _ => Err(Malformed("there is no such call".into())),
     }

@@ -16,7 +16,7 @@ use ureq::http::Request;
 use ureq::{Agent, Error, SendBody, Timeout};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
-/// For land data and forms.
+/// For land data.
 const SHORT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a simulator that a position did not reach is sent no more.
 const FAILURE_MEMORY: Duration = Duration::from_secs(120);
@@ -48,21 +48,6 @@ impl Simulation for Client {
 }
 
 impl Client {
-    /// Posts a form to a path, such as `/friends`, of a region's simulator. It never waits: `then`
-    /// is given the body of a successful reply, on any thread.
-    pub fn post_form(
-        &self,
-        to: &RegionInfo,
-        (path, form): (&str, String),
-        then: impl FnOnce(Result<Vec<u8>, CallError>) + Send + 'static,
-    ) {
-        let content_type = "application/x-www-form-urlencoded";
-        let request =
-            Encoded { method: "POST", target: path.into(), content_type, body: form.into() };
-        let (there, deadline) = (to.clone(), Instant::now() + SHORT_TIMEOUT);
-        self.in_background(to, move |client| client.fetch(&there, &request, deadline), then);
-    }
-
     /// `position` is from the region's corner. It waits.
     pub fn parcel_in(
         &self,

@@ -5,8 +5,13 @@ use super::memo::Memo;
 use super::record::{Form, Record};
 use super::refuse;
 use crate::protocol::xml::Element;
+use crate::services::presence::placed;
 use crate::services::{GridUser, GridUsers, Place, Presence, ServiceResult, Session};
 use region_format::{AgentId, RegionId, SessionId};
+use std::collections::BTreeMap;
+
+/// The grid looks each one up in turn, and must be done within the time-out.
+const AGENTS_PER_CALL: usize = 250;
 
 pub struct Sessions {
     endpoint: Endpoint,
@@ -55,6 +60,15 @@ impl Presence for Sessions {
         let reply = self.endpoint.ask(&Form::new("getagents").with_list("uuids", [agent]))?;
         let sessions = reply.records().map(|record| session(SessionId::NIL, record));
         Ok(sessions.max_by_key(|session| session.region.is_some()))
+    }
+
+    fn regions_of(&self, agents: &[AgentId]) -> ServiceResult<BTreeMap<AgentId, RegionId>> {
+        let mut sessions = Vec::new();
+        for some in agents.chunks(AGENTS_PER_CALL) {
+            let reply = self.endpoint.ask(&Form::new("getagents").with_list("uuids", some))?;
+            sessions.extend(reply.records().map(|record| session(SessionId::NIL, record)));
+        }
+        Ok(placed(sessions))
     }
 }
 

@@ -8,7 +8,7 @@ pub use agent::*;
 pub use state::*;
 pub use version::*;
 
-use super::{InstantMessage, RegionInfo, ServiceError, ServiceResult};
+use super::{FriendNews, InstantMessage, RegionInfo, ServiceError, ServiceResult};
 use glam::Vec3;
 use region_format::{AgentId, Object, RegionId, SessionId};
 use std::sync::Arc;
@@ -73,6 +73,8 @@ pub enum Call {
     Hello(RegionInfo),
     /// For whichever region of that simulator has the recipient. Refused if none does.
     Message(Box<InstantMessage>),
+    /// Addressed as a message is.
+    Friends(FriendNews),
 }
 
 #[derive(Clone, Debug)]

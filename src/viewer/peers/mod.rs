@@ -56,7 +56,7 @@ impl Peers {
     /// The two XML-RPC calls share their path with logins.
     pub(super) fn serves(request: &Request) -> bool {
         let route = request.path.trim_start_matches('/').split('/').next();
-        matches!(route, Some("agent" | "object" | "region"))
+        matches!(route, Some("agent" | "object" | "region" | "friends"))
             || invokes(request, land::METHOD)
             || invokes(request, remote::MESSAGE_METHOD)
     }

@@ -6,7 +6,7 @@ use crate::services::{AccessQuery, Appearance, Arrival, NewAgent, Preferences, P
 use crate::services::{Refusal, RegionInfo, ServiceResult, Services};
 use crate::transfer::inside;
 use crate::viewer::topics::travel::{self, Journey};
-use crate::viewer::topics::{appearance, estate, groups, movement};
+use crate::viewer::topics::{appearance, building, estate, groups, movement};
 use crate::viewer::{Handled, Session};
 use glam::Vec3;
 use region_format::AgentId;
@@ -36,7 +36,11 @@ impl Papers {
     ) -> ServiceResult<Self> {
         services.authorization.iter().try_for_each(|it| it.check(agent.id, &agent.name, region))?;
         let session = services.presence.by_session(agent.session)?;
-        let standing = Self::standing(services, agent.id)?;
+        let mut standing = Self::standing(services, agent.id)?;
+        if agent.purpose == Purpose::Watch {
+            // They may build across the border. Without the list they only have fewer rights.
+            standing.trusted_by = building::trusted_by(services, agent.id).unwrap_or_default();
+        }
         // A traveller's comes with their avatar.
         let is_login = agent.purpose == Purpose::Login;
         Ok(Self {

@@ -127,6 +127,7 @@ impl Region {
         for agent in self.viewers.agents() {
             self.remove_viewer(agent, Farewell::Kick(reason.into()), || ());
         }
+        topics::friends::on_close(self);
     }
 
     /// Removes those who have gone silent, never arrived or cannot keep up.

@@ -51,6 +51,7 @@ pub struct Region {
     pub overstays: Overstays,
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
+    pub(super) trust_checked_at: Option<Instant>,
     pub(super) recent_sounds: RecentSounds,
     pub(super) attachment_saves: attachments::SavesDue,
     pub(super) effects: effects::Gathered,
@@ -98,6 +99,7 @@ impl Region {
             travel: Travel::default(),
             overstays: Overstays::default(),
             malformed_messages: 0,
+            trust_checked_at: None,
             recent_sounds: RecentSounds::default(),
             attachment_saves: Default::default(),
             effects: Default::default(),

@@ -3,7 +3,7 @@
 use crate::net::Circuit;
 use crate::protocol::messages::*;
 use crate::viewer::dispatch::Handlers;
-use crate::viewer::{Farewell, Handled, Region};
+use crate::viewer::{Farewell, Handled, Region, Session};
 use region_format::AgentId;
 
 pub fn register(handlers: &mut Handlers) {
@@ -40,7 +40,18 @@ fn close(region: &mut Region, agent: AgentId, _: CloseCircuit) -> Handled {
 }
 
 fn log_out(region: &mut Region, agent: AgentId) -> Handled {
-    tracing::info!(name = ?region.session(agent)?.name.to_string(), "logged out");
+    let Session { id, name, .. } = &**region.session(agent)?;
+    tracing::info!(name = ?name.to_string(), "logged out");
+    // A viewer that has not yet heard of its arrival asks the region that it has left.
+    let root = region.simulator.sessions.root_of(agent).filter(|root| root.id == *id);
+    if let Some(root) = root.filter(|root| root.region.info.id != region.local.info.id) {
+        let id = *id;
+        root.region.mailbox.notify(move |region| {
+            if region.session(agent).is_ok_and(|session| session.id == id) {
+                region.remove_viewer(agent, Farewell::Logout, || ());
+            }
+        });
+    }
     region.remove_viewer(agent, Farewell::Logout, || ());
     Ok(())
 }

@@ -51,12 +51,15 @@ pub fn play(region: &mut Region) {
         return;
     }
     sounds.sort_by(|a, b| b.1.total_cmp(&a.1));
-    for (presence, avatar) in scene.presences.roots() {
+    for presence in scene.presences.iter() {
         let Some(viewer) = viewers.get_mut(presence.agent) else { continue };
-        if viewer.mutes_collisions || viewer.circuit.backlog(Category::Task) > MAX_BACKLOG {
+        if viewer.interest().is_none()
+            || viewer.mutes_collisions
+            || viewer.circuit.backlog(Category::Task) > MAX_BACKLOG
+        {
             continue;
         }
-        let near = sounds.iter().filter(|it| it.0.distance(avatar.position()) <= EARSHOT_METRES);
+        let near = sounds.iter().filter(|it| it.0.distance(presence.position()) <= EARSHOT_METRES);
         for (.., payload) in near.take(MAX_SOUNDS_PER_FRAME) {
             viewer.circuit.send_payload_unreliable(Category::Task, payload);
         }

@@ -133,15 +133,21 @@ pub fn on_arrival(region: &mut Region, agent: AgentId, entrance: Entrance) {
     let asked = groups::refresh(region, agent);
     region.report(agent, asked);
     if entrance == Entrance::Login {
-        let queued = attachments::on_arrival(region, agent).and(friends::on_arrival(region, agent));
-        let queued = queued.and(home::on_arrival(region, agent));
+        let queued = attachments::on_arrival(region, agent).and(home::on_arrival(region, agent));
         region.report(agent, queued);
+    }
+    let queued = friends::on_arrival(region, agent, entrance);
+    region.report(agent, queued);
+    // What this region told them on an earlier stay has been replaced since.
+    if let Some(viewer) = region.viewers.get_mut(agent) {
+        viewer.told_parcel = Default::default();
     }
 }
 
 /// A person's avatar is about to give way to the one that has appeared in another region.
 pub fn on_leaving(region: &mut Region, agent: AgentId) {
     appearance::hand_on(region, agent);
+    friends::on_leaving(region, agent);
     attachments::save_edits(region, agent);
 }
 
@@ -152,9 +158,7 @@ pub fn on_departure(region: &mut Region, agent: AgentId, ends_login: bool) {
     appearance::put_away(region, agent);
     attachments::save_edits(region, agent);
     region.scene.stop_building(agent);
-    if ends_login {
-        friends::on_departure(region, agent);
-    }
+    friends::on_departure(region, agent);
     messaging::on_departure(region, agent, ends_login);
 }
 
@@ -162,6 +166,7 @@ pub fn on_departure(region: &mut Region, agent: AgentId, ends_login: bool) {
 pub fn on_frame(region: &mut Region) {
     appearance::save_due(region);
     region.scene.expire_temporary_objects();
+    building::recheck_trust(region);
     effects::relay(region);
     travel::on_frame(region);
     estate::on_frame(region);

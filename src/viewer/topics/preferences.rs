@@ -24,14 +24,17 @@ fn update(call: &Call) -> Answer {
     let answer = llsd_response(&document(&after));
     if after != before {
         service.set(agent, &after)?;
-        let mailbox = &call.session.region.mailbox;
-        let posted = mailbox.post(move |region| {
-            if let Some(viewer) = region.viewers.get_mut(agent) {
-                viewer.preferences = after;
-                super::appearance::show(region, agent);
-            }
-        });
-        posted.map_err(Refusal::from)?;
+        // What they build across a border gets the same permissions.
+        for session in call.simulator.sessions.of_one(agent) {
+            let after = after.clone();
+            let posted = session.region.mailbox.post(move |region| {
+                if let Some(viewer) = region.viewers.get_mut(agent) {
+                    viewer.preferences = after;
+                    super::appearance::show(region, agent);
+                }
+            });
+            posted.map_err(Refusal::from)?;
+        }
     }
     Ok(answer)
 }

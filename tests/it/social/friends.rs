@@ -30,7 +30,7 @@ fn friend_count(world: &World, guest: Guest) -> usize {
 }
 
 /// Those said to be online, and offline, since the last call.
-fn notices(world: &mut World, guest: Guest) -> (Vec<AgentId>, Vec<AgentId>) {
+pub fn notices(world: &mut World, guest: Guest) -> (Vec<AgentId>, Vec<AgentId>) {
     let on = world[guest].all::<OnlineNotification>().into_iter().flat_map(|it| it.agent_block);
     let off = world[guest].all::<OfflineNotification>().into_iter().flat_map(|it| it.agent_block);
     world[guest].messages.clear();

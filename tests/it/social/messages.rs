@@ -10,7 +10,7 @@ fn texts(world: &World, guest: Guest) -> Vec<String> {
     heard(world, guest, Dialog::TEXT).into_iter().map(|it| it.message).collect()
 }
 
-fn waiting(world: &World, agent: AgentId) -> usize {
+pub fn waiting(world: &World, agent: AgentId) -> usize {
     world.services().offline_messages.waiting(agent).unwrap().len()
 }
 

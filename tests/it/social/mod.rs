@@ -1,21 +1,32 @@
 //! Instant messages, friends, profiles, mute lists and homes.
 
+mod afar;
+mod borders;
 mod friends;
 mod home;
+mod lures;
 mod messages;
 mod mutes;
 mod profiles;
 
-use crate::harness::{Guest, Plan, World};
+use crate::harness::{Guest, PASSWORD, Plan, World};
 use heartland::protocol::Message;
 use heartland::protocol::messages::improved_instant_message::MessageBlock;
 use heartland::protocol::messages::*;
-use heartland::services::Dialog;
+use heartland::services::{Dialog, Password};
 use region_format::AgentId;
 
 /// Test One in Alpha, and Test Two in Beta.
 fn two_regions() -> (World, Guest, Guest) {
-    let mut world = Plan::alpha(256).region("Beta", [1004, 1000], 512).start();
+    add_beta(Plan::alpha(256))
+}
+
+fn two_simulators() -> (World, Guest, Guest) {
+    add_beta(Plan::alpha(256).simulator())
+}
+
+fn add_beta(plan: Plan) -> (World, Guest, Guest) {
+    let mut world = plan.region("Beta", [1004, 1000], 512).start();
     let one = world.enter("Test One", 9.0, 9.0);
     let two = world.enter_at("Test Two", "uri:Beta&300&40&0");
     (world, one, two)

@@ -68,7 +68,9 @@ pub fn show(region: &mut Region, agent: AgentId) {
 }
 
 fn set_appearance(region: &mut Region, agent: AgentId, request: AgentSetAppearance) -> Handled {
-    let Some(Viewer { wardrobe, .. }) = region.viewers.get_mut(agent) else { return Ok(()) };
+    // A child agent's wardrobe is empty or stale, and saving it would undo the true one.
+    let viewer = region.viewers.get_mut(agent).filter(|viewer| viewer.journey.holds_the_login());
+    let Some(Viewer { wardrobe, .. }) = viewer else { return Ok(()) };
     let (serial, entry) = (request.agent_data.serial_num, request.object_data.texture_entry);
     if wardrobe.serial > Some(serial) {
         return Ok(());

@@ -10,10 +10,13 @@ pub use costs::CAPABILITIES;
 
 use crate::scene::Scene;
 use crate::scene::building::BuildError;
-use crate::services::{FriendRights, Refusal};
+use crate::services::{FriendRights, Refusal, ServiceResult, Services};
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region, Viewer};
 use region_format::{AgentId, LocalId};
+use std::time::Duration;
+
+const TRUST_PERIOD: Duration = Duration::from_secs(30);
 
 /// The shape in a block of `ObjectAdd` or `ObjectShape`.
 macro_rules! shape_in {
@@ -62,17 +65,36 @@ pub fn refresh_trust(region: &mut Region, agent: AgentId) {
     if let Some(presence) = region.scene.presences.get_mut(agent) {
         presence.standing.trusted_by.clear();
     }
-    let asked = region.with_services(
-        agent,
-        move |services| Ok(services.friends.of(agent)?),
-        move |region, friends| {
-            let trusting =
-                friends.iter().filter(|it| it.held.contains(FriendRights::MODIFY_OBJECTS));
-            if let Some(presence) = region.scene.presences.get_mut(agent) {
-                presence.standing.trusted_by = trusting.map(|friend| friend.id).collect();
-            }
-            Ok(())
-        },
-    );
+    let asked = read_trust(region, agent);
     region.report(agent, asked);
+}
+
+/// Only the simulator with a person's avatar is told when a friend takes a right back.
+pub fn recheck_trust(region: &mut Region) {
+    if region.trust_checked_at.is_some_and(|then| region.now < then + TRUST_PERIOD) {
+        return;
+    }
+    region.trust_checked_at = Some(region.now);
+    let trusted = region.scene.presences.iter().filter(|it| !it.standing.trusted_by.is_empty());
+    for person in trusted.filter(|it| region.simulator.sessions.root_of(it.agent).is_none()) {
+        // If their lane is full, the next round does it.
+        let _ = read_trust(region, person.agent);
+    }
+}
+
+/// The friends who let a person modify their objects.
+pub fn trusted_by(services: &Services, agent: AgentId) -> ServiceResult<Vec<AgentId>> {
+    let friends = services.friends.of(agent)?.into_iter();
+    let trusting = friends.filter(|friend| friend.held.contains(FriendRights::MODIFY_OBJECTS));
+    Ok(trusting.map(|friend| friend.id).collect())
+}
+
+fn read_trust(region: &Region, agent: AgentId) -> Handled {
+    let read = move |services: &Services| Ok(trusted_by(services, agent));
+    region.with_services(agent, read, move |region, trusting| {
+        if let Some(presence) = region.scene.presences.get_mut(agent) {
+            presence.standing.trusted_by = trusting.unwrap_or_default();
+        }
+        Ok(())
+    })
 }

@@ -3,7 +3,7 @@
 mod day;
 mod stored;
 
-use super::estate::{managers_only, send_region_info};
+use super::estate::{managers_only, send_region_info_to_all};
 use crate::net::http::Response;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::scene::{GroupPowers, Scene};
@@ -190,6 +190,6 @@ fn store(
     let settings = RegionSettings { environment, ..region.scene.settings().clone() };
     region.save_settings(settings, move |region| {
         drop(storing);
-        region.viewers.agents().into_iter().for_each(|agent| send_region_info(region, agent));
+        send_region_info_to_all(region);
     })
 }

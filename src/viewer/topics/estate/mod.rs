@@ -12,7 +12,7 @@ pub use access::ESTATE_ACCESS;
 pub use changes::{adopt, change_estate};
 pub use eviction::{evict, on_frame};
 pub use people::kick;
-pub use region_info::{announce, send_region_info};
+pub use region_info::{announce, send_region_info, send_region_info_to_all};
 
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::protocol::messages::estate_owner_message::{AgentData, MethodData, ParamList};

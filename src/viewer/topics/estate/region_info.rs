@@ -54,8 +54,14 @@ fn shown_limit(region: &Region) -> u8 {
 pub fn announce(region: &mut Region) {
     for agent in region.viewers.agents() {
         handshake::repeat(region, agent);
-        send_region_info(region, agent);
     }
+    send_region_info_to_all(region);
+}
+
+/// Not to child agents: a viewer takes it for the settings of the region that its avatar is in.
+pub fn send_region_info_to_all(region: &mut Region) {
+    let people: Vec<_> = region.scene.presences.roots().map(|(person, _)| person.agent).collect();
+    people.into_iter().for_each(|agent| send_region_info(region, agent));
 }
 
 pub(super) fn set_general(region: &mut Region, request: &Request) -> Handled {

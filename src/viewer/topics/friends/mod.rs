@@ -1,17 +1,20 @@
 //! Friends: their rights, finding them, and parting from them.
 
+mod news;
 mod offers;
 mod online;
 
+pub use news::{call_for, take};
 pub use offers::{offer, waiting_offers};
-pub use online::{Leavers, ShownOnline, on_arrival, on_departure, on_frame, tell_if_online};
+pub use online::{Leavers, ShownOnline, is_online, tell_if_online};
+pub use online::{on_arrival, on_close, on_departure, on_frame, on_leaving};
 
-use super::building::refresh_trust;
 use super::messaging::spend_allowance;
 use crate::protocol::messages::*;
-use crate::services::{FriendRights, Refusal};
+use crate::services::{FriendEvent, FriendNews, FriendRights, Refusal, RegionInfo};
 use crate::viewer::dispatch::Handlers;
-use crate::viewer::{Handled, Region};
+use crate::viewer::{Handled, Region, Whereabouts};
+use glam::Vec3;
 use region_format::{AgentId, SessionId};
 
 pub fn register(handlers: &mut Handlers) {
@@ -25,13 +28,12 @@ pub fn register(handlers: &mut Handlers) {
 
 fn terminate(region: &mut Region, agent: AgentId, request: TerminateFriendship) -> Handled {
     let (friend, simulator) = (request.ex_block.other_id, region.simulator.clone());
+    let here = region.local.clone();
     region.change_services(agent, move |services| {
         if services.friends.end(agent, friend)? {
-            simulator.with_person(agent, move |region| refresh_trust(region, agent));
-            simulator.with_person(friend, move |region| {
-                unlist(region, friend, agent);
-                refresh_trust(region, friend);
-            });
+            news::refresh_trust_everywhere(&simulator, agent);
+            let news = FriendNews { from: agent, to: friend, event: FriendEvent::Terminated };
+            news::send(&simulator, &here.info, news);
         }
         Ok(())
     })
@@ -44,17 +46,20 @@ fn unlist(region: &mut Region, agent: AgentId, other_id: AgentId) {
     region.viewers.send(agent, &TerminateFriendship { agent_data, ex_block });
 }
 
+/// The same message tells both sides.
+fn rights_notice(giver: AgentId, agent_related: AgentId, rights: FriendRights) -> ChangeUserRights {
+    ChangeUserRights {
+        agent_data: change_user_rights::AgentData { agent_id: giver },
+        rights: vec![change_user_rights::Rights { agent_related, related_rights: rights.bits() }],
+    }
+}
+
 fn grant(region: &mut Region, agent: AgentId, request: GrantUserRights) -> Handled {
     spend_allowance(region, agent)?;
     let granted: Vec<_> = (request.rights.iter())
         .map(|it| (it.agent_related, FriendRights::from_bits_truncate(it.related_rights)))
         .collect();
-    // The same message tells both sides.
-    let change = move |agent_related, rights: FriendRights| ChangeUserRights {
-        agent_data: change_user_rights::AgentData { agent_id: agent },
-        rights: vec![change_user_rights::Rights { agent_related, related_rights: rights.bits() }],
-    };
-    let simulator = region.simulator.clone();
+    let (simulator, here) = (region.simulator.clone(), region.local.clone());
     region.with_services(
         agent,
         move |services| {
@@ -64,32 +69,22 @@ fn grant(region: &mut Region, agent: AgentId, request: GrantUserRights) -> Handl
                 let Some(&(id, rights)) = granted.iter().rfind(|it| it.0 == friend.id) else {
                     continue;
                 };
-                let sight_changed = (friend.given ^ rights).contains(FriendRights::SEE_ONLINE);
-                simulator.with_person(id, move |region| {
-                    region.viewers.send(id, &change(id, rights));
-                    refresh_trust(region, id);
-                    if sight_changed {
-                        online::tell(
-                            region,
-                            id,
-                            &[agent],
-                            rights.contains(FriendRights::SEE_ONLINE),
-                        );
-                    }
-                });
+                let event = FriendEvent::Rights { before: friend.given, after: rights };
+                news::send(&simulator, &here.info, FriendNews { from: agent, to: id, event });
             }
             Ok(granted)
         },
         move |region, granted| {
             for (friend, rights) in granted {
-                region.viewers.send(agent, &change(friend, rights));
+                region.viewers.send(agent, &rights_notice(agent, friend, rights));
             }
             Ok(())
         },
     )
 }
 
-/// There is no answer for a friend who is offline.
+/// There is no answer for a friend who is offline. Of one on another simulator the grid knows only
+/// the region.
 fn find(region: &mut Region, agent: AgentId, request: FindAgent) -> Handled {
     let (prey, simulator) = (request.agent_block.prey, region.simulator.clone());
     let is_god = region.scene.is_god(agent);
@@ -101,13 +96,16 @@ fn find(region: &mut Region, agent: AgentId, request: FindAgent) -> Handled {
             if !is_god && !friend.is_some_and(|friend| friend.held.contains(needed)) {
                 return Err(Refusal("They have not allowed you to find them on the map.".into()));
             }
-            let Some(session) = simulator.sessions.root_of(prey) else { return Ok(None) };
-            Ok(session.region.mailbox.ask(move |region| {
-                let at = region.scene.presences.avatar(prey)?.position().as_dvec3();
-                let (west, south) = region.local.info.handle.metres();
-                let (global_x, global_y) = (f64::from(west) + at.x, f64::from(south) + at.y);
-                Some(find_agent::LocationBlock { global_x, global_y })
-            })?)
+            Ok(match simulator.whereabouts(prey)? {
+                Whereabouts::Local(there) => there.mailbox.ask(move |region| {
+                    let at = region.scene.presences.avatar(prey)?.position();
+                    Some(on_the_grid(&region.local.info, at))
+                })?,
+                Whereabouts::Remote(there) => {
+                    Some(on_the_grid(&there, Vec3::splat(there.size.metres() as f32 / 2.0)))
+                }
+                Whereabouts::Between | Whereabouts::Offline => None,
+            })
         },
         move |region, found| {
             if let Some(found) = found {
@@ -117,6 +115,12 @@ fn find(region: &mut Region, agent: AgentId, request: FindAgent) -> Handled {
             Ok(())
         },
     )
+}
+
+fn on_the_grid(region: &RegionInfo, at: Vec3) -> find_agent::LocationBlock {
+    let ((west, south), at) = (region.handle.metres(), at.as_dvec3());
+    let (global_x, global_y) = (f64::from(west) + at.x, f64::from(south) + at.y);
+    find_agent::LocationBlock { global_x, global_y }
 }
 
 /// Needs no right: it only marks one of the minimap's dots, which come with their ids anyway.

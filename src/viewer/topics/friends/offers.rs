@@ -5,7 +5,7 @@ use crate::services::{Dialog, FolderType, FriendshipOffer, InstantMessage, Item}
 use crate::services::{Refusal, ServiceResult, Services};
 use crate::viewer::topics::inventory::tell_changed;
 use crate::viewer::topics::messaging::{check_recipient, compose, deliver};
-use crate::viewer::{Handled, Region, Simulator};
+use crate::viewer::{Handled, Region, Simulator, Whereabouts};
 use region_format::{AgentId, AssetId, AssetType, PermissionMask};
 
 pub fn offer(region: &mut Region, agent: AgentId, message: InstantMessage) -> Handled {
@@ -62,8 +62,12 @@ pub fn accept(region: &mut Region, agent: AgentId, request: AcceptFriendship) ->
             if let Err(error) = services.friends.accept(agent, from) {
                 return Ok(Err(Refusal::from(error)));
             }
+            // Another simulator makes its own person's card when it hears.
+            let is_afar = matches!(simulator.whereabouts(from), Ok(Whereabouts::Remote(_)));
             deliver(&simulator, answer)?;
-            for (owner, friend) in [(agent, from), (from, agent)] {
+            for (owner, friend) in
+                [(agent, from)].into_iter().chain((!is_afar).then_some((from, agent)))
+            {
                 if let Err(error) = give_calling_card(&simulator, owner, friend) {
                     tracing::warn!(%owner, %error, "a new friend's calling card was not made");
                 }
@@ -96,7 +100,11 @@ pub fn decline(region: &mut Region, agent: AgentId, request: DeclineFriendship) 
 }
 
 /// A card stands for its creator.
-fn give_calling_card(simulator: &Simulator, owner: AgentId, friend: AgentId) -> ServiceResult<()> {
+pub(super) fn give_calling_card(
+    simulator: &Simulator,
+    owner: AgentId,
+    friend: AgentId,
+) -> ServiceResult<()> {
     let Services { accounts, inventory, .. } = &simulator.services;
     let Some(account) = accounts.by_id(friend)? else { return Ok(()) };
     let kind = AssetType::CALLING_CARD;

@@ -23,7 +23,7 @@ pub struct Stored {
 impl Stored {
     /// Tells the person, wherever they are.
     pub fn tell(&self, region: &mut Region) {
-        if region.scene.presences.avatar(self.person).is_some() {
+        if region.viewers.get(self.person).is_some_and(|viewer| viewer.address.is_some()) {
             return self.tell_here(region);
         }
         let (simulator, stored) = (region.simulator.clone(), self.clone());

@@ -83,8 +83,8 @@ fn not_blank() -> Refusal {
 }
 
 fn landmark(region: &Region, agent: AgentId) -> Result<Asset, Refusal> {
-    let presence = region.scene.presences.get(agent);
-    let at = presence.ok_or_else(|| Refusal("You are not in this region.".into()))?.position();
+    let avatar = region.scene.presences.avatar(agent);
+    let at = avatar.ok_or_else(|| Refusal("You are not in this region.".into()))?.position();
     let info = &region.local.info;
     let text = format!(
         "Landmark version 2\nregion_id {}\nlocal_pos {} {} {}\nregion_handle {}\n",

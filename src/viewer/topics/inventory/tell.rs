@@ -86,6 +86,12 @@ pub fn tell_changed(region: &mut Region, agent: AgentId, folders: &[Folder], ite
 
 /// Any of them that is worn comes off, or its object would be in two places.
 pub fn tell_removed(region: &mut Region, agent: AgentId, items: &[ItemId]) {
+    // They may have reached across a border for it, or have moved on since they asked.
+    let root = region.simulator.sessions.root_of(agent);
+    if let Some(root) = root.filter(|root| root.region.info.id != region.local.info.id) {
+        let items = items.to_vec();
+        return root.region.mailbox.notify(move |region| tell_removed(region, agent, &items));
+    }
     crate::viewer::topics::attachments::take_off(region, agent, items);
     for some in items.chunks(IDS_PER_MESSAGE) {
         let mut message = RemoveInventoryItem::default();

@@ -5,9 +5,10 @@ use crate::protocol::messages::map_item_reply::{AgentData, Data, RequestData};
 use crate::protocol::messages::{MapItemReply, MapItemRequest};
 use crate::scene::land::is_offered_to;
 use crate::services::{RegionInfo, ServiceResult};
+use crate::transfer::offset_between;
 use crate::viewer::topics::parcels::{Effort, parcel_id, spend};
 use crate::viewer::{Handled, LocalRegion, Region, Simulator};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use region_format::AgentId;
 use std::collections::BTreeMap;
 
@@ -43,7 +44,11 @@ pub fn list(region: &mut Region, agent: AgentId, request: MapItemRequest) -> Han
             let (x, y) = request.request_data.region_handle.metres();
             let there = simulator.regions().into_iter().find(|it| it.info.contains(x, y));
             let there = there.or_else(|| (x | y == 0).then(|| region.local.clone()));
-            reply(region, there.as_deref().map(people).unwrap_or_default())
+            let dots = match there {
+                Some(there) => people(&there.info, &there.visitors.load().positions),
+                None => people_looking_in(region, (x, y)),
+            };
+            reply(region, dots)
         }
         TELEHUBS => {
             spend(region, agent, Effort::Heavy)?;
@@ -65,19 +70,28 @@ fn mark(region: &RegionInfo, at: UVec2) -> Data {
 
 /// A viewer drops a region's dots when one of another name comes, so the name is new each time,
 /// and an empty region has one dot that stands for nobody.
-fn people(region: &LocalRegion) -> Vec<Data> {
-    let visitors = region.visitors.load();
-    let is_crowded = visitors.positions.len() > MAX_ITEMS;
-    let grain = if is_crowded { region.info.size.metres() / MAX_ITEMS.isqrt() as u32 } else { 1 };
+fn people(region: &RegionInfo, positions: &[Vec3]) -> Vec<Data> {
+    let is_crowded = positions.len() > MAX_ITEMS;
+    let grain = if is_crowded { region.size.metres() / MAX_ITEMS.isqrt() as u32 } else { 1 };
     let mut dots = BTreeMap::new();
-    for at in visitors.positions.iter().map(|at| at.truncate().as_uvec2()) {
-        dots.entry((at / grain).to_array()).or_insert_with(|| mark(&region.info, at)).extra += 1;
+    for at in positions.iter().map(|at| at.truncate().as_uvec2()) {
+        dots.entry((at / grain).to_array()).or_insert_with(|| mark(region, at)).extra += 1;
     }
     if dots.is_empty() {
-        dots.insert([0; 2], mark(&region.info, UVec2::ONE));
+        dots.insert([0; 2], mark(region, UVec2::ONE));
     }
     let name = format!("{:08x}", rand::random::<u32>());
     dots.into_values().map(|dot| Data { name: name.clone(), ..dot }).collect()
+}
+
+/// Of another simulator's people, those are known who are near enough to see this region.
+fn people_looking_in(region: &Region, (x, y): (u32, u32)) -> Vec<Data> {
+    let (neighbours, here) = (&region.travel.neighbours, region.local.info.handle);
+    let mut known = neighbours.known().into_iter().flatten();
+    let Some(there) = known.find(|it| it.contains(x, y)) else { return Vec::new() };
+    let places = region.scene.presences.iter().map(|person| person.position());
+    let places = places.filter(|at| neighbours.at(here, *at).is_some_and(|it| it.id == there.id));
+    people(there, &Vec::from_iter(places.map(|at| at + offset_between(here, there.handle))))
 }
 
 fn telehub(region: &LocalRegion) -> Option<Data> {

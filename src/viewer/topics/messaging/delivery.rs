@@ -41,8 +41,7 @@ pub fn deliver(simulator: &Simulator, message: InstantMessage) -> Result<Deliver
 /// A child agent will do: its person may have crossed so lately that the sender could not find
 /// them, and would store the message. It is sent on from here.
 pub fn take(simulator: &Simulator, mut message: InstantMessage) -> Handled {
-    let sessions = simulator.sessions.of_one(message.to);
-    let session = simulator.sessions.root_of(message.to).or_else(|| sessions.first().cloned());
+    let session = simulator.sessions.nearest(message.to);
     let session = session.ok_or_else(|| Refusal("That person is not here.".into()))?;
     if message.bucket.len() > MAX_BUCKET_BYTES {
         return Err(Refusal("That message is too large.".into()));
@@ -50,7 +49,7 @@ pub fn take(simulator: &Simulator, mut message: InstantMessage) -> Handled {
     message.text.truncate(message.text.floor_char_boundary(MAX_TEXT_BYTES));
     match message.dialog {
         // Sent on, it might find the very login that it was to make way for.
-        Dialog::KICK => sessions.iter().for_each(|session| {
+        Dialog::KICK => simulator.sessions.of_one(message.to).iter().for_each(|session| {
             let kick = message.clone();
             session.region.mailbox.notify(move |region| match region.viewers.get(kick.to) {
                 Some(_) if travel::is_sent_on(region, kick.to) => show(region, &kick),

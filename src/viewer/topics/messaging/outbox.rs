@@ -5,8 +5,8 @@
 use super::delivery::{Delivery, SAVED, keep};
 use super::handover::{is_listening, present, show};
 use crate::net::Receipt;
-use crate::services::{Call, CallError, InstantMessage, Lane, MAX_WAITING_MESSAGES, Reply};
-use crate::viewer::topics::travel;
+use crate::services::{CallError, InstantMessage, Lane, MAX_WAITING_MESSAGES, Reply};
+use crate::viewer::topics::{friends, travel};
 use crate::viewer::{LocalRegion, Region, Simulator, Whereabouts};
 use region_format::AgentId;
 use std::collections::{BTreeMap, VecDeque};
@@ -132,7 +132,7 @@ fn attempt(simulator: &Simulator, here: Arc<LocalRegion>, message: InstantMessag
                     Err(CallError::Unanswered(_)) => Tried::GiveUp,
                 });
             });
-            simulator.send(&here.info, &there, Call::Message(Box::new(message)), reply);
+            simulator.send(&here.info, &there, friends::call_for(message), reply);
         }
         Ok(Whereabouts::Offline) => report(Tried::GiveUp),
         Ok(Whereabouts::Local(_) | Whereabouts::Between) | Err(_) => report(Tried::NotYet),

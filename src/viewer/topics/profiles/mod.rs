@@ -57,7 +57,7 @@ fn check_length(text: &str) -> Handled {
 /// An id that is nobody's gets a blank profile, so that its window does not wait.
 fn show(region: &mut Region, agent: AgentId, request: AvatarPropertiesRequest) -> Handled {
     let subject = request.agent_data.avatar_id;
-    let online = region.simulator.shown_online.contains(subject);
+    let simulator = region.simulator.clone();
     let sees_all = agent == subject || region.scene.is_god(agent);
     region.with_services(
         agent,
@@ -67,7 +67,8 @@ fn show(region: &mut Region, agent: AgentId, request: AvatarPropertiesRequest) -
                 Some(friend) => friend.held.contains(FriendRights::SEE_ONLINE),
                 None => !profile.hides_online,
             };
-            Ok((services.accounts.by_id(subject)?, profile, online && (may_see || sees_all)))
+            let online = (may_see || sees_all) && super::friends::is_online(&simulator, subject)?;
+            Ok((services.accounts.by_id(subject)?, profile, online))
         },
         move |region, (account, Profile { about, interests, .. }, online)| {
             let properties = AvatarPropertiesReply {

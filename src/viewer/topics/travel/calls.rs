@@ -4,7 +4,7 @@ use super::{landing, objects, reception};
 use crate::services::{Call, CallError, Outcome, Refusal, RegionInfo, Reply};
 use crate::services::{ServiceError, ServiceResult, Services, Shipment, Simulation};
 use crate::transfer::MIN_REACH;
-use crate::viewer::topics::messaging;
+use crate::viewer::topics::{friends, messaging};
 use crate::viewer::{LocalRegion, Papers, Region, Simulator};
 use region_format::{AgentId, RegionId};
 use std::sync::Arc;
@@ -114,6 +114,7 @@ impl Simulator {
                 mailbox.notify(|region| objects::receive(region, shipment, reply));
             }
             Call::Message(message) => reply.conclude(messaging::take(self, *message)),
+            Call::Friends(news) => reply.conclude(friends::take(self, news)),
         }
     }
 
