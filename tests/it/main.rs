@@ -32,6 +32,7 @@ mod profiler;
 pub mod robust;
 mod scenery;
 mod serving;
+mod shipping;
 mod sitting;
 mod social;
 mod terraform;
