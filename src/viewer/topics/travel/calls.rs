@@ -166,7 +166,9 @@ impl Simulator {
 }
 
 pub fn refresh_neighbours(region: &mut Region) {
-    if !region.travel.neighbours.begin_asking(region.now) {
+    // The answer could wake a region that has fallen asleep meanwhile.
+    let may_sleep = region.is_deserted() && region.travel.neighbours.known().is_some();
+    if may_sleep || !region.travel.neighbours.begin_asking(region.now) {
         return;
     }
     let (simulator, local) = (region.simulator.clone(), region.local.clone());
