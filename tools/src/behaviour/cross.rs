@@ -11,6 +11,8 @@ const MAX_WAIT_AT_BORDER: Duration = Duration::from_secs(10);
 const LONGEST_WALK_METRES: f32 = 24.0;
 /// So is one that the avatar has come no nearer to, by a metre, for this long.
 const STUCK: Duration = Duration::from_secs(3);
+/// Under a roof, flying is no help either. It then teleports straight up, once.
+const TRAPPED: Duration = Duration::from_secs(10);
 const MAX_STUCK: Duration = Duration::from_secs(30);
 /// Long enough that coming back is never taken for a bounce.
 const SHORTEST_VISIT: Duration = Duration::from_millis(1200);
@@ -21,6 +23,7 @@ pub struct Crossing {
     /// In the region that it goes to.
     goal: Vec2,
     flying: bool,
+    has_escaped: bool,
     nearest: (f32, Instant),
     arrived: Option<Instant>,
 }
@@ -53,7 +56,15 @@ impl Crossing {
             let goal = within(start, to.size);
             let metres = start.distance(goal);
             let flying = metres > LONGEST_WALK_METRES;
-            Self { from, to, goal, flying, nearest: (metres, now), arrived: None }
+            Self {
+                from,
+                to,
+                goal,
+                flying,
+                has_escaped: false,
+                nearest: (metres, now),
+                arrived: None,
+            }
         };
         viewer.neighbours().map(way_to).min_by(|a, b| a.nearest.0.total_cmp(&b.nearest.0))
     }
@@ -80,6 +91,9 @@ impl Crossing {
                 self.nearest = (way.length(), now);
             } else if now >= self.nearest.1 + MAX_STUCK {
                 return Err(Failure::NoWayToBorder);
+            } else if now >= self.nearest.1 + TRAPPED && !self.has_escaped {
+                self.has_escaped = true;
+                viewer.teleport(now, self.from.handle, position.with_z(height));
             }
             self.flying |= now >= self.nearest.1 + STUCK;
             viewer.heading = way.to_angle();

@@ -114,3 +114,12 @@ fn no_event_sends_a_bot_to_a_host_that_was_not_named() {
     }
     assert!(visit.step().unwrap().iter().all(|&(to, ..)| to == HOME));
 }
+
+#[test]
+fn a_bot_that_gets_no_nearer_to_the_border_flies_and_then_teleports_out() {
+    let mut visit = near_the_border();
+    visit.tell(&terse(1, Motion { position: CENTRE.with_x(250.0), ..Motion::default() }));
+    (0..100).for_each(|_| drop(visit.step().unwrap()));
+    assert!(visit.viewer.keys.contains(heartland::scene::locomotion::ControlFlags::FLY));
+    assert!(visit.next::<TeleportLocationRequest>().info.position.z > CENTRE.z);
+}
