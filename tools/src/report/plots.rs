@@ -42,7 +42,7 @@ impl Plot {
         let points = self.lines.iter().flat_map(|(_, points)| points);
         let (right, top) = points.fold((1.0, 0.01), |(a, b), &(x, y)| (x.max(a), y.max(b)));
         // The top is left free for the legend.
-        let (right, top) = (right.min(MAX_VALUE) * 1.02, top.min(MAX_VALUE) * 1.25);
+        let (right, top) = (right.min(MAX_VALUE) * 1.02, top.min(MAX_VALUE) * 1.4);
         let mut chart = ChartBuilder::on(area)
             .caption(self.title, (FONT, 19))
             .margin(12)

@@ -69,5 +69,6 @@ fn every_scenario_in_the_repository_loads() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../perf")).unwrap();
     let paths = files.map(|file| file.unwrap().path());
     let paths = paths.filter(|path| path.extension().is_some_and(|ending| ending == "toml"));
-    assert!(paths.map(|path| Scenario::load(&path).unwrap()).count() > 1);
+    let scenarios: Vec<_> = paths.map(|path| Scenario::load(&path).unwrap()).collect();
+    assert!(scenarios.len() > 1);
 }
