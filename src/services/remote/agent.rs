@@ -26,6 +26,8 @@ const LOOK_AT: &str = "heartland_look_at";
 const VIA_HYPERGRID: u32 = 1 << 30;
 /// Where ROBUST puts someone for whom it has no place.
 const NO_PLACE: Vec3 = Vec3::new(128.0, 128.0, 0.0);
+/// OpenSimulator logs a warning for an appearance that has no shape.
+const PLACEHOLDER_SHAPE: &[u8] = &[127; 218];
 
 pub fn number(version: Version) -> f64 {
     version.number().into()
@@ -116,7 +118,9 @@ pub fn write(from: &RegionInfo, agent: &NewAgent) -> Value {
         "viewer": agent.viewer,
         "far": agent.draw_distance,
         // The real one comes with the avatar.
-        "packed_appearance": { "height": 1.9, "wearables": [], "attachments": [] },
+        "packed_appearance": {
+            "height": 1.9, "visualparams": PLACEHOLDER_SHAPE, "wearables": [], "attachments": [],
+        },
         "context": context(Version::NEWEST),
         "teleport_flags": flags.bits().to_string(),
     });
