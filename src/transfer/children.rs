@@ -51,15 +51,15 @@ pub struct Children {
     /// Handed on by the last region, and not yet matched with neighbours.
     inherited: Vec<ChildSeed>,
     shunned: Shunned,
-    /// None is opened or closed before this.
-    settles_at: Option<Instant>,
+    /// Until then none is opened or closed.
+    pub is_settled: bool,
     surveyed: Option<(Viewpoint, u32)>,
     reported: Option<(Viewpoint, Instant)>,
 }
 
 impl Children {
-    pub fn inheriting(seeds: Vec<ChildSeed>, settles_at: Instant) -> Self {
-        Self { inherited: seeds, settles_at: Some(settles_at), ..Self::default() }
+    pub fn inheriting(seeds: Vec<ChildSeed>) -> Self {
+        Self { inherited: seeds, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -112,8 +112,7 @@ impl Children {
         let is_current = self.surveyed.is_some_and(|(then, revision)| {
             revision == neighbours.revision() && !differs(&then, view, SURVEY_METRES)
         });
-        let is_settled = self.settles_at.is_none_or(|then| then <= now);
-        if is_settled && (self.shunned.expire(now) || lost > 0 || !is_current) {
+        if self.is_settled && (self.shunned.expire(now) || lost > 0 || !is_current) {
             self.surveyed = Some((*view, neighbours.revision()));
             self.survey(now, (here, known), view, orders);
         }

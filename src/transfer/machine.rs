@@ -74,6 +74,8 @@ pub enum Action {
     Ask,
     /// CreateAgent.
     Prepare,
+    /// CreateAgent with a new seed, since the destination may have lost the child agent.
+    PrepareAnew,
     /// Has the viewer open a circuit to the destination, unless it has one.
     Introduce,
     /// UpdateAgent.
@@ -158,6 +160,10 @@ impl Transfer {
         match (self.state, event) {
             (Asking | Preparing | Handing, Event::Time) if is_late => {
                 self.fail(CallError::Unanswered("the time ran out".into()))
+            }
+            (Preparing, Event::Answered(Err(CallError::Refused(_)))) if self.had_child => {
+                self.had_child = false;
+                vec![Action::PrepareAnew]
             }
             (Asking | Preparing | Handing, Event::Answered(Err(error))) => self.fail(error),
             (Asking, Event::Answered(Ok(answer))) => self.admitted(now, answer),

@@ -338,6 +338,16 @@ impl Circuit {
         }
     }
 
+    /// The number that the next packet will have.
+    pub fn next_sequence(&self) -> Sequence {
+        self.framer.next
+    }
+
+    /// No packet before this one still waits for its ack.
+    pub fn is_acked_up_to(&self, sequence: Sequence) -> bool {
+        self.flight.oldest().is_none_or(|oldest| !sequence.is_after(oldest))
+    }
+
     /// Nothing is queued, unacked or owed an ack.
     pub fn is_drained(&self) -> bool {
         let queued = self.queues.iter().any(|queue| queue.bytes() > 0);

@@ -70,6 +70,7 @@ impl Region {
     /// until their viewer completes its movement.
     pub fn admit(&mut self, agent: NewAgent, papers: Papers) -> Result<(), Refusal> {
         estate::adopt(self);
+        travel::check_seed(self, &agent)?;
         if self.session(agent.id).is_ok_and(|earlier| earlier.id == agent.session) {
             papers.check_session()?;
             return travel::renew(self, &agent, |region| region.examine(&agent, &papers));

@@ -56,7 +56,10 @@ impl Region {
             }
             farewell => farewell,
         };
-        let ends_login = holds_the_login && !matches!(farewell, Farewell::Disable);
+        // A viewer may ask to log out here before it has heard that its avatar has moved on.
+        let onward = self.viewers.get(agent).and_then(|it| it.journey.onward_place());
+        let ends_login =
+            (holds_the_login || onward.is_some()) && !matches!(farewell, Farewell::Disable);
         topics::on_departure(self, agent, ends_login);
         let Some(Viewer { session, mut circuit, address, .. }) = self.viewers.remove(agent) else {
             return;
@@ -92,7 +95,9 @@ impl Region {
 
         let (simulator, lane) = (self.simulator.clone(), session.lane.clone());
         let queued = lane.run_last(move || {
-            if ends_login && let Err(error) = record_departure(&simulator.services, &session, place)
+            if ends_login
+                && let Err(error) =
+                    record_departure(&simulator.services, &session, place.or(onward))
             {
                 tracing::error!(%agent, %error, "cannot record a departure");
             }
@@ -164,6 +169,10 @@ impl Region {
             }
             !over
         });
+    }
+
+    pub fn is_parting_with(&self, code: CircuitCode) -> bool {
+        self.parting.iter().any(|parting| parting.code == code)
     }
 
     /// A person's circuit code is the same each time that they come.

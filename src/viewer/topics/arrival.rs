@@ -72,7 +72,7 @@ pub fn confirm(region: &mut Region, agent: AgentId, entrance: Entrance) {
 
 /// The handshake's reply and the completed movement come in either order, and both are needed,
 /// except by one who only looks in.
-fn begin_watching(region: &mut Region, agent: AgentId) {
+pub fn begin_watching(region: &mut Region, agent: AgentId) {
     if let Some(viewer) = region.viewers.get_mut(agent)
         && (viewer.journey.only_looks_in() || region.scene.presences.avatar(agent).is_some())
         && let Stage::Ready { has_cache } = viewer.stage

@@ -71,7 +71,7 @@ impl Simulator {
                 let gather =
                     move |services: &_| Ok((Papers::gather(services, &agent, &here)?, agent));
                 self.consult(local, reply, gather, |region, (papers, agent), reply| {
-                    reply.conclude(region.admit(*agent, papers));
+                    reception::create(region, agent, papers, reply);
                 });
             }
             Call::UpdateAgent(state) if has(state.agent) => {

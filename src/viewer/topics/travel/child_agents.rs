@@ -82,6 +82,9 @@ pub fn close_all(region: &mut Region, agent: AgentId) {
     // With no tick, it also closes an avatar that arrived somewhere at the last moment.
     journey.tick = None;
     let children = journey.stay.as_mut().map(|stay| std::mem::take(&mut stay.children));
+    if let Some(went_to) = journey.went_to.take() {
+        obey(region, agent, Order::Close(went_to.0));
+    }
     children.into_iter().flat_map(|it| it.close_all()).for_each(|order| obey(region, agent, order));
 }
 

@@ -1,8 +1,8 @@
 //! An avatar's arrival, for which its state and its viewer come in either order.
 
-use super::{Entry, HandedIn, Journey, Stay, child_agents, luggage, reception};
+use super::{Entry, Footing, HandedIn, Journey, Stay, child_agents, luggage, reception};
 use crate::services::{AgentState, Call, Manner, Place, Refusal, Reply, Services, Tick};
-use crate::transfer::{CROSSING_WINDOW, Children, TELEPORT_WINDOW};
+use crate::transfer::{CROSSING_WINDOW, Children, Shunned, TELEPORT_WINDOW};
 use crate::viewer::topics::{self, Entrance, appearance, arrival};
 use crate::viewer::{Farewell, Region, Stage, Viewer};
 use glam::{Quat, Vec3};
@@ -11,8 +11,8 @@ use std::time::Duration;
 
 /// How long a viewer's request to complete a teleport waits for the avatar's state.
 const KNOCK_PATIENCE: Duration = Duration::from_secs(10);
-/// Until the viewer has surely heard that it is here, no other region is closed under it. By then
-/// it has also said how far it sees.
+/// No other region is closed under a viewer until it has heard that it is here, and has had this
+/// long to say how far it sees.
 const SETTLING: Duration = Duration::from_secs(1);
 
 pub fn take_state(region: &mut Region, state: Box<AgentState>, reply: Reply) {
@@ -85,16 +85,20 @@ fn land(region: &mut Region, agent: AgentId, state: Option<&AgentState>) {
         seeds.clone_from(&state.children);
     }
     seeds.retain(|seed| seed.region != here);
-    (journey.knocked, journey.lease) = (None, None);
+    (journey.knocked, journey.lease, journey.went_to) = (None, None, None);
     journey.tick = Some(Tick::on_arrival(state.and_then(|state| state.tick)));
     journey.stay = Some(Box::new(Stay {
+        began: now,
+        footing: Footing::Untold,
         began_with_login: state.is_none(),
         is_dressed: state.is_some(),
         wearables: state.map(|state| state.wearables.clone()).unwrap_or_default(),
         unread: state.map(|state| state.unread.clone()).unwrap_or_default(),
-        children: Children::inheriting(seeds, now + SETTLING),
-        release: state.filter(|it| it.wants_release).map(|it| (now + SETTLING, it.origin)),
-        ..Stay::default()
+        children: Children::inheriting(seeds),
+        release: state.filter(|it| it.wants_release).map(|it| it.origin),
+        closed_borders: Shunned::default(),
+        tried_at: Vec3::ZERO,
+        handed_out: None,
     }));
 
     match state {
@@ -168,6 +172,18 @@ fn report(region: &mut Region, agent: AgentId, origin: Option<RegionId>) {
     region.report(agent, queued);
 }
 
+pub fn on_frame(Region { viewers, now, .. }: &mut Region) {
+    for Viewer { circuit, journey, .. } in viewers.iter_mut() {
+        let Some(stay) = &mut journey.stay else { continue };
+        stay.footing = match stay.footing {
+            Footing::Untold if *now > stay.began => Footing::Told(circuit.next_sequence()),
+            Footing::Told(mark) if circuit.is_acked_up_to(mark) => Footing::Firm,
+            unchanged => unchanged,
+        };
+        stay.children.is_settled = stay.footing == Footing::Firm && *now >= stay.began + SETTLING;
+    }
+}
+
 /// Gives up on those who have not come, and on child agents that nobody looks after.
 pub fn sweep(region: &mut Region) {
     let (now, mut forsaken, mut releases) = (region.now, Vec::new(), Vec::new());
@@ -182,9 +198,8 @@ pub fn sweep(region: &mut Region) {
         if journey.lease.is_some_and(|until| until <= now) {
             forsaken.push(session.agent);
         }
-        let release =
-            journey.stay.as_mut().and_then(|it| it.release.take_if(|(due, _)| *due <= now));
-        releases.extend(release.map(|(_, origin)| (session.agent, origin)));
+        let settled = journey.stay.as_mut().filter(|stay| stay.children.is_settled);
+        releases.extend(settled.and_then(|it| it.release.take()).map(|to| (session.agent, to)));
     }
     for agent in forsaken {
         region.remove_viewer(agent, Farewell::Disable, || ());

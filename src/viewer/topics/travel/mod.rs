@@ -17,13 +17,16 @@ pub use crossing::cross_seated;
 pub use landing::{knock, on_circuit};
 pub use objects::launch as launch_objects;
 pub use offers::request_offer;
-pub use reception::renew;
+pub use reception::{check_seed, renew};
 pub use teleport::{Target, send_home, teleport};
 
-use crate::services::{AgentState, NewAgent, Purpose, Reply, Tick, Unread, Worn};
+use crate::protocol::packet::Sequence;
+use crate::services::{
+    AgentState, NewAgent, Place, Purpose, RegionInfo, Reply, Tick, Unread, Worn,
+};
 use crate::transfer::{Children, EmptyPlaces, Neighbours, Shunned};
-use crate::viewer::Region;
 use crate::viewer::dispatch::Handlers;
+use crate::viewer::{Papers, Region};
 use glam::Vec3;
 use region_format::{AgentId, RegionId};
 use std::collections::BTreeMap;
@@ -46,12 +49,14 @@ pub struct Travel {
     last_trip: TripId,
     closings: Vec<child_agents::Closing>,
     shipping: objects::Shipping,
+    /// Newcomers whose viewers are still being told to drop this region.
+    at_the_door: Vec<(Box<NewAgent>, Papers, Reply)>,
     sweep_at: Option<Instant>,
 }
 
 impl Travel {
     pub fn is_idle(&self) -> bool {
-        self.trips.is_empty() && self.shipping.is_idle()
+        self.trips.is_empty() && self.at_the_door.is_empty() && self.shipping.is_idle()
     }
 }
 
@@ -71,6 +76,8 @@ pub struct Journey {
     /// Only while their avatar is here.
     stay: Option<Box<Stay>>,
     going: Going,
+    /// Where their avatar went from here.
+    went_to: Option<Box<(RegionInfo, Place)>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,8 +99,9 @@ struct HandedIn {
     until: Instant,
 }
 
-#[derive(Default)]
 struct Stay {
+    began: Instant,
+    footing: Footing,
     began_with_login: bool,
     /// What they wore last time has been fetched, so they would not leave without it.
     is_dressed: bool,
@@ -105,7 +113,17 @@ struct Stay {
     tried_at: Vec3,
     /// The tick with which the avatar was last handed out. A later one comes from where it went.
     handed_out: Option<Tick>,
-    release: Option<(Instant, RegionId)>,
+    /// The region that waits to hear of the arrival.
+    release: Option<RegionId>,
+}
+
+/// Whether a viewer is known to have heard that its avatar is here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Footing {
+    Untold,
+    /// In a packet before this one.
+    Told(Sequence),
+    Firm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,6 +149,7 @@ impl Journey {
             throttles: None,
             stay: None,
             going: Going::Nowhere,
+            went_to: None,
         }
     }
 
@@ -146,6 +165,11 @@ impl Journey {
     /// Their login ends when they leave this region for no other.
     pub fn holds_the_login(&self) -> bool {
         self.stay.is_some() || self.entry == Entry::Login
+    }
+
+    /// Where their avatar went from here.
+    pub fn onward_place(&self) -> Option<Place> {
+        self.went_to.as_ref().map(|went_to| went_to.1)
     }
 
     pub fn is_travelling(&self) -> bool {
@@ -191,6 +215,8 @@ pub fn register(handlers: &mut Handlers) {
 
 pub fn on_frame(region: &mut Region) {
     calls::refresh_neighbours(region);
+    reception::on_frame(region);
+    landing::on_frame(region);
     trips::on_frame(region);
     crossing::on_frame(region);
     objects::on_frame(region);

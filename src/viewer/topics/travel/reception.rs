@@ -1,14 +1,17 @@
 //! What a region does when others call about a person who is not arriving just now.
 
-use super::{Entry, Going, LEASE, trips};
+use super::{Entry, Going, LEASE, child_agents, trips};
 use crate::scene::Standing;
 use crate::services::{AccessQuery, AgentPosition, Answer, NewAgent, Outcome, Purpose, Refusal};
-use crate::services::{RegionInfo, Tick, Version, Versions, Viewpoint};
+use crate::services::{RegionInfo, Reply, Tick, Version, Versions, Viewpoint};
 use crate::transfer::{Event, distance_to, offset_between, throttle_share};
-use crate::viewer::topics::{estate, movement};
-use crate::viewer::{Farewell, Handled, Region};
+use crate::viewer::topics::{arrival, estate, movement};
+use crate::viewer::{Farewell, Handled, Papers, Region};
 use glam::Vec3;
 use region_format::{AgentId, SessionId};
+
+/// Past it they come in at once. Each waits for two seconds at most.
+const MAX_AT_THE_DOOR: usize = 1024;
 
 pub fn not_expected() -> Refusal {
     Refusal("the region was not expecting you".into())
@@ -72,6 +75,33 @@ pub fn heed(
     Ok(())
 }
 
+/// Admits someone once their viewer has heard that its last agent here is closed. If that news
+/// came later, the viewer would drop the new one.
+pub fn create(region: &mut Region, agent: Box<NewAgent>, papers: Papers, reply: Reply) {
+    if region.is_parting_with(agent.circuit_code)
+        && region.travel.at_the_door.len() < MAX_AT_THE_DOOR
+    {
+        region.travel.at_the_door.push((agent, papers, reply));
+    } else {
+        reply.conclude(region.admit(*agent, papers));
+    }
+}
+
+pub fn on_frame(region: &mut Region) {
+    for (agent, papers, reply) in std::mem::take(&mut region.travel.at_the_door) {
+        create(region, agent, papers, reply);
+    }
+}
+
+/// A viewer does not fetch its capabilities again from a seed that it has had, so a seed whose agent
+/// is gone cannot be used again. Heartland, unlike OpenSimulator, then tries another.
+pub fn check_seed(region: &Region, agent: &NewAgent) -> Handled {
+    let is_old = agent.children.iter().any(|seed| seed.caps_path == agent.caps_path);
+    let held = region.viewers.get(agent.id).map(|viewer| &viewer.journey.admitted.caps_path);
+    let is_lost = agent.tick.is_some() && is_old && held != Some(&agent.caps_path);
+    if is_lost { Err(not_expected()) } else { Ok(()) }
+}
+
 /// Makes an agent that the person has here already serve a new purpose. `examine` says where they
 /// are to be.
 pub fn renew(
@@ -89,6 +119,7 @@ pub fn renew(
     region.simulator.sessions.set_seed(&viewer.session, agent.caps_path.clone());
     viewer.journey.entry = Entry::of(region.now, agent.purpose, landing);
     (viewer.journey.admitted, viewer.journey.knocked) = (agent.clone(), None);
+    arrival::begin_watching(region, agent.id);
     Ok(())
 }
 
@@ -139,6 +170,10 @@ pub fn release(region: &mut Region, agent: AgentId) {
 pub fn close(region: &mut Region, agent: AgentId, session: SessionId, tick: Option<Tick>) {
     let is_theirs = region.session(agent).is_ok_and(|current| current.id == session);
     if is_theirs && (tick.is_none() || heed(region, (agent, session), tick, false).is_ok()) {
+        // Nobody else knows of the child agents of an avatar that has not been handed on.
+        if region.stay(agent).is_some_and(|stay| stay.handed_out.is_none()) {
+            child_agents::close_all(region, agent);
+        }
         region.remove_viewer(agent, Farewell::Disable, || ());
     }
 }

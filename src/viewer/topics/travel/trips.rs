@@ -1,8 +1,8 @@
 //! Carries out the steps of each transfer that leaves this region.
 
-use super::{Entry, Going, LEASE, child_agents, events, luggage, teleport};
+use super::{Entry, Footing, Going, LEASE, child_agents, events, luggage, teleport};
 use crate::services::{AccessQuery, Agreed, Answer, Call, CallError, CapsPath, NewAgent, Purpose};
-use crate::services::{RegionInfo, TeleportFlags, Version, Versions, Viewpoint};
+use crate::services::{Place, RegionInfo, TeleportFlags, Version, Versions, Viewpoint};
 use crate::transfer::{
     Action, Children, Ending, Event, Kind, Transfer, Whereabouts, offset_between,
 };
@@ -36,6 +36,9 @@ pub struct Trip {
     caps_path: CapsPath,
     /// Their login ended on the way.
     is_logged_out: bool,
+    /// The destination's consent, while their viewer may not yet know that it is here. Sent on
+    /// before that, it could hear of the two arrivals in the wrong order.
+    held_back: Option<Agreed>,
 }
 
 impl Itinerary {
@@ -91,6 +94,7 @@ pub fn begin(region: &mut Region, agent: AgentId, plan: Itinerary, agreed: Optio
         transfer: Transfer::new(region.now, plan.kind, had_child, closes, rules),
         caps_path: child.map_or_else(CapsPath::random, |child| child.caps_path.clone()),
         is_logged_out: false,
+        held_back: None,
         plan,
     };
     viewer.journey.going = Going::On(id);
@@ -106,6 +110,9 @@ pub fn begin(region: &mut Region, agent: AgentId, plan: Itinerary, agreed: Optio
 
 pub fn on_frame(region: &mut Region) {
     for id in region.travel.trips.keys().copied().collect::<Vec<_>>() {
+        if let Some(agreed) = region.travel.trips.get_mut(&id).and_then(|it| it.held_back.take()) {
+            step(region, id, Event::Answered(Ok(Answer::Access(agreed))));
+        }
         step(region, id, Event::Time);
     }
 }
@@ -130,12 +137,18 @@ pub fn abandon(region: &mut Region, agent: AgentId, is_logged_out: bool) {
 fn step(region: &mut Region, id: TripId, mut event: Event) {
     let Some(mut trip) = region.travel.trips.remove(&id) else { return };
     let agent = trip.session.agent;
-    if let Event::Answered(Ok(Answer::Access(agreed))) = event
-        && !luggage::fits(region, agent, agreed.outbound)
-    {
-        event = Event::Answered(Err(CallError::Refused(OUTFIT_TOO_NEW.into())));
+    if let Event::Answered(Ok(Answer::Access(agreed))) = event {
+        if !luggage::fits(region, agent, agreed.outbound) {
+            event = Event::Answered(Err(CallError::Refused(OUTFIT_TOO_NEW.into())));
+        } else if region.stay(agent).is_some_and(|stay| stay.footing != Footing::Firm) {
+            (trip.held_back, event) = (Some(agreed), Event::Time);
+        }
     }
     for action in trip.transfer.step(region.now, event) {
+        if action == Action::PrepareAnew {
+            trip.caps_path = CapsPath::random();
+            region.stay(agent).into_iter().for_each(|it| it.children.forget(trip.plan.to.id));
+        }
         act(region, id, &trip, action);
     }
     if trip.transfer.is_over() {
@@ -165,8 +178,8 @@ fn act(region: &mut Region, id: TripId, trip: &Trip, action: Action) {
             let query = AccessQuery { agent, position: plan.position, by_teleport, versions };
             ask(region, Call::QueryAccess(query));
         }
-        Action::Prepare => {
-            if plan.kind == Kind::Teleport {
+        Action::Prepare | Action::PrepareAnew => {
+            if plan.kind == Kind::Teleport && action == Action::Prepare {
                 region.scene.stand_up(agent);
                 teleport::announce(region, agent, plan.flags);
             }
@@ -195,6 +208,11 @@ fn act(region: &mut Region, id: TripId, trip: &Trip, action: Action) {
             close_children_for_old_peer(region, trip);
             let position = plan.position + offset_between(plan.to.handle, region.local.info.handle);
             leave(region, agent, position);
+            if let Some(journey) = region.journey(agent) {
+                let Itinerary { position, look_at, .. } = *plan;
+                let place = Place { region: plan.to.id, position, look_at };
+                journey.went_to = Some(Box::new((plan.to.clone(), place)));
+            }
             region.simulator.gateway.load().has_moved_away(agent, &plan.to);
         }
         Action::Close if current_id(region, agent) == Some(id) => {
@@ -265,7 +283,10 @@ pub fn leave(region: &mut Region, agent: AgentId, position: Vec3) {
     let ids = region.scene.make_child(agent, position);
     region.catalogue.note_moved_on(region.now, ids, Some(agent));
     let Some(viewer) = region.viewers.get_mut(agent) else { return };
-    events::withdraw_directions(&viewer.session);
+    // Otherwise the viewer may not have been told yet.
+    if region.simulator.settings.travel.wait_for_callback {
+        events::withdraw_directions(&viewer.session);
+    }
     region.simulator.sessions.make_child(&viewer.session);
     let journey = &mut viewer.journey;
     journey.tick = journey.stay.take().and_then(|stay| stay.handed_out);
