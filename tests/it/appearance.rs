@@ -30,7 +30,11 @@ fn key(slot: u8) -> Uuid {
 }
 
 /// Uploads all eleven bakes, and makes the message that wears them.
-fn bake(world: &mut World, guest: Guest, serial_num: u32) -> (AgentSetAppearance, [AssetId; 11]) {
+pub fn bake(
+    world: &mut World,
+    guest: Guest,
+    serial_num: u32,
+) -> (AgentSetAppearance, [AssetId; 11]) {
     let bakes = BAKE_SLOTS.map(|slot| upload(world, guest, &[slot; 40]));
     let mut entry = vec![0xc2; 16];
     for (slot, bake) in BAKE_SLOTS.iter().zip(bakes) {
@@ -61,7 +65,7 @@ fn send(world: &mut World, guest: Guest, message: &impl Message) {
 }
 
 /// The last appearance of `whom` that came after their avatar, as a viewer drops earlier ones.
-fn seen(world: &World, by: Guest, whom: Guest) -> Option<AvatarAppearance> {
+pub fn seen(world: &World, by: Guest, whom: Guest) -> Option<AvatarAppearance> {
     let agent = world[whom].agent;
     let after_body = world[by].messages.iter().skip_while(|(id, blocks)| {
         *id != ObjectUpdate::ID

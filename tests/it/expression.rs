@@ -14,7 +14,7 @@ fn three(world: &mut World) -> [Guest; 3] {
         .map(|(name, x)| world.enter(name, x, 9.0))
 }
 
-fn animate(world: &mut World, guest: Guest, changes: &[(AssetId, bool)]) {
+pub fn animate(world: &mut World, guest: Guest, changes: &[(AssetId, bool)]) {
     let entry = |&(anim_id, start_anim): &_| agent_animation::AnimationList { anim_id, start_anim };
     let (agent_data, animation_list) =
         (world[guest].agent_data(), changes.iter().map(entry).collect());

@@ -31,7 +31,8 @@ fn the_checks_come_in_order_and_each_says_why() {
     let mut world = plan.start();
     let one = world.enter("Test One", 9.0, 9.0);
     let (id, session) = (world[one].agent, world[one].session);
-    let twin = NewAgent { id, session, viewer: "copybot 1".into(), ..newcomer(1) };
+    let twin = NewAgent { id, session, ..newcomer(1) };
+    let copier = NewAgent { viewer: "copybot 1".into(), ..newcomer(3) };
     let stranger = newcomer(2);
     edit_estate(&mut world, |estate| {
         estate.banned.insert(stranger.id);
@@ -39,11 +40,11 @@ fn the_checks_come_in_order_and_each_says_why() {
     });
 
     world.wiring.simulator.set_logins_open(false);
-    assert!(refusal(&mut world, &twin, true).contains("not taking logins"));
+    assert!(refusal(&mut world, &copier, true).contains("not taking logins"));
     world.wiring.simulator.set_logins_open(true);
-    assert!(refusal(&mut world, &twin, true).contains("viewer"));
-    let twin = NewAgent { viewer: "Other".into(), ..twin };
-    assert!(refusal(&mut world, &twin, true).contains("already in"));
+    assert!(refusal(&mut world, &copier, true).contains("viewer"));
+    assert!(refusal(&mut world, &twin, true).contains("session"));
+    assert!(refusal(&mut world, &twin, false).contains("already in"));
     assert!(refusal(&mut world, &stranger, true).contains("full"));
     world.region().scene.set_settings(RegionSettings::default());
     assert!(refusal(&mut world, &stranger, true).contains("Every parcel"));

@@ -31,7 +31,7 @@ fn alert(world: &World, guest: Guest) -> String {
     last::<AlertMessage>(world, guest).alert_data.message
 }
 
-fn found(world: &mut World, founder: Guest, open: bool) -> GroupId {
+pub fn found(world: &mut World, founder: Guest, open: bool) -> GroupId {
     request!(world, founder, CreateGroupRequest {
         group_data.name: "Sailing Club".into(), group_data.open_enrollment: open,
         group_data.show_in_list: true,

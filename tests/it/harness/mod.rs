@@ -8,6 +8,7 @@ mod link;
 mod live;
 mod picture;
 mod plan;
+mod traffic;
 mod viewer;
 mod visit;
 mod web;
@@ -26,13 +27,11 @@ use crossbeam::channel::Receiver;
 use heartland::host::config::Config;
 use heartland::host::{Next, RegionControl, Runner, Task, Wiring};
 use heartland::net::http::{Request, Response};
-use heartland::net::{DatagramSink, Inbound};
 use heartland::services::{RegionInfo, Services};
 use heartland::viewer::{Region, Wire};
-use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rand::{SeedableRng, rngs::StdRng};
 use region_format::{RegionContent, RegionStore};
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -57,6 +56,7 @@ pub struct World {
     pub config: Config,
     pub wiring: Arc<Wiring>,
     pub link: Link,
+    pub traffic: traffic::Traffic,
     web: Web,
     /// Those that are running, by their number in the plan.
     regions: BTreeMap<usize, Hosted>,
@@ -90,6 +90,7 @@ impl World {
             wiring: Arc::new(Wiring::new(&config, services, config.port).unwrap()),
             config,
             link: Link::default(),
+            traffic: Default::default(),
             web: Web(configs.into_iter().map(|config| Process { config, wiring: None }).collect()),
             regions: BTreeMap::new(),
             viewers: Vec::new(),
@@ -189,6 +190,10 @@ impl World {
         RegionStore::open(folders.nth(index).unwrap()).unwrap()
     }
 
+    pub fn region_count(&self) -> usize {
+        self.regions_of(self.web.0.len() - 1).end
+    }
+
     pub fn info(&self, index: usize) -> RegionInfo {
         self.control(index).local.info.clone()
     }
@@ -268,37 +273,6 @@ impl World {
 
     pub fn begin_http(&self, request: Request) -> Receiver<Response> {
         begin_http(&self.wiring, request)
-    }
-
-    pub fn tick(&mut self) {
-        self.now += self.tick_length;
-        for index in 0..self.viewers.len() {
-            for (port, bytes) in self.viewers[index].speak(self.now, &self.web) {
-                if !self.random.random_bool(self.loss) {
-                    self.deliver(self.viewers[index].address, port, bytes);
-                }
-            }
-        }
-        self.settle();
-        for region in self.regions.values() {
-            for (to, bytes) in region.wire.take_sent() {
-                let viewer = self.viewers.iter_mut().find(|viewer| viewer.address == to);
-                if let Some(viewer) = viewer.filter(|_| !self.random.random_bool(self.loss)) {
-                    viewer.hear(self.now, region.wire.port(), &bytes);
-                }
-            }
-        }
-    }
-
-    /// Hands a region a datagram as the event loop would, if the sender has been let in.
-    pub fn deliver(&self, from: SocketAddr, port: u16, bytes: Vec<u8>) {
-        let Some(region) = self.regions.values().find(|region| region.wire.port() == port) else {
-            return;
-        };
-        if let Some((code, urgent)) = region.wire.admit(self.now, from, &bytes) {
-            let inbound = Inbound { code, from, at: self.now, urgent, bytes };
-            region.runner.local().mailbox.deliver(inbound);
-        }
     }
 
     /// Gives regions their turns until neither they nor the workers have more to do at this moment.

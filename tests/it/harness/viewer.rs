@@ -44,6 +44,8 @@ pub struct TestViewer {
     pub throttles: Option<[f32; 7]>,
     /// Sends nothing at all, like one that has crashed.
     pub silent: bool,
+    /// Spares itself the decoding of terrain.
+    pub is_light: bool,
     /// It takes no notice of the events of these names.
     pub ignores: Vec<&'static str>,
 
@@ -89,6 +91,7 @@ impl TestViewer {
             update_period: Duration::from_millis(100),
             throttles: None,
             silent: false,
+            is_light: false,
             ignores: Vec::new(),
             advertised: [current.port].into(),
             current,
@@ -290,10 +293,13 @@ impl TestViewer {
 
     pub(super) fn hear(&mut self, now: Instant, port: u16, datagram: &[u8]) {
         assert!(self.advertised.contains(&port), "a datagram came from a port never advertised");
-        let reply = self.handshake_reply();
+        let (reply, is_light) = (self.handshake_reply(), self.is_light);
         let Some(region) = self.at_port(port) else { return };
         region.datagrams.push(datagram.to_vec());
         let Some((id, blocks)) = region.receive(now, datagram) else { return };
+        if is_light && id == LayerData::ID {
+            return;
+        }
         let (handle, described) = (region.handle, region.picture.apply(now, id, &blocks));
         region.messages.push((id, blocks.clone()));
         if id == RegionHandshake::ID && region.answers_handshakes {
