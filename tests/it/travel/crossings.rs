@@ -135,8 +135,10 @@ fn corners_and_neighbours_of_other_sizes_are_entered_at_the_right_place() {
     assert_agents(&mut world, two, 3, &[0, 2]);
 }
 
+pub type Closing = fn(&mut World, AgentId);
+
 /// Each makes Beta refuse Test Two, in words that contain the text.
-pub const REFUSALS: [(&str, fn(&mut World, AgentId)); 3] = [
+pub const REFUSALS: [(&str, Closing); 3] = [
     ("full", |world, _| {
         world.enter_at("Test Three", "uri:Beta&200&200&0");
         let scene = &mut world.region_at(1).scene;
