@@ -10,7 +10,7 @@ use crate::protocol::messages::{
 use crate::protocol::object_update::{AvatarUpdate, Motion, Terse};
 use crate::protocol::zero_code;
 use crate::scene::land::Room;
-use crate::scene::{Avatar, Look, ObjectSlot, PARALLEL_GRAIN, Presence, Scene};
+use crate::scene::{Avatar, LIGHT_GRAIN, Look, ObjectSlot, Presence, Scene};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 use region_format::{AgentId, LocalId};
@@ -19,25 +19,30 @@ use std::sync::Arc;
 /// The depth and width that viewers give an avatar.
 const GIRTH: [f32; 2] = [0.45, 0.6];
 
-/// Both lists go by the slot of the presence.
+/// Everything goes by the slot of the presence.
 #[derive(Default)]
 pub struct EncodedAvatars {
     pub glances: Vec<Glance>,
     encoded: Vec<Option<EncodedAvatar>>,
+    /// Those that came, went or changed in anything but motion in this frame.
+    pub changed: Vec<u32>,
+    /// Those that turned, started or stopped in this frame.
+    pub turned: Vec<u32>,
 }
 
-/// All that a viewer reads to decide that it needs nothing. Every viewer reads every one each frame.
+/// All that a viewer reads to decide that it needs nothing. It fills one line of the cache.
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 pub struct Glance {
     pub local_id: Option<LocalId>,
     /// In the region, even on a seat.
     pub position: Vec3,
-    /// What it sits on, and the root of that.
-    pub seat: Option<(ObjectSlot, LocalId)>,
     pub room: Room,
     pub motion: Staleness,
     /// The last change to anything but its motion.
     pub details: Stamp,
+    /// Its details or its room are not as in the last frame.
+    is_new: bool,
 }
 
 pub struct EncodedAvatar {
@@ -47,7 +52,8 @@ pub struct EncodedAvatar {
     pub terse_block: Vec<u8>,
     title: String,
     height: f32,
-    parent: Option<LocalId>,
+    /// What it sits on, and the root of that.
+    pub seat: Option<(ObjectSlot, LocalId)>,
     look: Arc<Look>,
     outfit_revision: u32,
     outfit_changed_at: Stamp,
@@ -76,30 +82,36 @@ impl EncodedAvatars {
         self.glances.resize(presences.len(), Glance::default());
         self.encoded.resize_with(presences.len(), || None);
         let slots = (presences, &mut self.encoded, &mut self.glances).into_par_iter();
-        // Each costs well under a microsecond.
-        slots.with_min_len(8 * PARALLEL_GRAIN).profiled().for_each_init(Vec::new, |plain, slot| {
+        slots.with_min_len(LIGHT_GRAIN).profiled().for_each_init(Vec::new, |plain, slot| {
             let (presence, encoded, glance) = slot;
             let root = presence.as_ref().and_then(|p| Some((p, p.avatar()?)));
             let Some((presence, avatar)) = root else {
-                (*encoded, *glance) = (None, Glance::default());
+                (*encoded, *glance) =
+                    (None, Glance { is_new: encoded.is_some(), ..Glance::default() });
                 return;
             };
             encoded.take_if(|encoded| encoded.terse.local_id != avatar.local_id);
             let encoded =
                 encoded.get_or_insert_with(|| EncodedAvatar::new(scene, presence, avatar, frame));
             encoded.follow(scene, presence, avatar, elapsed, frame, plain);
+            let details = encoded.details().map(|it| it.changed_at);
+            let details =
+                details.fold(encoded.body_changed_at.max(encoded.outfit_changed_at), Stamp::max);
             *glance = Glance {
+                is_new: details == frame || glance.room != avatar.room,
                 local_id: Some(avatar.local_id),
                 position: avatar.position(),
-                seat: avatar.seat().map(|seat| (seat.object(), seat.root)),
                 room: avatar.room,
                 motion: encoded.drift.staleness,
-                details: encoded
-                    .details()
-                    .map(|it| it.changed_at)
-                    .fold(encoded.body_changed_at.max(encoded.outfit_changed_at), Stamp::max),
+                details,
             };
         });
+        self.changed.clear();
+        self.turned.clear();
+        for (slot, glance) in (0..).zip(&self.glances) {
+            self.changed.extend(glance.is_new.then_some(slot));
+            self.turned.extend((glance.motion.deliberate == frame).then_some(slot));
+        }
     }
 }
 
@@ -111,7 +123,7 @@ impl EncodedAvatar {
             terse_block: Vec::new(),
             title: avatar.shown_title().into(),
             height: avatar.height,
-            parent: parent(avatar),
+            seat: seat(avatar),
             look: presence.look.clone(),
             outfit_revision: avatar.outfit_revision,
             outfit_changed_at: frame,
@@ -133,10 +145,10 @@ impl EncodedAvatar {
         plain: &mut Vec<u8>,
     ) {
         let now = terse(avatar);
-        let body = (avatar.shown_title(), avatar.height, now.state, parent(avatar));
-        if body != (&self.title, self.height, self.terse.state, self.parent) {
+        let body = (avatar.shown_title(), avatar.height, now.state, seat(avatar));
+        if body != (&self.title, self.height, self.terse.state, self.seat) {
             (self.title, self.height) = (avatar.shown_title().into(), avatar.height);
-            (self.parent, self.body_changed_at) = (parent(avatar), frame);
+            (self.seat, self.body_changed_at) = (seat(avatar), frame);
         }
         if now != self.terse || self.terse_block.is_empty() {
             self.terse = now;
@@ -169,8 +181,8 @@ impl EncodedAvatar {
     }
 }
 
-fn parent(avatar: &Avatar) -> Option<LocalId> {
-    avatar.seat().map(|seat| seat.root)
+fn seat(avatar: &Avatar) -> Option<(ObjectSlot, LocalId)> {
+    avatar.seat().map(|seat| (seat.object(), seat.root))
 }
 
 fn terse(avatar: &Avatar) -> Terse {
@@ -192,7 +204,7 @@ pub fn full_update<'a>(presence: &'a Presence, avatar: &'a Avatar) -> AvatarUpda
     AvatarUpdate {
         id: presence.agent,
         local_id,
-        parent: parent(avatar),
+        parent: seat(avatar).map(|(_, root)| root),
         state,
         first_name: &presence.first_name,
         last_name: &presence.last_name,

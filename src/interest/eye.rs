@@ -1,7 +1,11 @@
 //! Where a viewer looks from.
 
 use crate::scene::Presence;
+use crate::settings::{InterestSettings, Prioritization};
 use glam::Vec3;
+
+/// Across the largest region, from wherever a camera may be.
+const UNLIMITED_METRES: f32 = 1e6;
 
 /// People care for what is near their avatar and for what is near their camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,12 +13,21 @@ pub struct Eye {
     pub body: Vec3,
     pub camera: Vec3,
     pub draw_distance: f32,
+    pub prioritization: Prioritization,
 }
 
 impl Eye {
-    pub fn of(presence: &Presence) -> Self {
-        let Presence { camera, draw_distance, .. } = *presence;
-        Self { body: presence.position(), camera, draw_distance }
+    pub fn of(presence: &Presence, rules: &InterestSettings) -> Self {
+        Self {
+            body: presence.position(),
+            camera: presence.camera,
+            draw_distance: if rules.cull_by_distance {
+                presence.draw_distance
+            } else {
+                UNLIMITED_METRES
+            },
+            prioritization: rules.prioritization,
+        }
     }
 
     pub fn distance(&self, point: Vec3) -> f32 {

@@ -4,6 +4,7 @@
 //! from it what that viewer lacks, the most wanted first, until its throttle is spent. Viewers
 //! share nothing that they write to, so they are served in parallel with the same result.
 
+mod attention;
 mod backlog;
 mod coarse;
 mod drift;
@@ -23,6 +24,7 @@ use crate::net::{Category, Circuit, Payload, Transmit};
 use crate::protocol::MAX_BLOCKS;
 use crate::protocol::messages::{KillObject, kill_object};
 use crate::scene::{Attached, Presence, Scene};
+use crate::settings::InterestSettings;
 use encoded_avatars::EncodedAvatars;
 use encoded_objects::EncodedObjects;
 use eye::Eye;
@@ -48,11 +50,12 @@ pub struct Catalogue {
     avatars: EncodedAvatars,
     ground: EncodedGround,
     moved_on: MovedOn,
+    rules: InterestSettings,
 }
 
 impl Catalogue {
     /// Encodes the whole scene, which takes too long for a frame.
-    pub fn new(scene: &mut Scene, region: RegionHandle) -> Self {
+    pub fn new(scene: &mut Scene, region: RegionHandle, rules: InterestSettings) -> Self {
         let mut catalogue = Self {
             frame: Stamp::NEVER,
             letterhead: Letterhead { region, time_dilation: u16::MAX },
@@ -60,6 +63,7 @@ impl Catalogue {
             avatars: EncodedAvatars::default(),
             ground: EncodedGround::new(scene.terrain()),
             moved_on: MovedOn::default(),
+            rules,
         };
         catalogue.update(scene, 0.0, 1.0);
         catalogue
@@ -95,6 +99,8 @@ pub struct Interest {
     kills_held_back: Vec<LocalId>,
     kills_delayed: Vec<LocalId>,
     coarse_due: Instant,
+    /// From where the waiting objects were last put in order, and when.
+    ranked: Option<(Eye, Instant)>,
     manifest: Manifest,
 }
 
@@ -112,6 +118,7 @@ impl Interest {
             kills_held_back: Vec::new(),
             kills_delayed: Vec::new(),
             coarse_due: now,
+            ranked: None,
             manifest: Manifest::default(),
         }
     }
@@ -155,10 +162,11 @@ impl Interest {
         circuit: &mut Circuit,
         out: &mut impl Transmit,
     ) {
-        let Catalogue { frame, letterhead, objects, avatars, ground, moved_on } = catalogue;
-        let eye = Eye::of(viewer);
+        let Catalogue { frame, letterhead, objects, avatars, ground, moved_on, rules } = catalogue;
+        let eye = Eye::of(viewer, rules);
         self.make_up_for_losses(scene, circuit);
         self.objects.notice(objects, &eye, *frame, &mut self.kills);
+        self.reprioritize(now, catalogue, viewer, &eye);
         let has_seat = |seat| self.objects.demand(objects, seat);
         self.avatars.notice(avatars, &eye, viewer.confined_to(), &mut self.kills, has_seat);
         for worn in self.avatars.hidden.drain(..).flat_map(|slot| worn_by(scene, slot as usize)) {
@@ -176,7 +184,7 @@ impl Interest {
             // Avatars go first, but leave objects a share while there are any to send.
             let parts = if self.objects.is_up_to_date() { 1 } else { 2 };
             let share = |outlet: &Outlet<_>| outlet.budget(Category::Task) / parts;
-            self.avatars.send_motions(avatars, share(outlet), *frame, outlet);
+            self.avatars.send_motions((avatars, &eye), share(outlet), *frame, outlet);
             self.objects.send_motions(objects, &eye, outlet);
             outlet.close();
             self.avatars.send_details(avatars, scene, share(outlet), *frame, outlet);
@@ -190,14 +198,29 @@ impl Interest {
             }
             if now >= self.coarse_due && outlet.budget(Category::Task) > 0 {
                 self.coarse_due = now + COARSE_PERIOD;
-                let dots = Payload::new(&coarse::locations(scene, viewer));
+                let dots = Payload::new(&coarse::locations(scene, &avatars.glances, viewer));
                 outlet.send_unreliable(Category::Task, &dots);
             }
-            self.objects.send(objects, scene, viewer, *frame, outlet);
+            self.objects.send(objects, scene, (viewer, &eye), *frame, outlet);
             outlet.close();
         }
         self.overlay.send(scene.land(), viewer, outlet);
         self.ground.send(ground, &eye, outlet);
+    }
+
+    fn reprioritize(&mut self, now: Instant, catalogue: &Catalogue, viewer: &Presence, eye: &Eye) {
+        let (rules, (from, then)) = (&catalogue.rules, self.ranked.get_or_insert((*eye, now)));
+        let metres = match viewer.avatar() {
+            Some(_) => rules.root_reprioritization_distance,
+            None => rules.child_reprioritization_distance,
+        };
+        if rules.reprioritization
+            && eye.reach_beyond(from) >= metres
+            && (now - *then).as_secs_f32() >= rules.reprioritization_seconds
+        {
+            self.objects.rank(&catalogue.objects, eye);
+            self.ranked = Some((*eye, now));
+        }
     }
 
     fn make_up_for_losses(&mut self, scene: &Scene, circuit: &mut Circuit) {

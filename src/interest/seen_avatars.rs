@@ -1,7 +1,8 @@
 //! What one viewer has been told of each avatar, and which it hears of next.
 
+use super::attention::Attention;
 use super::drift::PROMPT_METRES;
-use super::encoded_avatars::{EncodedAvatars, full_update};
+use super::encoded_avatars::{EncodedAvatars, Glance, full_update};
 use super::eye::Eye;
 use super::outlet::{Cargo, Outlet};
 use super::stamp::Stamp;
@@ -26,6 +27,16 @@ const FRAMES_PER_METRE: f32 = 0.5;
 #[derive(Default)]
 pub struct SeenAvatars {
     by_slot: Vec<Seen>,
+    /// As of when the viewer knows each one's motion, apart from the rest since it is read far more.
+    /// It is `ALWAYS` while a terse update would mean nothing to the viewer.
+    motion_known: Vec<Stamp>,
+    /// Those of which more than the motion may be out of date.
+    unsettled: Vec<u32>,
+    /// The room that the viewer was confined to in the last frame.
+    room: Option<Room>,
+    attention: Attention,
+    /// Turns that found no room in the last frame.
+    put_off: Vec<u32>,
     motions: Vec<Candidate>,
     details: Vec<Candidate>,
     /// The avatars that were sent, and those that were taken away, whose attachments must follow.
@@ -41,15 +52,30 @@ struct Seen {
     local_id: Option<LocalId>,
     /// The seat that it shows it on.
     parent: Option<LocalId>,
-    motion: Stamp,
     details: Stamp,
+    is_unsettled: bool,
 }
 
 /// The earliest goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
-    due: Stamp,
-    slot: u32,
+struct Candidate(u64);
+
+impl Candidate {
+    fn new(since: Stamp, metres: f32, slot: u32) -> Self {
+        Self(
+            u64::from(since.plus_frames(metres * FRAMES_PER_METRE).number()) << 32
+                | u64::from(slot),
+        )
+    }
+
+    fn slot(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+/// A turn, a start or a stop that a viewer so far away is to hear of before anything else.
+fn is_prompt(glance: &Glance, metres: f32, known: Stamp) -> bool {
+    metres <= PROMPT_METRES && glance.motion.deliberate > known
 }
 
 impl SeenAvatars {
@@ -64,60 +90,96 @@ impl SeenAvatars {
         kills: &mut Vec<LocalId>,
         mut has_seat: impl FnMut(ObjectSlot) -> bool,
     ) {
-        self.by_slot.resize(all.glances.len(), Seen::default());
-        self.motions.clear();
+        let (known, slots) = (self.by_slot.len(), all.glances.len());
+        self.by_slot.resize(slots, Seen::default());
+        self.motion_known.resize(slots, Stamp::ALWAYS);
+        let first_unknown = if std::mem::replace(&mut self.room, room) == room { known } else { 0 };
+        (first_unknown as u32..slots as u32)
+            .chain(all.changed.iter().copied())
+            .for_each(|it| self.unsettle(it));
+
         self.details.clear();
         self.vacated.clear();
-        for (slot, (seen, glance)) in (0..).zip(self.by_slot.iter_mut().zip(&all.glances)) {
-            if room.is_some_and(|room| room != glance.room) {
-                self.hidden.extend(seen.local_id.map(|_| slot));
+        self.unsettled.retain(|&slot| {
+            let (seen, glance) = (&mut self.by_slot[slot as usize], &all.glances[slot as usize]);
+            let motion_known = &mut self.motion_known[slot as usize];
+            let is_hidden = room.is_some_and(|room| room != glance.room);
+            if is_hidden || seen.local_id.is_some() && seen.local_id != glance.local_id {
+                self.hidden.extend(seen.local_id.filter(|_| is_hidden).map(|_| slot));
                 kills.extend(std::mem::take(seen).local_id);
-                continue;
+                *motion_known = Stamp::ALWAYS;
             }
-            if seen.local_id.is_some() && seen.local_id != glance.local_id {
-                kills.extend(std::mem::take(seen).local_id);
+            seen.is_unsettled = !is_hidden && glance.details > seen.details;
+            if seen.is_unsettled {
+                let seat = all.get(slot as usize).and_then(|avatar| avatar.seat);
+                // A terse update cannot change a parent, and would be read in the wrong frame.
+                if seen.parent != seat.map(|(_, root)| root) {
+                    self.vacated.extend(seen.parent);
+                    *motion_known = Stamp::ALWAYS;
+                }
+                if seat.is_none_or(|(seat, _)| has_seat(seat)) {
+                    self.details.push(Candidate::new(
+                        Stamp::NEVER,
+                        eye.distance(glance.position),
+                        slot,
+                    ));
+                }
             }
-            // A terse update cannot change a parent, and would be read in the wrong frame.
-            let same_frame = seen.parent == glance.seat.map(|(_, root)| root);
-            if !same_frame {
-                self.vacated.extend(seen.parent);
-            }
-            let moved = glance.motion.latest > seen.motion && seen.local_id.is_some() && same_frame;
-            let changed =
-                glance.details > seen.details && glance.seat.is_none_or(|(seat, _)| has_seat(seat));
-            if !moved && !changed {
-                continue;
+            seen.is_unsettled
+        });
+        self.notice_motions(all, eye);
+    }
+
+    fn notice_motions(&mut self, all: &EncodedAvatars, eye: &Eye) {
+        let Self { motions, motion_known, attention, put_off, .. } = self;
+        motions.clear();
+        let mut look = |slot: u32| {
+            let (glance, known) = (&all.glances[slot as usize], motion_known[slot as usize]);
+            if glance.local_id.is_none() {
+                return f32::INFINITY;
             }
             let metres = eye.distance(glance.position);
-            let after = |stamp: Stamp| stamp.plus_frames(metres * FRAMES_PER_METRE);
-            if changed {
-                self.details.push(Candidate { due: after(Stamp::NEVER), slot });
+            if glance.motion.at_distance(metres) > known {
+                let goes_first = glance.position == eye.body || is_prompt(glance, metres, known);
+                motions.push(Candidate::new(
+                    if goes_first { Stamp::NEVER } else { known },
+                    metres,
+                    slot,
+                ));
             }
-            if moved && glance.motion.at_distance(metres) > seen.motion {
-                let own = glance.position == eye.body;
-                let prompt = metres <= PROMPT_METRES && glance.motion.deliberate > seen.motion;
-                let due = after(if own || prompt { Stamp::NEVER } else { seen.motion });
-                self.motions.push(Candidate { due, slot });
-            }
-        }
+            metres
+        };
+        attention.pass(all.glances.len(), &mut look);
+        put_off.drain(..).chain(all.turned.iter().copied()).for_each(|slot| _ = look(slot));
     }
 
     /// Spends about `bytes` at most on avatars that have moved.
     pub fn send_motions(
         &mut self,
-        all: &EncodedAvatars,
+        (all, eye): (&EncodedAvatars, &Eye),
         bytes: usize,
         frame: Stamp,
         outlet: &mut Outlet<impl Transmit>,
     ) {
-        let count = (bytes / TERSE_BYTES).clamp(MIN_MOTIONS_PER_FRAME, MAX_MOTIONS_PER_FRAME);
-        for &Candidate { slot, .. } in earliest(&mut self.motions, count) {
-            let Some(avatar) = all.get(slot as usize) else { continue };
-            let kind = ImprovedTerseObjectUpdate::ID;
-            if !outlet.pack(kind, &avatar.terse_block, Cargo::AvatarMotion(slot)) {
+        let mut room = (bytes / TERSE_BYTES).clamp(MIN_MOTIONS_PER_FRAME, MAX_MOTIONS_PER_FRAME);
+        self.motions.sort_unstable();
+        self.motions.dedup();
+        for slot in self.motions.iter().map(|candidate| candidate.slot()) {
+            let (Some(avatar), known) =
+                (all.get(slot as usize), &mut self.motion_known[slot as usize])
+            else {
+                continue;
+            };
+            let (kind, cargo) = (ImprovedTerseObjectUpdate::ID, Cargo::AvatarMotion(slot));
+            if room > 0 && outlet.pack(kind, &avatar.terse_block, cargo) {
+                (*known, room) = (frame, room - 1);
+                continue;
+            }
+            let glance = &all.glances[slot as usize];
+            if !is_prompt(glance, eye.distance(glance.position), *known) {
                 return;
             }
-            self.by_slot[slot as usize].motion = frame;
+            self.put_off.push(slot);
         }
     }
 
@@ -134,7 +196,8 @@ impl SeenAvatars {
         let chosen = earliest(&mut self.details, count);
         let (mut plain, mut coded) = (Vec::new(), Vec::new());
         // Full updates share packets, so they all go first.
-        let with_body = chosen.iter().take_while(|&&Candidate { slot, .. }| {
+        let with_body = chosen.iter().take_while(|candidate| {
+            let slot = candidate.slot();
             let seen = &mut self.by_slot[slot as usize];
             let presence = scene.presences.by_slot()[slot as usize].as_ref();
             let root = presence.and_then(|presence| Some((presence, presence.avatar()?)));
@@ -149,12 +212,12 @@ impl SeenAvatars {
                 if !outlet.pack(ObjectUpdate::ID, &coded, Cargo::Avatar(slot)) {
                     return false;
                 }
-                (seen.local_id, seen.motion) = (Some(avatar.local_id), frame);
+                (seen.local_id, self.motion_known[slot as usize]) = (Some(avatar.local_id), frame);
                 seen.parent = avatar.seat().map(|seat| seat.root);
             }
             true
         });
-        for &Candidate { slot, .. } in &chosen[..with_body.count()] {
+        for slot in chosen[..with_body.count()].iter().map(|candidate| candidate.slot()) {
             let had = std::mem::replace(&mut self.by_slot[slot as usize].details, frame);
             self.shown.push(slot);
             for payload in all.get(slot as usize).into_iter().flat_map(|a| a.details_after(had)) {
@@ -166,12 +229,19 @@ impl SeenAvatars {
     pub fn repeat(&mut self, slot: usize) {
         if let Some(seen) = self.by_slot.get_mut(slot) {
             seen.details = Stamp::NEVER;
+            self.unsettle(slot as u32);
+        }
+    }
+
+    fn unsettle(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.by_slot[slot as usize].is_unsettled, true) {
+            self.unsettled.push(slot);
         }
     }
 
     pub fn repeat_motion(&mut self, slot: usize) {
-        if let Some(seen) = self.by_slot.get_mut(slot) {
-            seen.motion = Stamp::NEVER;
+        if let Some(known) = self.motion_known.get_mut(slot).filter(|it| **it != Stamp::ALWAYS) {
+            *known = Stamp::NEVER;
         }
     }
 

@@ -10,6 +10,7 @@ use crate::net::{Category, Payload, Transmit};
 use crate::protocol::messages::ImprovedTerseObjectUpdate;
 use crate::protocol::{Message, pbr, zero_code};
 use crate::scene::{ObjectSlot, Presence, Scene, Standing};
+use crate::settings::Prioritization;
 use region_format::{LocalId, PrimFlags};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -84,7 +85,10 @@ impl Seen {
 
 impl Waiting {
     fn new(slot: ObjectSlot, since: Stamp, bounds: Bounds, eye: &Eye) -> Reverse<Self> {
-        let radii = eye.distance(bounds.centre) / (bounds.radius + 1.0);
+        let radii = match eye.prioritization {
+            Prioritization::ApparentSize => eye.distance(bounds.centre) / (bounds.radius + 1.0),
+            Prioritization::Distance => eye.distance(bounds.centre),
+        };
         Reverse(Self { due: since.plus_frames(radii * FRAMES_PER_RADIUS), slot, since })
     }
 }
@@ -145,19 +149,28 @@ impl SeenObjects {
         }
     }
 
-    fn search(&mut self, all: &EncodedObjects, eye: &Eye, frame: Stamp) {
-        self.searched_from = Some(*eye);
+    /// Puts what waits in the order that it has from here.
+    pub fn rank(&mut self, all: &EncodedObjects, eye: &Eye) {
         let mut waiting = std::mem::take(&mut self.queue).into_vec();
-        for entry in &mut waiting {
+        for entry in waiting.iter_mut().filter(|entry| entry.0.since != Stamp::NEVER) {
             if let Some(object) = all.get(entry.0.slot) {
                 *entry = Waiting::new(entry.0.slot, entry.0.since, object.bounds, eye);
             }
         }
         self.queue = waiting.into();
+    }
 
+    fn search(&mut self, all: &EncodedObjects, eye: &Eye, frame: Stamp) {
+        self.searched_from = Some(*eye);
         let range = eye.draw_distance + SEARCH_MARGIN_METRES;
+        // A camera that follows the avatar needs no search of its own.
+        let apart = eye.body.distance(eye.camera);
+        let circles = match apart < range {
+            true => [Some((eye.body, range + apart)), None],
+            false => [Some((eye.body, range)), Some((eye.camera, range))],
+        };
         for &(slot, bounds) in
-            [eye.body, eye.camera].into_iter().flat_map(|at| all.grid.around(at, range))
+            circles.into_iter().flatten().flat_map(|(at, range)| all.grid.around(at, range))
         {
             if !self.by_slot[slot.index()].held && is_in_range(bounds, eye) {
                 self.enqueue(slot, bounds, eye, frame);
@@ -261,12 +274,12 @@ impl SeenObjects {
         &mut self,
         all: &EncodedObjects,
         scene: &Scene,
-        viewer: &Presence,
+        (viewer, eye): (&Presence, &Eye),
         frame: Stamp,
         outlet: &mut Outlet<impl Transmit>,
     ) {
         if self.standing != viewer.standing {
-            self.follow_standing(all, scene, viewer, frame);
+            self.follow_standing(all, scene, (viewer, eye), frame);
         }
         self.send_backlogs(all, scene, viewer, outlet);
         let write = if self.has_cache { EncodedObject::probe } else { EncodedObject::block };
@@ -334,11 +347,10 @@ impl SeenObjects {
         &mut self,
         all: &EncodedObjects,
         scene: &Scene,
-        viewer: &Presence,
+        (viewer, eye): (&Presence, &Eye),
         frame: Stamp,
     ) {
-        let (before, eye) =
-            (std::mem::replace(&mut self.standing, viewer.standing.clone()), Eye::of(viewer));
+        let before = std::mem::replace(&mut self.standing, viewer.standing.clone());
         for (slot, _) in scene.objects().table().iter() {
             let Some(object) = all.get(slot).filter(|_| self.by_slot[slot.index()].held) else {
                 continue;
@@ -346,7 +358,7 @@ impl SeenObjects {
             let flags = |standing| object.terms.as_flags(viewer.agent, standing);
             if flags(&before) != flags(&viewer.standing) {
                 self.by_slot[slot.index()].as_of = Stamp::NEVER;
-                self.enqueue(slot, object.bounds, &eye, frame);
+                self.enqueue(slot, object.bounds, eye, frame);
             }
         }
     }

@@ -9,8 +9,15 @@ impl Stamp {
     /// Older than every change: the viewer has nothing.
     pub const NEVER: Self = Self(0);
 
+    /// Newer than every change: the viewer is to be told of none.
+    pub const ALWAYS: Self = Self(u32::MAX);
+
     /// The frame in which a region wakes.
     pub const FIRST: Self = Self(1);
+
+    pub fn number(self) -> u32 {
+        self.0
+    }
 
     pub fn next(self) -> Self {
         Self(self.0.saturating_add(1))

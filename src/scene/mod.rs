@@ -47,7 +47,7 @@ pub use permissions::{share_out_permissions, take_on_permissions};
 pub use presence::{Presence, Presences, Role};
 pub use receipts::MAX_RECEIPTS;
 pub use seats::{CannotSit, Seat, Sitting};
-pub use slots::{PARALLEL_GRAIN, Slots};
+pub use slots::{LIGHT_GRAIN, PARALLEL_GRAIN, Slots};
 pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};
 pub use telehub::Telehub;
 pub use view::{Revision, SceneView};

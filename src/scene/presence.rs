@@ -2,7 +2,7 @@
 
 use super::appearance::Look;
 use super::avatar::Avatar;
-use super::slots::Slots;
+use super::slots::{LIGHT_GRAIN, Slots};
 use super::standing::Standing;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -113,7 +113,7 @@ impl Presences {
     }
 
     pub(super) fn par_avatars_mut(&mut self) -> impl ParallelIterator<Item = &mut Avatar> {
-        self.slots.par_values_mut().filter_map(Presence::avatar_mut)
+        self.slots.par_values_mut(LIGHT_GRAIN).filter_map(Presence::avatar_mut)
     }
 
     pub(super) fn insert(&mut self, presence: Presence) {

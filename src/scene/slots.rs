@@ -7,6 +7,8 @@ use std::collections::BinaryHeap;
 
 /// Entries below which splitting a pass across threads costs more than it saves.
 pub const PARALLEL_GRAIN: usize = 16;
+/// The same, where an entry costs well under a microsecond.
+pub const LIGHT_GRAIN: usize = 256;
 
 pub struct Slots<T> {
     entries: Vec<Option<T>>,
@@ -57,14 +59,10 @@ impl<T> Slots<T> {
         self.entries.iter_mut().flatten()
     }
 
-    pub fn par_values_mut(&mut self) -> impl ParallelIterator<Item = &mut T>
+    pub fn par_values_mut(&mut self, grain: usize) -> impl ParallelIterator<Item = &mut T>
     where
         T: Send,
     {
-        self.entries
-            .par_iter_mut()
-            .with_min_len(PARALLEL_GRAIN)
-            .profiled()
-            .filter_map(Option::as_mut)
+        self.entries.par_iter_mut().with_min_len(grain).profiled().filter_map(Option::as_mut)
     }
 }

@@ -2,11 +2,13 @@
 
 mod address;
 mod grid;
+mod interest;
 mod text;
 mod travel;
 
 pub use address::{Host, interface_for};
 pub use grid::{GridSettings, Secret, Service, Url};
+pub use interest::{InterestSettings, Prioritization};
 pub use text::{check_name, read_text};
 pub use travel::TravelSettings;
 
@@ -64,6 +66,7 @@ pub struct Settings {
     /// or this long after the change at the latest.
     #[serde(deserialize_with = "within::<_, 1, 65535>")]
     pub snapshot_max_seconds: f32,
+    pub interest: InterestSettings,
     pub travel: TravelSettings,
     /// With none, the world stands alone.
     pub grid: Option<GridSettings>,
@@ -93,6 +96,7 @@ impl Default for Settings {
             snapshots_kept: 5,
             snapshot_min_seconds: 60.0,
             snapshot_max_seconds: 600.0,
+            interest: InterestSettings::default(),
             travel: TravelSettings::default(),
             grid: None,
         }

@@ -82,7 +82,7 @@ impl Region {
             physical_prims: settings.physical_prims,
             collidable_prims: settings.collidable_prims,
         });
-        let catalogue = Catalogue::new(&mut scene, local.info.handle);
+        let catalogue = Catalogue::new(&mut scene, local.info.handle, settings.interest);
         let pending = scene.handovers().keys().copied();
         let transit = Transit::resume(pending, &simulator.claims, &simulator.workers, now);
         Self {

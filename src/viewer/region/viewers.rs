@@ -3,7 +3,7 @@
 use crate::interest::Interest;
 use crate::net::{Category, Circuit, Payload, Sequence};
 use crate::protocol::{CircuitCode, Message};
-use crate::scene::Slots;
+use crate::scene::{PARALLEL_GRAIN, Slots};
 use crate::services::Preferences;
 use crate::viewer::Session;
 use crate::viewer::allowance::Allowance;
@@ -167,7 +167,7 @@ impl Viewers {
     }
 
     pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut Viewer> {
-        self.slots.par_values_mut()
+        self.slots.par_values_mut(PARALLEL_GRAIN)
     }
 
     pub(super) fn insert(&mut self, viewer: Viewer) {

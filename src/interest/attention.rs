@@ -1,0 +1,77 @@
+//! Which avatars one viewer looks at in a frame, so that a crowd does not cost its size squared.
+//!
+//! The nearest are looked at in every frame, and the rest in turn.
+
+use std::ops::Range;
+
+/// Up to this many are all looked at in every frame.
+const LEAST_SWEEP: usize = 96;
+/// In a larger crowd, nobody waits longer than this for their turn.
+const MOST_SWEEP_FRAMES: usize = 11;
+/// The circle's radius is adjusted so that it holds about this many.
+const CIRCLE: Range<usize> = 40..56;
+const RADIUS_METRES: Range<f32> = 1.0..128.0;
+const RADIUS_STEP: f32 = 1.02;
+
+pub struct Attention {
+    circle: Vec<u32>,
+    in_circle: Vec<bool>,
+    radius: f32,
+    next: usize,
+}
+
+impl Default for Attention {
+    fn default() -> Self {
+        Self { circle: Vec::new(), in_circle: Vec::new(), radius: 8.0, next: 0 }
+    }
+}
+
+impl Attention {
+    /// Calls `look` once for each slot whose turn it is. It gives how far away that avatar is.
+    pub fn pass(&mut self, slots: usize, mut look: impl FnMut(u32) -> f32) {
+        if slots <= LEAST_SWEEP {
+            return (0..slots as u32).for_each(|slot| _ = look(slot));
+        }
+        let Self { circle, in_circle, radius, next } = self;
+        in_circle.resize(slots, false);
+        let earlier = circle.len();
+        let turn = *next..slots.min(*next + slots.div_ceil(MOST_SWEEP_FRAMES).max(LEAST_SWEEP));
+        *next = turn.end % slots;
+        for slot in turn {
+            if !in_circle[slot] && look(slot as u32) <= *radius {
+                in_circle[slot] = true;
+                circle.push(slot as u32);
+            }
+        }
+        let left = circle.extract_if(..earlier, |slot| look(*slot) > *radius);
+        left.for_each(|slot| in_circle[slot as usize] = false);
+        if !CIRCLE.contains(&circle.len()) {
+            let step = if circle.len() < CIRCLE.start { RADIUS_STEP } else { RADIUS_STEP.recip() };
+            *radius = (*radius * step).clamp(RADIUS_METRES.start, RADIUS_METRES.end);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_are_looked_at_in_every_frame_and_nobody_starves() {
+        let (mut attention, slots) = (Attention::default(), 2000);
+        let metres = |slot: u32| (slot * 7 % 2000) as f32 / 10.0;
+        let mut last_look = vec![0; slots];
+        for frame in 1..=300 {
+            let mut looks = 0;
+            attention.pass(slots, |slot| {
+                assert_ne!(std::mem::replace(&mut last_look[slot as usize], frame), frame);
+                looks += 1;
+                metres(slot)
+            });
+            assert!(looks < slots / 6);
+            assert!(last_look.iter().all(|&then| frame - then <= MOST_SWEEP_FRAMES));
+            let mut nearest = (0..slots).filter(|&slot| metres(slot as u32) < 3.0);
+            assert!(frame <= MOST_SWEEP_FRAMES || nearest.all(|slot| last_look[slot] == frame));
+        }
+    }
+}
