@@ -18,6 +18,7 @@ mod firestorm;
 mod groups;
 mod handovers;
 pub mod harness;
+mod interest;
 mod inventory;
 mod kills;
 mod map;

@@ -35,7 +35,7 @@ pub fn newcomer(number: u32) -> NewAgent {
     }
 }
 
-fn admit(world: &mut World, agent: NewAgent) -> Guest {
+pub fn admit(world: &mut World, agent: NewAgent) -> Guest {
     let login = llsd_map! {
         "agent_id" => agent.id, "session_id" => agent.session,
         "circuit_code" => agent.circuit_code.0 as i32, "sim_port" => world.config.regions[0].bind.port(),
