@@ -9,7 +9,7 @@ use heartland::profiler::Frame;
 use heartland::protocol::messages::*;
 use heartland::protocol::{CircuitCode, Message};
 use heartland::scene::locomotion::ControlFlags;
-use heartland::services::{Arrival, AvatarName, NewAgent, embedded};
+use heartland::services::{Arrival, AvatarName, CapsPath, NewAgent, Purpose, embedded};
 use heartland::viewer::{Papers, Wire};
 use parking_lot::Mutex;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -136,13 +136,17 @@ impl Walker {
             session: session_id,
             secure_session: SessionId::random(),
             circuit_code: code,
-            caps_secret: uuid::Uuid::new_v4(),
+            caps_path: CapsPath::random(),
+            purpose: Purpose::Login,
             position: at.extend(0.0),
             look_at: Vec3::X,
             arrival: Arrival::Chosen,
             viewer: String::new(),
             address: Ipv4Addr::LOCALHOST.into(),
-            level: 0,
+            draw_distance: None,
+            children: Vec::new(),
+            tick: None,
+            unread: Arc::default(),
         };
         let facing = Quat::from_rotation_z((Vec2::splat(128.0) - at).to_angle());
         let mut walker = Self { agent, circuit: Circuit::new(now), facing };

@@ -13,7 +13,8 @@ use region_format::AgentId;
 
 fn throttle(world: &mut World, guest: Guest, task_bits: f32) {
     let mut request = AgentThrottle::default();
-    (request.agent_data.agent_id, request.agent_data.session_id) = (world[guest].agent, world[guest].session);
+    (request.agent_data.agent_id, request.agent_data.session_id) =
+        (world[guest].agent, world[guest].session);
     let rates = [1e5, 1e5, 1e4, 1e4, task_bits, 1e4, 1e4];
     request.throttle.throttles = rates.into_iter().flat_map(f32::to_le_bytes).collect();
     world[guest].send(&request);
@@ -22,18 +23,23 @@ fn throttle(world: &mut World, guest: Guest, task_bits: f32) {
 /// The worst error in the viewer's picture of those who are between these distances from it.
 fn worst_error(world: &mut World, guest: Guest, metres: std::ops::Range<f32>) -> f32 {
     let (now, own) = (world.now, world[guest].position(world.now));
-    let truth: Vec<_> = world.region().scene.presences.roots().map(|(it, _)| (it.agent, it.position())).collect();
+    let truth: Vec<_> =
+        world.region().scene.presences.roots().map(|(it, _)| (it.agent, it.position())).collect();
     let in_range = truth.into_iter().filter(|(_, at)| metres.contains(&at.distance(own)));
-    let error = |(agent, at): (AgentId, Vec3)| world[guest].picture.find(agent).unwrap().position(now).distance(at);
+    let error = |(agent, at): (AgentId, Vec3)| {
+        world[guest].picture.find(agent).unwrap().position(now).distance(at)
+    };
     in_range.map(error).reduce(f32::max).expect("nobody is at that distance")
 }
 
 #[test]
 fn in_overload_the_near_stay_fresh_the_far_slow_down_and_all_converge() {
     let mut world = World::default();
-    let viewer = admit(&mut world, NewAgent { position: Vec3::new(28.0, 28.0, 0.0), ..newcomer(0) });
+    let viewer =
+        admit(&mut world, NewAgent { position: Vec3::new(28.0, 28.0, 0.0), ..newcomer(0) });
     let walk_in = |number: u32| {
-        let position = Vec3::new(30.0 + (number % 15) as f32 * 6.0, 30.0 + (number / 15) as f32 * 6.0, 0.0);
+        let position =
+            Vec3::new(30.0 + (number % 15) as f32 * 6.0, 30.0 + (number / 15) as f32 * 6.0, 0.0);
         let (agent, region) = (NewAgent { position, ..newcomer(number + 1) }, world.region());
         region.admit(agent.clone(), Papers::default()).unwrap();
         region.scene.make_root(agent.id);
@@ -42,7 +48,9 @@ fn in_overload_the_near_stay_fresh_the_far_slow_down_and_all_converge() {
     let crowd: Vec<_> = (0..225).map(walk_in).collect();
     world.run(0.3);
     world[viewer].answer_handshake();
-    world.until("the crowd", |world| crowd.iter().all(|&it| world[viewer].picture.find(it).is_some()));
+    world.until("the crowd", |world| {
+        crowd.iter().all(|&it| world[viewer].picture.find(it).is_some())
+    });
     throttle(&mut world, viewer, 60e3);
 
     let steer = |world: &mut World, keys, round: usize| {
@@ -90,7 +98,11 @@ fn without_culling_what_waits_is_ranked_again_only_if_the_setting_says_so() {
         throttle(&mut world, one, 100e3);
         world[one].camera = Some(there);
         world.run(4.0);
-        let near = world[one].picture.things.values().filter(|it| it.position(world.now).distance(there) < 40.0);
+        let near = world[one]
+            .picture
+            .things
+            .values()
+            .filter(|it| it.position(world.now).distance(there) < 40.0);
         let near = near.count();
         throttle(&mut world, one, 3e6);
         world.until("the whole region", |world| world[one].picture.prim_count() == 3072);
