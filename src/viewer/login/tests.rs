@@ -5,6 +5,7 @@ use crate::protocol::xmlrpc::Call;
 use crate::services::{Arrival, Password, Place, Refusal, ServiceResult, embedded};
 use glam::Vec3;
 use region_format::{RegionHandle, RegionId};
+use uuid::Uuid;
 
 const PEER: IpAddr = IpAddr::V4(std::net::Ipv4Addr::LOCALHOST);
 const FIRST: RegionId = RegionId::from_u128(1);
