@@ -55,6 +55,13 @@ fn a_logins_flags_say_how_its_place_was_picked() {
 }
 
 #[test]
+fn a_new_agents_placeholder_has_a_shape() {
+    let agent = new_agent(&login(ANN, SESSION, RegionId::NIL, 0, "<1, 2, 3>"));
+    let body = written(&Call::CreateAgent(agent.into()));
+    assert_eq!(body["packed_appearance"]["visualparams"].as_array().map(Vec::len), Some(218));
+}
+
+#[test]
 fn an_odd_name_is_let_in_and_what_we_cannot_read_goes_on() {
     let mut body = login(ANN, SESSION, RegionId::NIL, 128, "<1, 2, 3>");
     (body["first_name"], body["client_ip"]) = (json!("A.nn Marie"), json!("host_7.lan"));
