@@ -5,6 +5,8 @@ use crate::services::{CapsPath, RegionInfo, TeleportFlags};
 use crate::viewer::Session;
 use glam::Vec3;
 
+const ENABLE_SIMULATOR: &str = "EnableSimulator";
+const ESTABLISH_COMMUNICATION: &str = "EstablishAgentCommunication";
 const TELEPORT_FINISH: &str = "TeleportFinish";
 const CROSSED_REGION: &str = "CrossedRegion";
 /// OpenSimulator states this rating for every destination. The handshake then gives the true one.
@@ -17,12 +19,12 @@ pub fn introduce(session: &Session, region: &RegionInfo, caps_path: &CapsPath) {
         "Handle" => region.handle, "IP" => Llsd::ip(*region.udp.ip()),
         "Port" => i32::from(region.udp.port()), "RegionSizeX" => size.clone(), "RegionSizeY" => size,
     };
-    session.events.push("EnableSimulator", llsd_map! { "SimulatorInfo" => [info] });
+    session.events.push(ENABLE_SIMULATOR, llsd_map! { "SimulatorInfo" => [info] });
     let seed = llsd_map! {
         "agent-id" => session.agent, "sim-ip-and-port" => region.udp.to_string(),
         "seed-capability" => caps_path.seed_url(&region.server_uri),
     };
-    session.events.push("EstablishAgentCommunication", seed);
+    session.events.push(ESTABLISH_COMMUNICATION, seed);
 }
 
 pub fn finish_teleport(
@@ -58,6 +60,12 @@ pub fn cross(
 /// Once a transfer has ended either way, a viewer that heard of it late must not set off.
 pub fn withdraw_directions(session: &Session) {
     session.events.withdraw(&[TELEPORT_FINISH, CROSSED_REGION]);
+}
+
+/// For a region that the avatar has left. Repeated later, these would replace newer seeds.
+pub fn withdraw_all(session: &Session) {
+    session.events.withdraw(&[ENABLE_SIMULATOR, ESTABLISH_COMMUNICATION]);
+    withdraw_directions(session);
 }
 
 fn address(region: &RegionInfo, caps_path: &CapsPath) -> crate::protocol::llsd::LlsdMap {

@@ -15,14 +15,25 @@ const KNOCK_PATIENCE: Duration = Duration::from_secs(10);
 /// long to say how far it sees.
 const SETTLING: Duration = Duration::from_secs(1);
 
+/// How long after an arrival the viewer is sent its own avatar once more. A late update from the
+/// last region takes the avatar back there, and that region does not kill it.
+const REMINDERS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
+
 pub fn take_state(region: &mut Region, state: Box<AgentState>, reply: Reply) {
     let (agent, now) = (state.agent, region.now);
     if let Err(refusal) = reception::heed(region, (agent, state.session), state.tick, true) {
         return reply.conclude(Err(refusal));
     }
     reception::keep(region, agent);
+    let here = region.local.info.handle;
     let Some(journey) = region.journey(agent) else { return };
+    // Sent over with the seed of an earlier agent, a viewer would be left with no event queue.
+    let seed = state.children.iter().find(|seed| seed.region == here && state.tick.is_some());
+    let has_right_seed = seed.is_none_or(|seed| seed.caps_path == journey.admitted.caps_path);
     let window = match (state.manner, journey.entry) {
+        (Manner::Crossing { .. }, _) if !has_right_seed => {
+            return reply.conclude(Err(reception::not_expected()));
+        }
         (Manner::Crossing { .. }, _) => {
             journey.knocked = None;
             CROSSING_WINDOW
@@ -99,6 +110,7 @@ fn land(region: &mut Region, agent: AgentId, state: Option<&AgentState>) {
         closed_borders: Shunned::default(),
         tried_at: Vec3::ZERO,
         handed_out: None,
+        reminders: if state.is_some() { &REMINDERS } else { &[] },
     }));
 
     match state {
@@ -172,8 +184,8 @@ fn report(region: &mut Region, agent: AgentId, origin: Option<RegionId>) {
     region.report(agent, queued);
 }
 
-pub fn on_frame(Region { viewers, now, .. }: &mut Region) {
-    for Viewer { circuit, journey, .. } in viewers.iter_mut() {
+pub fn on_frame(Region { viewers, scene, now, .. }: &mut Region) {
+    for Viewer { session, circuit, journey, stage, .. } in viewers.iter_mut() {
         let Some(stay) = &mut journey.stay else { continue };
         stay.footing = match stay.footing {
             Footing::Untold if *now > stay.began => Footing::Told(circuit.next_sequence()),
@@ -181,6 +193,13 @@ pub fn on_frame(Region { viewers, now, .. }: &mut Region) {
             unchanged => unchanged,
         };
         stay.children.is_settled = stay.footing == Footing::Firm && *now >= stay.began + SETTLING;
+        if let ([after, later @ ..], Stage::Watching(interest)) = (stay.reminders, stage)
+            && *now >= stay.began + *after
+            && let Some(avatar) = scene.presences.avatar(session.agent)
+        {
+            stay.reminders = later;
+            interest.repeat(scene, avatar.local_id);
+        }
     }
 }
 

@@ -113,6 +113,7 @@ struct Stay {
     tried_at: Vec3,
     /// The tick with which the avatar was last handed out. A later one comes from where it went.
     handed_out: Option<Tick>,
+    reminders: &'static [Duration],
     /// The region that waits to hear of the arrival.
     release: Option<RegionId>,
 }

@@ -285,7 +285,7 @@ pub fn leave(region: &mut Region, agent: AgentId, position: Vec3) {
     let Some(viewer) = region.viewers.get_mut(agent) else { return };
     // Otherwise the viewer may not have been told yet.
     if region.simulator.settings.travel.wait_for_callback {
-        events::withdraw_directions(&viewer.session);
+        events::withdraw_all(&viewer.session);
     }
     region.simulator.sessions.make_child(&viewer.session);
     let journey = &mut viewer.journey;

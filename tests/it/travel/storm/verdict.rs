@@ -5,6 +5,8 @@ use heartland::transfer::{MIN_REACH, distance_to};
 
 /// No region keeps an avatar that has arrived elsewhere for longer than this.
 const DOUBLE_FOR: Duration = Duration::from_secs(10);
+/// Only someone whose calls failed many times over has to wait for a child agent's lease to end.
+const MAX_SLOW_TO_SETTLE: usize = 2;
 /// Neighbours are looked over every 32 m, and a child agent is kept for 32 m more.
 const SLACK: f32 = 32.0;
 
@@ -56,6 +58,10 @@ impl Storm {
     pub(super) fn judge(&mut self) {
         // By then every call has come or been given up. A forgotten child agent takes 180 s to go.
         self.calm(60);
+        let people = self.whereabouts().into_iter();
+        let faults: Vec<_> =
+            people.filter_map(|(guest, here)| self.check_person(guest, here).err()).collect();
+        assert!(faults.len() <= MAX_SLOW_TO_SETTLE, "{faults:?}");
         let deadline = self.world.now + Duration::from_secs(190);
         while let Err(fault) = self.check() {
             assert!(self.world.now < deadline, "{fault}");
@@ -91,12 +97,9 @@ impl Storm {
                 .check_person(guest, here)
                 .map_err(|it| format!("{it}: {}", self.story(guest)))?;
         }
-        let (mut carts, mut agents) = (Vec::new(), 0);
-        for region in 0..self.map.len() {
-            let scene = &self.world.region_at(region).scene;
-            carts.extend(scene.objects().table().iter().map(|(_, object)| object.id()));
-            agents += scene.presences.count();
-        }
+        let carts = self.carts_in_memory();
+        let agents: usize =
+            (0..self.map.len()).map(|it| self.world.region_at(it).scene.presences.count()).sum();
         let sessions: usize =
             (0..SIMULATORS).map(|it| self.world.simulator(it).sessions.count()).sum();
         let circuits: usize = (0..self.map.len()).map(|it| self.world.invitations(it)).sum();
@@ -116,6 +119,9 @@ impl Storm {
             return Err("the avatar is not where the viewer and the grid say");
         }
         let agent = self.world[guest].agent;
+        if self.world[guest].picture.find(agent).is_none() {
+            return Err("the viewer shows its avatar in another region");
+        }
         let position = self.world.region_at(here).scene.presences.get(agent).unwrap().position();
         for (index, region) in self.map.iter().enumerate() {
             let beyond = distance_to(region, self.map[here].handle, position) - MIN_REACH;
@@ -130,6 +136,15 @@ impl Storm {
             }
         }
         Ok(1 + children.len())
+    }
+
+    fn carts_in_memory(&mut self) -> Vec<PrimId> {
+        let mut carts = Vec::new();
+        for region in 0..self.map.len() {
+            let objects = self.world.region_at(region).scene.objects().table();
+            carts.extend(objects.iter().map(|(_, object)| object.id()));
+        }
+        carts
     }
 
     fn check_carts(&self, mut found: Vec<PrimId>) -> Result<(), String> {
