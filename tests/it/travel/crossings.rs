@@ -222,3 +222,37 @@ fn nobody_is_sent_back_until_their_viewer_has_heard_that_they_arrived() {
     world.run(10.0);
     assert_agents(&mut world, two, 0, &[1]);
 }
+
+#[test]
+fn a_crossing_with_the_seed_of_an_earlier_agent_is_refused_and_the_next_works() {
+    let (mut world, two) = traveller(pair(true), 254.0);
+    let (agent, beta) = (world[two].agent, world.info(1).id);
+    let sent = world.link.sent.iter().find_map(|sent| match &sent.call {
+        Call::CreateAgent(new) if new.id == agent => Some(new.clone()),
+        _ => None,
+    });
+    let mut renewal = sent.unwrap();
+    (renewal.caps_path, renewal.tick) = (heartland::services::CapsPath::random(), None);
+    world.simulator(1).receive(
+        beta,
+        Call::CreateAgent(renewal),
+        heartland::services::Reply::unwanted(),
+    );
+    head(&mut world, two, EAST);
+    await_arrival(&mut world, two, 1);
+    assert_eq!(counts(&world, 0).crossing_failures, 1);
+    head(&mut world, two, WEST);
+    await_arrival(&mut world, two, 0);
+}
+
+#[test]
+fn a_viewer_that_has_lost_its_avatar_to_the_last_region_is_sent_it_again() {
+    let (mut world, two) = traveller(pair(true), 254.0);
+    head(&mut world, two, EAST);
+    await_arrival(&mut world, two, 1);
+    let agent = world[two].agent;
+    world[two].picture.things.retain(|_, thing| thing.summary.id != agent.0);
+    assert!(world[two].picture.find(agent).is_none());
+    world.run(1.5);
+    assert!(world[two].picture.find(agent).is_some());
+}
