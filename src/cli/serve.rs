@@ -33,6 +33,9 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
 
+    // Unnamed, they would show in a profile under the name of whichever thread needed them first.
+    rayon::ThreadPoolBuilder::new().thread_name(|index| format!("frame-{index}")).build_global()?;
+
     let folder = DataFolder::open(data)?;
     let _lock = folder.lock()?;
     let config = Config::load(folder, args.port, args.admin_port)?;

@@ -15,23 +15,28 @@ pub fn encode(mut plain: &[u8], out: &mut Vec<u8>) {
 }
 
 /// Replaces `out` with the plain form of `coded`, which may come to `limit` bytes at most.
-pub fn decode(mut coded: &[u8], limit: usize, out: &mut Vec<u8>) -> Result<(), Malformed> {
+pub fn decode(coded: &[u8], limit: usize, out: &mut Vec<u8>) -> Result<(), Malformed> {
+    // Runs are short and many, so they are skipped in a buffer of zeros rather than written.
     out.clear();
-    while let Some(start) = coded.iter().position(|&byte| byte == 0) {
-        // The viewer reads each further zero before the length as 256 more.
-        let rest = &coded[start + 1..];
-        let wraps = rest.iter().position(|&byte| byte != 0).ok_or(Malformed::UnfinishedRun)?;
-        let length = out.len() + start + wraps * 256 + usize::from(rest[wraps]);
-        if length > limit {
-            return Err(Malformed::TooLong);
+    out.resize(limit.min(2 * coded.len()), 0);
+    let (mut bytes, mut length) = (coded.iter(), 0);
+    while let Some(&byte) = bytes.next() {
+        if byte == 0 {
+            // The viewer reads each further zero before the length as 256 more.
+            let rest = bytes.as_slice();
+            let wraps = bytes.position(|&byte| byte != 0).ok_or(Malformed::UnfinishedRun)?;
+            length += wraps * 256 + usize::from(rest[wraps]);
+            continue;
         }
-        out.extend_from_slice(&coded[..start]);
-        out.resize(length, 0);
-        coded = &rest[wraps + 1..];
+        if length >= out.len() {
+            out.resize(limit.min(2 * length), 0);
+        }
+        *out.get_mut(length).ok_or(Malformed::TooLong)? = byte;
+        length += 1;
     }
-    if out.len() + coded.len() > limit {
+    if length > limit {
         return Err(Malformed::TooLong);
     }
-    out.extend_from_slice(coded);
+    out.resize(length, 0);
     Ok(())
 }
