@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 /// Up to this many are all looked at in every frame.
-const LEAST_SWEEP: usize = 96;
+const FEW: usize = 160;
+const LEAST_SWEEP: usize = 64;
 /// In a larger crowd, nobody waits longer than this for their turn.
 const MOST_SWEEP_FRAMES: usize = 11;
 /// The circle's radius is adjusted so that it holds about this many.
@@ -27,28 +28,37 @@ impl Default for Attention {
 }
 
 impl Attention {
-    /// Calls `look` once for each slot whose turn it is. It gives how far away that avatar is.
-    pub fn pass(&mut self, slots: usize, mut look: impl FnMut(u32) -> f32) {
-        if slots <= LEAST_SWEEP {
-            return (0..slots as u32).for_each(|slot| _ = look(slot));
+    /// Calls `look` once for each slot whose turn it is, and says whether that was all of them.
+    /// `is_within` says whether an avatar is no further than so many metres.
+    pub fn pass(
+        &mut self,
+        slots: usize,
+        is_within: impl Fn(u32, f32) -> bool,
+        mut look: impl FnMut(u32),
+    ) -> bool {
+        if slots <= FEW {
+            (0..slots as u32).for_each(look);
+            return true;
         }
         let Self { circle, in_circle, radius, next } = self;
         in_circle.resize(slots, false);
-        let earlier = circle.len();
+        circle.iter().copied().for_each(&mut look);
         let turn = *next..slots.min(*next + slots.div_ceil(MOST_SWEEP_FRAMES).max(LEAST_SWEEP));
         *next = turn.end % slots;
         for slot in turn {
-            if !in_circle[slot] && look(slot as u32) <= *radius {
-                in_circle[slot] = true;
-                circle.push(slot as u32);
+            if !in_circle[slot] {
+                look(slot as u32);
+                in_circle[slot] = is_within(slot as u32, *radius);
+                circle.extend(in_circle[slot].then_some(slot as u32));
             }
         }
-        let left = circle.extract_if(..earlier, |slot| look(*slot) > *radius);
+        let left = circle.extract_if(.., |slot| !is_within(*slot, *radius));
         left.for_each(|slot| in_circle[slot as usize] = false);
         if !CIRCLE.contains(&circle.len()) {
             let step = if circle.len() < CIRCLE.start { RADIUS_STEP } else { RADIUS_STEP.recip() };
             *radius = (*radius * step).clamp(RADIUS_METRES.start, RADIUS_METRES.end);
         }
+        false
     }
 }
 
@@ -63,11 +73,14 @@ mod tests {
         let mut last_look = vec![0; slots];
         for frame in 1..=300 {
             let mut looks = 0;
-            attention.pass(slots, |slot| {
-                assert_ne!(std::mem::replace(&mut last_look[slot as usize], frame), frame);
-                looks += 1;
-                metres(slot)
-            });
+            attention.pass(
+                slots,
+                |slot, radius| metres(slot) <= radius,
+                |slot| {
+                    assert_ne!(std::mem::replace(&mut last_look[slot as usize], frame), frame);
+                    looks += 1;
+                },
+            );
             assert!(looks < slots / 6);
             assert!(last_look.iter().all(|&then| frame - then <= MOST_SWEEP_FRAMES));
             let mut nearest = (0..slots).filter(|&slot| metres(slot as u32) < 3.0);

@@ -21,6 +21,8 @@ const TIERS: [Tolerance; 4] = [
     Tolerance { up_to_metres: f32::INFINITY, position_metres: 3.0, rotation_radians: 0.8 },
 ];
 
+/// Viewers this near are told of every correction at once.
+pub const CLOSE_METRES: f32 = TIERS[0].up_to_metres;
 /// Viewers this near are told of a turn, a start or a stop before anything else.
 pub const PROMPT_METRES: f32 = TIERS[1].up_to_metres;
 /// A wrong velocity counts as the error that it will have caused by the time news of it arrives.

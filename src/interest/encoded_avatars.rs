@@ -8,7 +8,6 @@ use crate::protocol::messages::{
     AvatarAnimation, AvatarAppearance, avatar_animation, avatar_appearance,
 };
 use crate::protocol::object_update::{AvatarUpdate, Motion, Terse};
-use crate::protocol::zero_code;
 use crate::scene::land::Room;
 use crate::scene::{Avatar, LIGHT_GRAIN, Look, ObjectSlot, Presence, Scene};
 use glam::{Vec3, Vec4};
@@ -48,7 +47,6 @@ pub struct Glance {
 pub struct EncodedAvatar {
     /// The last change to what only a full update tells.
     pub body_changed_at: Stamp,
-    /// Zero-coded.
     pub terse_block: Vec<u8>,
     title: String,
     height: f32,
@@ -82,7 +80,7 @@ impl EncodedAvatars {
         self.glances.resize(presences.len(), Glance::default());
         self.encoded.resize_with(presences.len(), || None);
         let slots = (presences, &mut self.encoded, &mut self.glances).into_par_iter();
-        slots.with_min_len(LIGHT_GRAIN).profiled().for_each_init(Vec::new, |plain, slot| {
+        slots.with_min_len(LIGHT_GRAIN).profiled().for_each(|slot| {
             let (presence, encoded, glance) = slot;
             let root = presence.as_ref().and_then(|p| Some((p, p.avatar()?)));
             let Some((presence, avatar)) = root else {
@@ -93,7 +91,7 @@ impl EncodedAvatars {
             encoded.take_if(|encoded| encoded.terse.local_id != avatar.local_id);
             let encoded =
                 encoded.get_or_insert_with(|| EncodedAvatar::new(scene, presence, avatar, frame));
-            encoded.follow(scene, presence, avatar, elapsed, frame, plain);
+            encoded.follow(scene, presence, avatar, elapsed, frame);
             let details = encoded.details().map(|it| it.changed_at);
             let details =
                 details.fold(encoded.body_changed_at.max(encoded.outfit_changed_at), Stamp::max);
@@ -142,7 +140,6 @@ impl EncodedAvatar {
         avatar: &Avatar,
         elapsed: f32,
         frame: Stamp,
-        plain: &mut Vec<u8>,
     ) {
         let now = terse(avatar);
         let body = (avatar.shown_title(), avatar.height, now.state, seat(avatar));
@@ -152,10 +149,8 @@ impl EncodedAvatar {
         }
         if now != self.terse || self.terse_block.is_empty() {
             self.terse = now;
-            plain.clear();
-            now.write_block(plain);
             self.terse_block.clear();
-            zero_code::encode(plain, &mut self.terse_block);
+            now.write_block(&mut self.terse_block);
         }
         self.drift.observe(&now.motion, elapsed, frame);
         if self.animation_revision != avatar.animations.revision() {

@@ -12,7 +12,7 @@ use crate::protocol::object_update::{
 use crate::protocol::object_update::{
     set_full_block_flags, set_full_block_motion, write_cached_block,
 };
-use crate::protocol::{Message, MessageId, zero_code};
+use crate::protocol::{Message, MessageId};
 use crate::scene::{ObjectSlot, ObjectTerms, Objects, PARALLEL_GRAIN, Scene, Wearing};
 use rayon::prelude::*;
 use region_format::{LocalId, Object, Prim, PrimFlags, RegionSize};
@@ -60,7 +60,6 @@ pub struct EncodedObject {
 pub struct EncodedBody {
     pub drift: Drift,
     pub motion: Motion,
-    /// Zero-coded.
     pub terse_block: Vec<u8>,
 }
 
@@ -134,7 +133,6 @@ impl EncodedObjects {
     /// Follows the objects that physics has moved in a frame of `seconds`.
     pub fn follow(&mut self, objects: &Objects, moved: &[ObjectSlot], seconds: f32, frame: Stamp) {
         self.stirred.clear();
-        let mut plain = Vec::new();
         for &slot in moved {
             let encoded = self.by_slot.get_mut(slot.index()).and_then(Option::as_mut);
             let Some((encoded, state)) = encoded.zip(objects.table().motion(slot)) else {
@@ -149,10 +147,9 @@ impl EncodedObjects {
             });
             body.motion = motion;
             body.drift.observe(&motion, seconds, frame);
-            plain.clear();
             body.terse_block.clear();
-            Terse { motion, ..PrimUpdate::new(root, None).terse() }.write_block(&mut plain);
-            zero_code::encode(&plain, &mut body.terse_block);
+            Terse { motion, ..PrimUpdate::new(root, None).terse() }
+                .write_block(&mut body.terse_block);
 
             let refile =
                 state.is_at_rest() || position.distance(encoded.bounds.centre) > REFILE_METRES;

@@ -31,7 +31,11 @@ impl Eye {
     }
 
     pub fn distance(&self, point: Vec3) -> f32 {
-        self.body.distance_squared(point).min(self.camera.distance_squared(point)).sqrt()
+        self.distance_squared(point).sqrt()
+    }
+
+    pub fn distance_squared(&self, point: Vec3) -> f32 {
+        self.body.distance_squared(point).min(self.camera.distance_squared(point))
     }
 
     /// How much farther it may see, in any direction, than `earlier` did.

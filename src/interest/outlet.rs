@@ -4,7 +4,7 @@
 //! newest state instead of a backlog.
 
 use crate::net::{Category, Circuit, Coding, Delivery, MAX_PAYLOAD, Outcome, Payload, Transmit};
-use crate::protocol::messages::ObjectUpdateCached;
+use crate::protocol::messages::{ImprovedTerseObjectUpdate, ObjectUpdateCached};
 use crate::protocol::packet::Sequence;
 use crate::protocol::{Message, MessageId, zero_code};
 use crate::scene::ObjectSlot;
@@ -85,7 +85,7 @@ impl<'a, T: Transmit> Outlet<'a, T> {
         self.circuit.budget(category)
     }
 
-    /// Adds a zero-coded block to an object update of this kind. A packet that has been begun is
+    /// Adds a block to an object update of this kind, zero-coded unless it is terse. A packet that has been begun is
     /// always filled, since a small one costs as much to send as a full one; `false` means that
     /// the throttle allows no new packet.
     #[must_use]
@@ -118,8 +118,13 @@ impl<'a, T: Transmit> Outlet<'a, T> {
         packet.clear();
         // These numbers are one byte and never zero, and nor is the count: both code as themselves.
         kind.write(packet);
-        zero_code::encode(&self.letterhead.region.0.to_le_bytes(), packet);
-        zero_code::encode(&self.letterhead.time_dilation.to_le_bytes(), packet);
+        let Letterhead { region, time_dilation } = self.letterhead;
+        for field in [&region.0.to_le_bytes()[..], &time_dilation.to_le_bytes()] {
+            match coding(kind) {
+                Coding::ZeroCoded => zero_code::encode(field, packet),
+                Coding::Plain => packet.extend_from_slice(field),
+            }
+        }
         self.open = Some((kind, packet.len()));
         packet.push(1);
     }
@@ -146,12 +151,17 @@ impl<'a, T: Transmit> Outlet<'a, T> {
 
     /// Sends the packet that is being filled.
     pub fn close(&mut self) {
-        if self.open.take().is_some() {
+        if let Some((kind, _)) = self.open.take() {
             let Manifest { in_flight, packet, loading } = self.manifest;
-            let (coding, delivery) = (Coding::ZeroCoded, Delivery::Tracked);
+            let (coding, delivery) = (coding(kind), Delivery::Tracked);
             let sequence =
                 self.circuit.send_now(self.now, Category::Task, packet, coding, delivery, self.out);
             in_flight.extend(loading.drain(..).map(|cargo| (sequence, cargo)));
         }
     }
+}
+
+/// Left as they are, full packets of terse updates are all of one size, and go out in one system call.
+fn coding(kind: MessageId) -> Coding {
+    if kind == ImprovedTerseObjectUpdate::ID { Coding::Plain } else { Coding::ZeroCoded }
 }

@@ -1,7 +1,7 @@
 //! What one viewer has been told of each avatar, and which it hears of next.
 
 use super::attention::Attention;
-use super::drift::PROMPT_METRES;
+use super::drift::{CLOSE_METRES, PROMPT_METRES};
 use super::encoded_avatars::{EncodedAvatars, Glance, full_update};
 use super::eye::Eye;
 use super::outlet::{Cargo, Outlet};
@@ -13,11 +13,14 @@ use crate::scene::land::Room;
 use crate::scene::{ObjectSlot, Scene};
 use region_format::LocalId;
 
-/// About three packets. In a dense crowd it is this that bounds the cost of a viewer.
-const MAX_MOTIONS_PER_FRAME: usize = 60;
+const MOTIONS_IN_PACKET: usize = 18;
+/// In a dense crowd it is this that bounds the cost of a viewer.
+const MAX_MOTIONS_PER_FRAME: usize = 3 * MOTIONS_IN_PACKET;
+/// A few small corrections to distant avatars wait this long for a packet that is going anyway.
+const MOST_FRAMES_HELD: u8 = 2;
 /// However narrow the throttle, the viewer's own avatar and the nearest few keep moving.
 const MIN_MOTIONS_PER_FRAME: usize = 4;
-const TERSE_BYTES: usize = 56;
+const TERSE_BYTES: usize = 64;
 const MAX_DETAILS_PER_FRAME: usize = 24;
 /// A full update, an appearance and a list of animations.
 const DETAILS_BYTES: usize = 600;
@@ -35,8 +38,11 @@ pub struct SeenAvatars {
     /// The room that the viewer was confined to in the last frame.
     room: Option<Room>,
     attention: Attention,
-    /// Turns that found no room in the last frame.
+    /// Those that are looked at again in the next frame, whether it is their turn or not.
     put_off: Vec<u32>,
+    /// Some motion is the viewer's own, close by, or a turn.
+    has_pressing_news: bool,
+    frames_held: u8,
     motions: Vec<Candidate>,
     details: Vec<Candidate>,
     /// The avatars that were sent, and those that were taken away, whose attachments must follow.
@@ -131,26 +137,33 @@ impl SeenAvatars {
     }
 
     fn notice_motions(&mut self, all: &EncodedAvatars, eye: &Eye) {
-        let Self { motions, motion_known, attention, put_off, .. } = self;
+        let Self { motions, motion_known, attention, put_off, has_pressing_news, .. } = self;
         motions.clear();
+        *has_pressing_news = false;
         let mut look = |slot: u32| {
             let (glance, known) = (&all.glances[slot as usize], motion_known[slot as usize]);
-            if glance.local_id.is_none() {
-                return f32::INFINITY;
+            if glance.motion.latest <= known {
+                return;
             }
             let metres = eye.distance(glance.position);
             if glance.motion.at_distance(metres) > known {
                 let goes_first = glance.position == eye.body || is_prompt(glance, metres, known);
+                *has_pressing_news |= goes_first || metres <= CLOSE_METRES;
                 motions.push(Candidate::new(
                     if goes_first { Stamp::NEVER } else { known },
                     metres,
                     slot,
                 ));
             }
-            metres
         };
-        attention.pass(all.glances.len(), &mut look);
-        put_off.drain(..).chain(all.turned.iter().copied()).for_each(|slot| _ = look(slot));
+        let is_within = |slot: u32, metres: f32| {
+            let glance = &all.glances[slot as usize];
+            glance.local_id.is_some() & (eye.distance_squared(glance.position) <= metres * metres)
+        };
+        if !attention.pass(all.glances.len(), is_within, &mut look) {
+            put_off.iter().chain(&all.turned).copied().for_each(look);
+        }
+        put_off.clear();
     }
 
     /// Spends about `bytes` at most on avatars that have moved.
@@ -161,6 +174,13 @@ impl SeenAvatars {
         frame: Stamp,
         outlet: &mut Outlet<impl Transmit>,
     ) {
+        let can_wait =
+            !self.has_pressing_news && (1..MOTIONS_IN_PACKET).contains(&self.motions.len());
+        if can_wait && self.frames_held < MOST_FRAMES_HELD {
+            self.frames_held += 1;
+            return self.put_off.extend(self.motions.iter().map(|candidate| candidate.slot()));
+        }
+        self.frames_held = 0;
         let mut room = (bytes / TERSE_BYTES).clamp(MIN_MOTIONS_PER_FRAME, MAX_MOTIONS_PER_FRAME);
         self.motions.sort_unstable();
         self.motions.dedup();

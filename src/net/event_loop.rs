@@ -16,6 +16,11 @@ use std::time::{Duration, Instant};
 const ACCEPTS_PER_TURN: usize = 64;
 /// Deadlines are met by looking at every connection, so no oftener than this.
 const SWEEP_PERIOD: Duration = Duration::from_millis(100);
+/// After reading a few datagrams the loop rests this long, so that it wakes once for many. Regions
+/// take most of them only at their next frame anyway.
+const REST: Duration = Duration::from_millis(4);
+/// With more than this since the last rest, another could overflow a socket's buffer.
+const MOST_DATAGRAMS_FOR_A_REST: usize = 128;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 /// Longer than any valid datagram, so that one cut short by the buffer shows as too long.
 const READ_BUFFER_BYTES: usize = 2 * MAX_DATAGRAM;
@@ -39,6 +44,8 @@ pub(super) struct EventLoop {
     next_sweep: Option<Instant>,
     stop_by: Option<Instant>,
     buffer: Vec<u8>,
+    /// Read since the loop last ran out of work.
+    datagrams: usize,
 }
 
 impl EventLoop {
@@ -54,6 +61,7 @@ impl EventLoop {
             next_sweep: None,
             stop_by: None,
             buffer: vec![0; READ_BUFFER_BYTES],
+            datagrams: 0,
         }
     }
 
@@ -87,6 +95,11 @@ impl EventLoop {
                 now >= stop_by || !self.clients.values().any(Client::has_replies_to_send)
             }) {
                 return;
+            }
+            if self.ready.is_empty()
+                && (1..=MOST_DATAGRAMS_FOR_A_REST).contains(&mem::take(&mut self.datagrams))
+            {
+                std::thread::sleep(REST);
             }
         }
     }
@@ -146,7 +159,9 @@ impl EventLoop {
             self.accept(now, token)
         } else {
             let ports = self.shared.ports.lock();
-            ports.get(&token).is_some_and(|port| port.read(&mut self.buffer, &self.shared.stats))
+            ports.get(&token).is_some_and(|port| {
+                port.read(&mut self.buffer, &self.shared.stats, &mut self.datagrams)
+            })
         }
     }
 

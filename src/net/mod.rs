@@ -6,6 +6,7 @@ mod gate;
 pub mod http;
 mod network;
 mod region_socket;
+mod segments;
 mod stats;
 
 pub use crate::protocol::packet::{Malformed, Sequence};

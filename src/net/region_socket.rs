@@ -1,9 +1,9 @@
 //! A region's UDP port: read by the event loop, written by whoever holds a handle.
 
-use super::Transmit;
 use super::gate::{Gate, Verdict};
 use super::network::Shared;
 use super::stats::LiveStats;
+use super::{Transmit, segments};
 use crate::protocol::CircuitCode;
 use mio::net::UdpSocket;
 use mio::{Interest, Token};
@@ -13,6 +13,7 @@ use socket2::{Domain, Socket, Type};
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 /// Asked of the system for each direction: a frame's output to a thousand viewers.
@@ -49,7 +50,7 @@ impl Port {
     }
 
     /// Reads for one turn, and says whether more may be waiting.
-    pub fn read(&self, buffer: &mut [u8], stats: &LiveStats) -> bool {
+    pub fn read(&self, buffer: &mut [u8], stats: &LiveStats, count: &mut usize) -> bool {
         let at = Instant::now();
         for _ in 0..DATAGRAMS_PER_TURN {
             let (length, from) = match self.socket.recv_from(buffer) {
@@ -59,6 +60,7 @@ impl Port {
                 Err(_) => continue,
             };
             stats.datagrams_received.add(1);
+            *count += 1;
             let datagram = &buffer[..length];
             let verdict = self.gate.lock().judge(at, from, datagram);
             match verdict {
@@ -85,6 +87,8 @@ struct Registration {
     port: Arc<Port>,
     address: SocketAddr,
     token: Token,
+    /// Until a system or a network card turns out not to.
+    takes_segments: AtomicBool,
     shared: Arc<Shared>,
 }
 
@@ -116,7 +120,13 @@ impl RegionSocket {
         let port = Arc::new(Port { socket, gate: Mutex::default(), sink });
         ports.insert(token, port.clone());
         drop(ports);
-        Ok(Self(Arc::new(Registration { port, address, token, shared })))
+        Ok(Self(Arc::new(Registration {
+            port,
+            address,
+            token,
+            takes_segments: true.into(),
+            shared,
+        })))
     }
 
     pub fn local_addr(&self) -> SocketAddr {
@@ -129,6 +139,19 @@ impl RegionSocket {
         if self.0.port.socket.send_to(datagram, address).is_err() {
             self.0.shared.stats.send_failures.add(1);
         }
+    }
+
+    /// Like [`send_to`](Self::send_to) for each `size` bytes of `datagrams`, but cheaper.
+    pub fn send_each(&self, address: SocketAddr, datagrams: &[u8], size: u16) {
+        let Registration { port, takes_segments, .. } = &*self.0;
+        if datagrams.len() > size.into() && takes_segments.load(Relaxed) {
+            match segments::send(&port.socket, address, datagrams, size) {
+                Ok(()) => return,
+                Err(error) if is_about_segments(&error) => takes_segments.store(false, Relaxed),
+                Err(_) => {}
+            }
+        }
+        datagrams.chunks(size.into()).for_each(|datagram| self.send_to(address, datagram));
     }
 
     /// The output for the circuit with the peer at `address`.
@@ -146,6 +169,11 @@ impl RegionSocket {
     pub fn forget(&self, code: CircuitCode) {
         self.0.port.gate.lock().forget(code);
     }
+}
+
+/// Linux gives `EIO` if the card cannot do the checksums. Other errors concern one address or moment.
+fn is_about_segments(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::Unsupported || error.raw_os_error() == Some(libc::EIO)
 }
 
 struct Addressed<'a> {

@@ -59,6 +59,19 @@ fn viewer_socket(region: &RegionSocket) -> UdpSocket {
     socket
 }
 
+#[test]
+fn datagrams_that_are_sent_together_arrive_apart() {
+    let network = Network::start().unwrap();
+    let (region, _inbox) = region(&network, 1);
+    let (viewer, mut buffer) = (viewer_socket(&region), [0; 4096]);
+    let datagrams: Vec<u8> = (0..2500).map(|index| (index % 251) as u8).collect();
+    region.send_each(viewer.local_addr().unwrap(), &datagrams, 1150);
+    for expected in datagrams.chunks(1150) {
+        let length = viewer.recv(&mut buffer).unwrap();
+        assert_eq!(&buffer[..length], expected);
+    }
+}
+
 fn open_circuit(socket: &UdpSocket) -> Circuit {
     let (mut circuit, mut out) = (Circuit::new(Instant::now()), Vec::new());
     let circuit_code = use_circuit_code::CircuitCode { code: CODE, session_id: SESSION, id: AGENT };

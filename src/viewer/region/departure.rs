@@ -159,7 +159,7 @@ impl Region {
     pub(super) fn serve_parting(&mut self) {
         let Self { parting, wire, now, .. } = self;
         parting.retain_mut(|parting| {
-            let out = &mut ToViewer(&**wire, parting.address);
+            let out = &mut ToViewer::new(&**wire, parting.address);
             parting.circuit.flush(*now, out);
             parting.circuit.flush_acks(out);
             let over =

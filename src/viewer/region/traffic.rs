@@ -6,6 +6,11 @@ use crate::net::Inbound;
 use crate::profiler::{Suspect, lap};
 use crate::viewer::dispatch::dispatch;
 use rayon::prelude::*;
+use std::time::{Duration, Instant};
+
+/// Serving viewers is shared among threads once it takes the longer time, and until it would take
+/// the shorter on one. Below that, waking threads costs more than it saves.
+const WORTH_SHARING: [Duration; 2] = [Duration::from_millis(3), Duration::from_millis(5)];
 
 impl Region {
     /// Runs the commands and handles the messages that are waiting.
@@ -50,7 +55,7 @@ impl Region {
         while let Some(agent) = self.viewers.hurried.pop() {
             let Some(viewer) = self.viewers.get_mut(agent) else { continue };
             let Some(address) = viewer.address else { continue };
-            let out = &mut ToViewer(&*self.wire, address);
+            let out = &mut ToViewer::new(&*self.wire, address);
             viewer.circuit.flush(self.now, out);
             viewer.circuit.flush_acks(out);
         }
@@ -61,9 +66,10 @@ impl Region {
     pub fn serve_viewers(&mut self) {
         let Self { now, scene, catalogue, viewers, wire, .. } = self;
         viewers.hurried.clear();
+        let began = Instant::now();
         viewers.par_iter_mut().for_each(|viewer| {
             let Some(address) = viewer.address else { return };
-            let out = &mut ToViewer(&**wire, address);
+            let out = &mut ToViewer::new(&**wire, address);
             viewer.exchanges.advance(*now, &mut viewer.circuit);
             viewer.circuit.flush(*now, out);
             let presence = scene.presences.get(viewer.session.agent);
@@ -75,6 +81,10 @@ impl Region {
             viewer.circuit.finish(*now, out);
             lap(Suspect::Serving(viewer.session.agent));
         });
+        viewers.are_many = match viewers.are_many {
+            true => began.elapsed() * rayon::current_num_threads() as u32 > WORTH_SHARING[0],
+            false => began.elapsed() > WORTH_SHARING[1],
+        };
         self.serve_parting();
     }
 }

@@ -26,6 +26,9 @@ use std::time::Instant;
 /// With more than this many bytes waiting, a viewer is sent nothing that it can do without.
 const FLEETING_BACKLOG: usize = 4096;
 
+/// Half of a crowd that is split among threads however quick its last frame was.
+const ALONE_UP_TO: usize = 128;
+
 pub struct Viewer {
     pub session: Arc<Session>,
     pub circuit: Circuit,
@@ -118,6 +121,8 @@ pub struct Viewers {
     by_code: FxHashMap<CircuitCode, usize>,
     /// Those with something to hear before the next frame.
     pub(super) hurried: Vec<AgentId>,
+    /// Serving them takes long enough to be worth waking other threads for.
+    pub(super) are_many: bool,
 }
 
 impl Viewers {
@@ -167,7 +172,7 @@ impl Viewers {
     }
 
     pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut Viewer> {
-        self.slots.par_values_mut(PARALLEL_GRAIN)
+        self.slots.par_values_mut(if self.are_many { PARALLEL_GRAIN } else { ALONE_UP_TO })
     }
 
     pub(super) fn insert(&mut self, viewer: Viewer) {
