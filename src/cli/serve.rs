@@ -28,11 +28,6 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     // The logger reports its own failures with a macro that panics once standard error is closed.
     tracing_subscriber::fmt().with_writer(std::io::stderr).log_internal_errors(false).init();
     let stop = stop_signals()?;
-    // Each viewer holds several connections, and the usual limit is 1,024.
-    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
-        tracing::warn!(%error, "cannot raise the limit on open files");
-    }
-
     // Unnamed, they would show in a profile under the name of whichever thread needed them first.
     rayon::ThreadPoolBuilder::new().thread_name(|index| format!("frame-{index}")).build_global()?;
 
