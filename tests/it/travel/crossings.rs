@@ -251,7 +251,7 @@ fn a_viewer_that_has_lost_its_avatar_to_the_last_region_is_sent_it_again() {
     head(&mut world, two, EAST);
     await_arrival(&mut world, two, 1);
     let agent = world[two].agent;
-    world[two].picture.things.retain(|_, thing| thing.summary.id != agent.0);
+    world[two].picture.things.retain(|_, thing| thing.summary.full_id != agent.0);
     assert!(world[two].picture.find(agent).is_none());
     world.run(1.5);
     assert!(world[two].picture.find(agent).is_some());

@@ -68,11 +68,12 @@ impl Simulator {
             }
             Call::CreateAgent(agent) => {
                 let here = local.info.clone();
-                let gather =
-                    move |services: &_| Ok((Papers::gather(services, &agent, &here)?, agent));
-                self.consult(local, reply, gather, |region, (papers, agent), reply| {
-                    reception::create(region, agent, papers, reply);
-                });
+                let earlier = self.sessions.in_region(agent.id, region).map(|session| session.id);
+                let gather = move |services: &_| {
+                    let papers = Papers::gather(services, &agent, &here)?;
+                    Ok(reception::Newcomer { agent, papers, earlier })
+                };
+                self.consult(local, reply, gather, reception::create);
             }
             Call::UpdateAgent(state) if has(state.agent) => {
                 mailbox.notify(|region| landing::take_state(region, state, reply));

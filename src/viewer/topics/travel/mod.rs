@@ -25,8 +25,8 @@ use crate::services::{
     AgentState, NewAgent, Place, Purpose, RegionInfo, Reply, Tick, Unread, Worn,
 };
 use crate::transfer::{Children, EmptyPlaces, Neighbours, Shunned};
+use crate::viewer::Region;
 use crate::viewer::dispatch::Handlers;
-use crate::viewer::{Papers, Region};
 use glam::Vec3;
 use region_format::{AgentId, RegionId};
 use std::collections::BTreeMap;
@@ -50,7 +50,7 @@ pub struct Travel {
     closings: Vec<child_agents::Closing>,
     shipping: objects::Shipping,
     /// Newcomers whose viewers are still being told to drop this region.
-    at_the_door: Vec<(Box<NewAgent>, Papers, Reply)>,
+    at_the_door: Vec<(reception::Newcomer, Reply)>,
     sweep_at: Option<Instant>,
 }
 

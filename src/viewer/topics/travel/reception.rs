@@ -75,21 +75,30 @@ pub fn heed(
     Ok(())
 }
 
+pub struct Newcomer {
+    pub agent: Box<NewAgent>,
+    pub papers: Papers,
+    /// The session that they had here before the grid was asked for their papers.
+    pub earlier: Option<SessionId>,
+}
+
 /// Admits someone once their viewer has heard that its last agent here is closed. If that news
 /// came later, the viewer would drop the new one.
-pub fn create(region: &mut Region, agent: Box<NewAgent>, papers: Papers, reply: Reply) {
-    if region.is_parting_with(agent.circuit_code)
-        && region.travel.at_the_door.len() < MAX_AT_THE_DOOR
-    {
-        region.travel.at_the_door.push((agent, papers, reply));
-    } else {
-        reply.conclude(region.admit(*agent, papers));
+pub fn create(region: &mut Region, newcomer: Newcomer, reply: Reply) {
+    let is_parting = region.is_parting_with(newcomer.agent.circuit_code);
+    if is_parting && region.travel.at_the_door.len() < MAX_AT_THE_DOOR {
+        return region.travel.at_the_door.push((newcomer, reply));
     }
+    let Newcomer { agent, mut papers, earlier } = newcomer;
+    // They have logged in again since the grid vouched for this session.
+    let present = region.session(agent.id).ok().map(|session| session.id);
+    papers.session_is_stale |= present.is_some_and(|id| id != agent.session && Some(id) != earlier);
+    reply.conclude(region.admit(*agent, papers));
 }
 
 pub fn on_frame(region: &mut Region) {
-    for (agent, papers, reply) in std::mem::take(&mut region.travel.at_the_door) {
-        create(region, agent, papers, reply);
+    for (newcomer, reply) in std::mem::take(&mut region.travel.at_the_door) {
+        create(region, newcomer, reply);
     }
 }
 
