@@ -41,6 +41,8 @@ struct Shared {
 struct Agenda {
     slots: Vec<Slot>,
     due: BTreeSet<(Instant, usize)>,
+    /// Some idle thread wakes then, so the others need not.
+    watched: Option<Instant>,
     stopping: bool,
 }
 
@@ -123,7 +125,14 @@ impl Shared {
             let now = Instant::now();
             match agenda.due.first().copied() {
                 None => self.changed.wait(&mut agenda),
-                Some((due, _)) if due > now => drop(self.changed.wait_until(&mut agenda, due)),
+                Some((due, _)) if due > now && agenda.watched.is_some_and(|at| at <= due) => {
+                    self.changed.wait(&mut agenda);
+                }
+                Some((due, _)) if due > now => {
+                    agenda.watched = Some(due);
+                    self.changed.wait_until(&mut agenda, due);
+                    agenda.watched = None;
+                }
                 Some((_, slot)) => {
                     agenda.due.pop_first();
                     self.run(&mut agenda, slot, now);

@@ -43,8 +43,12 @@ pub struct Staleness {
 
 impl Staleness {
     pub fn at_distance(&self, metres: f32) -> Stamp {
-        let tier = TIERS.iter().filter(|tier| metres > tier.up_to_metres).count();
-        self.by_tier[tier]
+        self.at_squared_distance(metres * metres)
+    }
+
+    pub fn at_squared_distance(&self, square: f32) -> Stamp {
+        let is_beyond = |tier: &Tolerance| usize::from(square > tier.up_to_metres.powi(2));
+        self.by_tier[TIERS[..TIERS.len() - 1].iter().map(is_beyond).sum::<usize>()]
     }
 }
 

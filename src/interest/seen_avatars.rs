@@ -12,6 +12,7 @@ use crate::protocol::{Message, zero_code};
 use crate::scene::land::Room;
 use crate::scene::{ObjectSlot, Scene};
 use region_format::LocalId;
+use std::hint::select_unpredictable;
 
 const MOTIONS_IN_PACKET: usize = 18;
 /// In a dense crowd it is this that bounds the cost of a viewer.
@@ -81,7 +82,7 @@ impl Candidate {
 
 /// A turn, a start or a stop that a viewer so far away is to hear of before anything else.
 fn is_prompt(glance: &Glance, metres: f32, known: Stamp) -> bool {
-    metres <= PROMPT_METRES && glance.motion.deliberate > known
+    (metres <= PROMPT_METRES) & (glance.motion.deliberate > known)
 }
 
 impl SeenAvatars {
@@ -137,33 +138,38 @@ impl SeenAvatars {
     }
 
     fn notice_motions(&mut self, all: &EncodedAvatars, eye: &Eye) {
-        let Self { motions, motion_known, attention, put_off, has_pressing_news, .. } = self;
-        motions.clear();
-        *has_pressing_news = false;
-        let mut look = |slot: u32| {
-            let (glance, known) = (&all.glances[slot as usize], motion_known[slot as usize]);
-            if glance.motion.latest <= known {
-                return;
-            }
-            let metres = eye.distance(glance.position);
-            if glance.motion.at_distance(metres) > known {
-                let goes_first = glance.position == eye.body || is_prompt(glance, metres, known);
-                *has_pressing_news |= goes_first || metres <= CLOSE_METRES;
-                motions.push(Candidate::new(
-                    if goes_first { Stamp::NEVER } else { known },
-                    metres,
-                    slot,
-                ));
-            }
-        };
+        let Self { motions, motion_known, attention, put_off: slots, has_pressing_news, .. } = self;
         let is_within = |slot: u32, metres: f32| {
             let glance = &all.glances[slot as usize];
             glance.local_id.is_some() & (eye.distance_squared(glance.position) <= metres * metres)
         };
-        if !attention.pass(all.glances.len(), is_within, &mut look) {
-            put_off.iter().chain(&all.turned).copied().for_each(look);
+        if attention.pass(all.glances.len(), is_within, |slot| slots.push(slot)) {
+            slots.drain(..slots.len() - all.glances.len());
+        } else {
+            slots.extend(&all.turned);
         }
-        put_off.clear();
+        // Whether one is stale cannot be foreseen, and a branch for it would cost more than the rest.
+        let mut stale = 0;
+        for index in 0..slots.len() {
+            let slot = slots[index];
+            let glance = &all.glances[slot as usize];
+            let changed = glance.motion.at_squared_distance(eye.distance_squared(glance.position));
+            slots[stale] = slot;
+            stale += usize::from(changed > motion_known[slot as usize]);
+        }
+        motions.clear();
+        *has_pressing_news = false;
+        for slot in slots.drain(..).take(stale) {
+            let (glance, known) = (&all.glances[slot as usize], motion_known[slot as usize]);
+            let metres = eye.distance(glance.position);
+            let goes_first = (glance.position == eye.body) | is_prompt(glance, metres, known);
+            *has_pressing_news |= goes_first | (metres <= CLOSE_METRES);
+            motions.push(Candidate::new(
+                select_unpredictable(goes_first, Stamp::NEVER, known),
+                metres,
+                slot,
+            ));
+        }
     }
 
     /// Spends about `bytes` at most on avatars that have moved.

@@ -17,7 +17,7 @@ use std::collections::BinaryHeap;
 
 /// The surroundings are searched this far beyond the draw distance, and again once the eye has
 /// moved as far, so nothing within the draw distance is ever missed.
-const SEARCH_MARGIN_METRES: f32 = 8.0;
+const SEARCH_MARGIN_METRES: f32 = 16.0;
 /// How long an object may be put off for each of its own radii (plus a metre) that it is away.
 /// What has waited that long goes before anything new, so nothing starves.
 const FRAMES_PER_RADIUS: f32 = 4.0;

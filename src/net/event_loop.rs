@@ -18,9 +18,9 @@ const ACCEPTS_PER_TURN: usize = 64;
 const SWEEP_PERIOD: Duration = Duration::from_millis(100);
 /// After reading a few datagrams the loop rests this long, so that it wakes once for many. Regions
 /// take most of them only at their next frame anyway.
-const REST: Duration = Duration::from_millis(4);
+const REST: Duration = Duration::from_millis(8);
 /// With more than this since the last rest, another could overflow a socket's buffer.
-const MOST_DATAGRAMS_FOR_A_REST: usize = 128;
+const MOST_DATAGRAMS_FOR_A_REST: usize = 192;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 /// Longer than any valid datagram, so that one cut short by the buffer shows as too long.
 const READ_BUFFER_BYTES: usize = 2 * MAX_DATAGRAM;
