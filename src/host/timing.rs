@@ -95,6 +95,8 @@ pub struct FrameSummary {
     pub serial_share: f64,
     pub physics_threads: u16,
     pub total: Spread,
+    /// With the turns between frames and the backup's share.
+    pub cost: Spread,
     pub phases: BTreeMap<Phase, PhaseSummary>,
 }
 
@@ -151,6 +153,7 @@ impl FrameSummary {
             serial_share: ratio(serial_ms, serial_ms + parallel_ms),
             physics_threads: frames.iter().map(|frame| frame.physics_threads).max().unwrap_or(0),
             total: Spread::of(frames.iter().map(|frame| frame.total).collect()),
+            cost: Spread::of(frames.iter().map(|frame| frame.cost()).collect()),
             phases,
         }
     }

@@ -6,6 +6,10 @@ use region_format::{LocalId, RegionHandle};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+/// A server may stop an avatar a body's radius short of the edge until it is taken over, and that
+/// wait must count.
+const AT_BORDER_METRES: f32 = 0.4375;
+
 /// Of each kind. Among 2,000 bots, ten minutes bring 300,000 sightings. Those past it are missed.
 const MAX_ENTRIES: usize = 1 << 20;
 const GLIMPSE_PERIOD: Duration = Duration::from_secs(1);
@@ -29,10 +33,14 @@ impl Fix {
         self.position + self.velocity * to.saturating_duration_since(self.at).as_secs_f32()
     }
 
-    /// When it left a region of that size, if it has by `now`.
+    /// When it came to the border of a region of that size, if it has by `now`.
     pub fn leaves(&self, size: Vec2, now: Instant) -> Option<Instant> {
         let axes = (0..2).filter(|&axis| self.velocity[axis] != 0.0).map(|axis| {
-            let edge = if self.velocity[axis] > 0.0 { size[axis] } else { 0.0 };
+            let edge = if self.velocity[axis] > 0.0 {
+                size[axis] - AT_BORDER_METRES
+            } else {
+                AT_BORDER_METRES
+            };
             (edge - self.position[axis]) / self.velocity[axis]
         });
         let time = Duration::try_from_secs_f32(axes.reduce(f32::min)?.max(0.0)).ok()?;

@@ -151,7 +151,7 @@ fn position_error_is_against_the_avatars_own_view_by_distance() {
 #[test]
 fn a_fix_leaves_by_the_edge_that_it_heads_for() {
     let leaves = |x, speed| fix(0, x, speed).leaves(Vec2::splat(256.0), at(3000));
-    assert_eq!([leaves(252.0, 2.0), leaves(1.0, -2.0)], [Some(at(2000)), Some(at(500))]);
+    assert_eq!([leaves(251.5625, 2.0), leaves(1.4375, -2.0)], [Some(at(2000)), Some(at(500))]);
     assert_eq!([leaves(249.0, 2.0), leaves(-0.1, 2.0), leaves(256.0, 0.0)], [None; 3]);
 }
 

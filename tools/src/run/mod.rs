@@ -32,7 +32,7 @@ use worker::Worker;
 const BOTS_PER_THREAD: usize = 500;
 /// Time for every bot to take its next turn at updating, and so to learn of a new phase.
 const MARGIN: Duration = Duration::from_millis(500);
-/// A status tells of the last 512 frames, which is 23 s at the usual rate.
+/// A status tells of the last 30 s.
 const STATUS_PERIOD: Duration = Duration::from_secs(24);
 /// How long a server has to forget those who have left.
 const MAX_CLEANUP_SECONDS: usize = 30;

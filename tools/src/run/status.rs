@@ -24,7 +24,7 @@ struct Region {
 #[derive(Deserialize)]
 struct Frames {
     per_second: f64,
-    total: Times,
+    cost: Times,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +52,6 @@ impl Status {
     /// The frames a second and the p99 frame in milliseconds, of each region with an avatar.
     pub fn frames(&self) -> impl Iterator<Item = (f64, f64)> {
         let peopled = self.regions.iter().filter(|region| region.root_agents > 0);
-        peopled.map(|region| (region.frames.per_second, region.frames.total.p99_ms))
+        peopled.map(|region| (region.frames.per_second, region.frames.cost.p99_ms))
     }
 }
