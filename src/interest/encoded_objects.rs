@@ -40,6 +40,8 @@ pub struct EncodedObjects {
     pub stirred: Vec<ObjectSlot>,
     /// The prims that went in this frame, by the slot that held them.
     pub removed: Vec<(ObjectSlot, LocalId)>,
+    /// Prims went from the first of each pair to the second in this frame, by linking or unlinking.
+    pub regrouped: Vec<(ObjectSlot, ObjectSlot)>,
 }
 
 pub struct EncodedObject {
@@ -86,6 +88,7 @@ impl EncodedObjects {
             changed: Vec::new(),
             stirred: Vec::new(),
             removed: Vec::new(),
+            regrouped: Vec::new(),
         }
     }
 
@@ -113,6 +116,7 @@ impl EncodedObjects {
         let encoded: Vec<_> = jobs.map(encode).collect();
 
         self.removed.clear();
+        self.regrouped.clear();
         for (&slot, new) in changed.iter().zip(encoded) {
             if slot.index() >= self.by_slot.len() {
                 self.by_slot.resize_with(slot.index() + 1, || None);
@@ -120,8 +124,13 @@ impl EncodedObjects {
             let bounds = new.as_ref().filter(|new| !new.is_worn).map(|new| new.bounds);
             if let Some(old) = std::mem::replace(&mut self.by_slot[slot.index()], new) {
                 self.grid.remove(slot, old.bounds);
-                let gone = old.prims.iter().filter(|prim| objects.slot_of(prim.local_id).is_none());
-                self.removed.extend(gone.map(|prim| (slot, prim.local_id)));
+                for prim in &old.prims {
+                    match objects.slot_of(prim.local_id) {
+                        None => self.removed.push((slot, prim.local_id)),
+                        Some(new) if new != slot => self.regrouped.push((slot, new)),
+                        Some(_) => {}
+                    }
+                }
             }
             if let Some(bounds) = bounds {
                 self.grid.insert(slot, bounds);

@@ -98,6 +98,8 @@ pub struct Interest {
     /// Seats that have gone. Their kills wait until the sitters have been sent standing.
     kills_held_back: Vec<LocalId>,
     kills_delayed: Vec<LocalId>,
+    /// Motions took all that the throttle allowed, so the rest goes first next time.
+    motions_took_all: bool,
     coarse_due: Instant,
     /// From where the waiting objects were last put in order, and when.
     ranked: Option<(Eye, Instant)>,
@@ -117,6 +119,7 @@ impl Interest {
             kills: Vec::new(),
             kills_held_back: Vec::new(),
             kills_delayed: Vec::new(),
+            motions_took_all: false,
             coarse_due: now,
             ranked: None,
             manifest: Manifest::default(),
@@ -168,7 +171,13 @@ impl Interest {
         self.objects.notice(objects, &eye, *frame, &mut self.kills);
         self.reprioritize(now, catalogue, viewer, &eye);
         let has_seat = |seat| self.objects.demand(objects, seat);
-        self.avatars.notice(avatars, &eye, viewer.confined_to(), &mut self.kills, has_seat);
+        self.avatars.notice(
+            (avatars, *frame),
+            &eye,
+            viewer.confined_to(),
+            &mut self.kills,
+            has_seat,
+        );
         for worn in self.avatars.hidden.drain(..).flat_map(|slot| worn_by(scene, slot as usize)) {
             self.objects.withdraw(scene, worn.slot, &mut self.kills);
         }
@@ -184,9 +193,17 @@ impl Interest {
             // Avatars go first, but leave objects a share while there are any to send.
             let parts = if self.objects.is_up_to_date() { 1 } else { 2 };
             let share = |outlet: &Outlet<_>| outlet.budget(Category::Task) / parts;
-            self.avatars.send_motions((avatars, &eye), share(outlet), *frame, outlet);
-            self.objects.send_motions(objects, &eye, outlet);
-            outlet.close();
+            let others_wait = parts > 1 || self.avatars.has_details_to_send();
+            if outlet.budget(Category::Task) > 0
+                && !(std::mem::take(&mut self.motions_took_all) && others_wait)
+            {
+                self.avatars.send_motions((avatars, &eye), share(outlet), *frame, outlet);
+                self.objects.send_motions(objects, &eye, outlet);
+                outlet.close();
+                self.motions_took_all = outlet.budget(Category::Task) == 0;
+            } else {
+                self.avatars.put_motions_off();
+            }
             self.avatars.send_details(avatars, scene, share(outlet), *frame, outlet);
             for slot in self.avatars.shown.drain(..).map(|slot| slot as usize) {
                 let wearer = Bounds { centre: avatars.glances[slot].position, radius: 1.0 };

@@ -61,6 +61,8 @@ struct Seen {
     parent: Option<LocalId>,
     details: Stamp,
     is_unsettled: bool,
+    /// Since when its details have been waiting.
+    waits_since: Option<Stamp>,
 }
 
 /// The earliest goes first.
@@ -91,7 +93,7 @@ impl SeenAvatars {
     /// `has_seat`.
     pub fn notice(
         &mut self,
-        all: &EncodedAvatars,
+        (all, frame): (&EncodedAvatars, Stamp),
         eye: &Eye,
         room: Option<Room>,
         kills: &mut Vec<LocalId>,
@@ -117,7 +119,8 @@ impl SeenAvatars {
                 *motion_known = Stamp::ALWAYS;
             }
             seen.is_unsettled = !is_hidden && glance.details > seen.details;
-            if seen.is_unsettled {
+            seen.waits_since = seen.is_unsettled.then(|| seen.waits_since.unwrap_or(frame));
+            if let Some(since) = seen.waits_since {
                 let seat = all.get(slot as usize).and_then(|avatar| avatar.seat);
                 // A terse update cannot change a parent, and would be read in the wrong frame.
                 if seen.parent != seat.map(|(_, root)| root) {
@@ -125,11 +128,7 @@ impl SeenAvatars {
                     *motion_known = Stamp::ALWAYS;
                 }
                 if seat.is_none_or(|(seat, _)| has_seat(seat)) {
-                    self.details.push(Candidate::new(
-                        Stamp::NEVER,
-                        eye.distance(glance.position),
-                        slot,
-                    ));
+                    self.details.push(Candidate::new(since, eye.distance(glance.position), slot));
                 }
             }
             seen.is_unsettled
@@ -184,28 +183,34 @@ impl SeenAvatars {
             !self.has_pressing_news && (1..MOTIONS_IN_PACKET).contains(&self.motions.len());
         if can_wait && self.frames_held < MOST_FRAMES_HELD {
             self.frames_held += 1;
-            return self.put_off.extend(self.motions.iter().map(|candidate| candidate.slot()));
+            return self.put_motions_off();
         }
         self.frames_held = 0;
         let mut room = (bytes / TERSE_BYTES).clamp(MIN_MOTIONS_PER_FRAME, MAX_MOTIONS_PER_FRAME);
         self.motions.sort_unstable();
         self.motions.dedup();
+        // Turns go first, but must not take all the room for ever.
+        let mut room_for_turns = if self.motions.len() > room { room - room / 4 } else { room };
         for slot in self.motions.iter().map(|candidate| candidate.slot()) {
             let (Some(avatar), known) =
                 (all.get(slot as usize), &mut self.motion_known[slot as usize])
             else {
                 continue;
             };
-            let (kind, cargo) = (ImprovedTerseObjectUpdate::ID, Cargo::AvatarMotion(slot));
-            if room > 0 && outlet.pack(kind, &avatar.terse_block, cargo) {
-                (*known, room) = (frame, room - 1);
-                continue;
-            }
             let glance = &all.glances[slot as usize];
-            if !is_prompt(glance, eye.distance(glance.position), *known) {
+            let is_turn = is_prompt(glance, eye.distance(glance.position), *known);
+            let (kind, cargo) = (ImprovedTerseObjectUpdate::ID, Cargo::AvatarMotion(slot));
+            if room > 0
+                && (!is_turn || room_for_turns > 0)
+                && outlet.pack(kind, &avatar.terse_block, cargo)
+            {
+                (*known, room, room_for_turns) =
+                    (frame, room - 1, room_for_turns - usize::from(is_turn));
+            } else if is_turn {
+                self.put_off.push(slot);
+            } else {
                 return;
             }
-            self.put_off.push(slot);
         }
     }
 
@@ -245,11 +250,23 @@ impl SeenAvatars {
         });
         for slot in chosen[..with_body.count()].iter().map(|candidate| candidate.slot()) {
             let had = std::mem::replace(&mut self.by_slot[slot as usize].details, frame);
+            self.by_slot[slot as usize].waits_since = None;
             self.shown.push(slot);
             for payload in all.get(slot as usize).into_iter().flat_map(|a| a.details_after(had)) {
                 outlet.send(Category::Task, payload, [Cargo::Avatar(slot)]);
             }
         }
+    }
+
+    /// Keeps the most pressing of this frame's motions for the next.
+    pub fn put_motions_off(&mut self) {
+        self.motions.sort_unstable();
+        self.motions.dedup();
+        self.put_off.extend(self.motions.iter().take(MAX_MOTIONS_PER_FRAME).map(|it| it.slot()));
+    }
+
+    pub fn has_details_to_send(&self) -> bool {
+        !self.details.is_empty()
     }
 
     pub fn repeat(&mut self, slot: usize) {

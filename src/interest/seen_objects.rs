@@ -59,6 +59,8 @@ struct Seen {
     /// The viewer may hold some of it, and so must hear of its changes and its end.
     held: bool,
     queued: bool,
+    /// It is at the head of the queue, as a seat.
+    demanded: bool,
     astray: bool,
     /// It is worn by an avatar that the viewer has, where the viewer may see it.
     invited: bool,
@@ -116,6 +118,10 @@ impl SeenObjects {
         self.by_slot.resize(all.slot_count(), Seen::default());
         let held = all.removed.iter().filter(|(slot, _)| self.by_slot[slot.index()].held);
         kills.extend(held.map(|&(_, prim)| prim));
+        let inherited = all.regrouped.iter().filter(|(from, _)| self.by_slot[from.index()].held);
+        for to in inherited.map(|&(_, to)| to).collect::<Vec<_>>() {
+            self.by_slot[to.index()].held = true;
+        }
 
         for &slot in &all.changed {
             let seen = &mut self.by_slot[slot.index()];
@@ -200,8 +206,8 @@ impl SeenObjects {
         };
         let begun = self.unfinished.as_ref().filter(|it| it.slot == slot && it.next_prim == 0);
         let has_it = seen.held && begun.map_or(seen.as_of, |it| it.had) >= object.since;
-        if !has_it && begun.is_none() {
-            seen.queued = true;
+        if !has_it && begun.is_none() && !seen.demanded {
+            (seen.queued, seen.demanded) = (true, true);
             self.queue.push(Reverse(Waiting { due: Stamp::NEVER, slot, since: Stamp::NEVER }));
         }
         has_it
@@ -367,7 +373,7 @@ impl SeenObjects {
         let Reverse(Waiting { slot, .. }) = self.queue.pop()?;
         let seen = &mut self.by_slot[slot.index()];
         let held = all.get(slot).is_some_and(|object| !object.is_worn || seen.invited);
-        (seen.held, seen.queued) = (held, false);
+        (seen.held, seen.queued, seen.demanded) = (held, false, false);
         let had = std::mem::replace(&mut seen.as_of, if held { frame } else { Stamp::NEVER });
         Some(Progress { slot, next_prim: 0, had })
     }

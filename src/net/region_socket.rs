@@ -87,7 +87,7 @@ struct Registration {
     port: Arc<Port>,
     address: SocketAddr,
     token: Token,
-    /// Until a system or a network card turns out not to.
+    /// If the system does, until a network card turns out not to.
     takes_segments: AtomicBool,
     shared: Arc<Shared>,
 }
@@ -113,20 +113,14 @@ impl RegionSocket {
         let mut socket = UdpSocket::from_std(socket.into());
         let address = socket.local_addr()?;
 
-        let token = shared.new_token();
+        let (token, takes_segments) = (shared.new_token(), segments::are_offered(&socket).into());
         // Held across the registration, so that the loop cannot look for the port too early.
         let mut ports = shared.ports.lock();
         shared.registry.register(&mut socket, token, Interest::READABLE)?;
         let port = Arc::new(Port { socket, gate: Mutex::default(), sink });
         ports.insert(token, port.clone());
         drop(ports);
-        Ok(Self(Arc::new(Registration {
-            port,
-            address,
-            token,
-            takes_segments: true.into(),
-            shared,
-        })))
+        Ok(Self(Arc::new(Registration { port, address, token, takes_segments, shared })))
     }
 
     pub fn local_addr(&self) -> SocketAddr {
@@ -147,7 +141,10 @@ impl RegionSocket {
         if datagrams.len() > size.into() && takes_segments.load(Relaxed) {
             match segments::send(&port.socket, address, datagrams, size) {
                 Ok(()) => return,
-                Err(error) if is_about_segments(&error) => takes_segments.store(false, Relaxed),
+                // It means that the card cannot do the checksums.
+                Err(error) if error.raw_os_error() == Some(libc::EIO) => {
+                    takes_segments.store(false, Relaxed)
+                }
                 Err(_) => {}
             }
         }
@@ -169,11 +166,6 @@ impl RegionSocket {
     pub fn forget(&self, code: CircuitCode) {
         self.0.port.gate.lock().forget(code);
     }
-}
-
-/// Linux gives `EIO` if the card cannot do the checksums. Other errors concern one address or moment.
-fn is_about_segments(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::Unsupported || error.raw_os_error() == Some(libc::EIO)
 }
 
 struct Addressed<'a> {

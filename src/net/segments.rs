@@ -4,6 +4,29 @@ use mio::net::UdpSocket;
 use std::io;
 use std::net::SocketAddr;
 
+/// A kernel before 4.18 would ignore the request, and send one giant datagram.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn are_offered(socket: &UdpSocket) -> bool {
+    use std::os::fd::AsRawFd;
+    let (off, length): (libc::c_int, _) = (0, size_of::<libc::c_int>() as libc::socklen_t);
+    // SAFETY: the socket is open, and the call reads only `length` bytes of `off`, which outlives it.
+    unsafe {
+        libc::setsockopt(
+            socket.as_raw_fd(),
+            libc::SOL_UDP,
+            libc::UDP_SEGMENT,
+            (&raw const off).cast(),
+            length,
+        ) == 0
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn are_offered(_: &UdpSocket) -> bool {
+    false
+}
+
 /// `datagrams` are each `size` bytes long, but the last may be shorter.
 #[cfg(target_os = "linux")]
 pub fn send(socket: &UdpSocket, to: SocketAddr, datagrams: &[u8], size: u16) -> io::Result<()> {

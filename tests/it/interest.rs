@@ -9,7 +9,7 @@ use heartland::scene::locomotion::ControlFlags;
 use heartland::services::NewAgent;
 use heartland::settings::Prioritization;
 use heartland::viewer::Papers;
-use region_format::AgentId;
+use region_format::{AgentId, LocalId, Object};
 
 fn throttle(world: &mut World, guest: Guest, task_bits: f32) {
     let mut request = AgentThrottle::default();
@@ -110,4 +110,60 @@ fn without_culling_what_waits_is_ranked_again_only_if_the_setting_says_so() {
     };
     assert!(prims_near_the_camera(true) > 0);
     assert_eq!(prims_near_the_camera(false), 0);
+}
+
+#[test]
+fn under_the_narrowest_throttle_a_turning_crowd_starves_neither_newcomers_nor_objects() {
+    let mut world = World::default();
+    let viewer = admit(&mut world, newcomer(0));
+    let join = |world: &mut World, agent: NewAgent| {
+        world.region().admit(agent.clone(), Papers::default()).unwrap();
+        world.region().scene.make_root(agent.id);
+        agent.id
+    };
+    let crowd: Vec<_> = (1..30).map(|number| join(&mut world, newcomer(number))).collect();
+    world.run(0.3);
+    world[viewer].answer_handshake();
+    world.run(2.0);
+    throttle(&mut world, viewer, 30e3);
+    let mut far = None;
+    for round in 0..40 {
+        for &agent in &crowd {
+            let avatar = world.region().scene.presences.avatar_mut(agent).unwrap();
+            avatar.steer(ControlFlags::AT_POS, Quat::from_rotation_z(round as f32 * 2.0));
+        }
+        if round == 10 {
+            far = Some(join(
+                &mut world,
+                NewAgent { position: Vec3::new(10.0, 10.0, 0.0), ..newcomer(40) },
+            ));
+            world.region().scene.add_object(hut(1000, Vec3::new(120.0, 110.0, 30.0), 1.0));
+        }
+        world.run(0.1);
+    }
+    assert!(world[viewer].picture.find(far.unwrap()).is_some());
+    assert_eq!(world[viewer].picture.prim_count(), 3);
+}
+
+#[test]
+fn a_prim_that_is_unlinked_and_deleted_out_of_range_is_taken_from_the_viewer() {
+    let huts = vec![hut(1, Vec3::new(10.0, 10.0, 30.0), 1.0)];
+    let mut world = Plan::alpha(256).content(|content| content.objects = huts).start();
+    let one = world.enter("Test One", 10.0, 14.0);
+    let agent = world[one].agent;
+    world.region().scene.place_avatar(agent, Vec3::new(240.0, 240.0, 22.0));
+    world.run(1.0);
+    assert_eq!(world[one].picture.prim_count(), 3);
+
+    let scene = &mut world.region().scene;
+    let slot = scene.objects().slot_of(LocalId(1)).unwrap();
+    let prims = scene.objects().get(slot).unwrap().prims().to_vec();
+    scene
+        .replace_object(slot, Object::linked(prims[0].clone(), vec![prims[1].clone()]).into())
+        .unwrap();
+    let loose = scene.add_object(Object::new(prims[2].clone()).into());
+    world.run(0.5);
+    world.region().scene.remove_object(loose);
+    world.run(0.5);
+    assert_eq!(world[one].picture.prim_count(), 2);
 }

@@ -55,6 +55,7 @@ fn datagrams_of_a_crowd() -> Vec<Vec<Vec<u8>>> {
         prims.for_each(|prim| prim.owner = newcomer(0).id);
     };
     let mut world = Plan::alpha(256).content(village).content(owned).start();
+    world.region().viewers.always_shares = true;
     let crowd: Vec<_> = (0..48).map(|number| admit(&mut world, newcomer(number))).collect();
     world.run(0.3);
     for &guest in &crowd {

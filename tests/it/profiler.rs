@@ -138,6 +138,7 @@ fn a_crowds_frames_are_recorded_by_phase_and_worker() {
             world.region().admit(newcomer(number), Papers::default()).unwrap();
             world.region().scene.make_root(newcomer(number).id);
         }
+        world.region().viewers.always_shares = true;
         world.run(0.5);
         assert_eq!(world.wiring.simulator.sessions.count(), 40);
         world.control(0).history.summary()
@@ -146,7 +147,7 @@ fn a_crowds_frames_are_recorded_by_phase_and_worker() {
     let has_workers = |phase| !summary.phases[&phase].workers.is_empty();
     assert_eq!(
         [Phase::Presences, Phase::Cull, Phase::Publish].map(has_workers),
-        [true, true, false]
+        [false, true, false]
     );
     assert!(summary.serial_share < 1.0 && summary.physics_threads == 1);
 }

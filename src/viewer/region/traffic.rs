@@ -1,16 +1,11 @@
 //! A region's datagrams: taking them in, and filling and sending them.
 
 use super::wire::ToViewer;
-use super::{Inbox, Region, Stage};
+use super::{Inbox, Region, Stage, Viewer};
 use crate::net::Inbound;
 use crate::profiler::{Suspect, lap};
 use crate::viewer::dispatch::dispatch;
 use rayon::prelude::*;
-use std::time::{Duration, Instant};
-
-/// Serving viewers is shared among threads once it takes the longer time, and until it would take
-/// the shorter on one. Below that, waking threads costs more than it saves.
-const WORTH_SHARING: [Duration; 2] = [Duration::from_millis(3), Duration::from_millis(5)];
 
 impl Region {
     /// Runs the commands and handles the messages that are waiting.
@@ -66,9 +61,9 @@ impl Region {
     pub fn serve_viewers(&mut self) {
         let Self { now, scene, catalogue, viewers, wire, .. } = self;
         viewers.hurried.clear();
-        let began = Instant::now();
-        viewers.par_iter_mut().for_each(|viewer| {
-            let Some(address) = viewer.address else { return };
+        let serve = |viewer: &mut Viewer| {
+            let Some(address) = viewer.address else { return 0 };
+            let sent_before = viewer.circuit.counters().packets_sent;
             let out = &mut ToViewer::new(&**wire, address);
             viewer.exchanges.advance(*now, &mut viewer.circuit);
             viewer.circuit.flush(*now, out);
@@ -80,11 +75,9 @@ impl Region {
             }
             viewer.circuit.finish(*now, out);
             lap(Suspect::Serving(viewer.session.agent));
-        });
-        viewers.are_many = match viewers.are_many {
-            true => began.elapsed() * rayon::current_num_threads() as u32 > WORTH_SHARING[0],
-            false => began.elapsed() > WORTH_SHARING[1],
+            viewer.circuit.counters().packets_sent - sent_before
         };
+        viewers.last_packets = viewers.par_iter_mut().map(serve).sum();
         self.serve_parting();
     }
 }

@@ -26,8 +26,10 @@ use std::time::Instant;
 /// With more than this many bytes waiting, a viewer is sent nothing that it can do without.
 const FLEETING_BACKLOG: usize = 4096;
 
-/// Half of a crowd that is split among threads however quick its last frame was.
-const ALONE_UP_TO: usize = 128;
+/// With fewer packets in a frame, waking other threads costs more than it saves.
+const PACKETS_WORTH_SHARING: u64 = 160;
+/// However little is sent, twice this many viewers are shared out.
+const IDLE_GRAIN: usize = 128;
 
 pub struct Viewer {
     pub session: Arc<Session>,
@@ -121,8 +123,10 @@ pub struct Viewers {
     by_code: FxHashMap<CircuitCode, usize>,
     /// Those with something to hear before the next frame.
     pub(super) hurried: Vec<AgentId>,
-    /// Serving them takes long enough to be worth waking other threads for.
-    pub(super) are_many: bool,
+    /// What the last frame sent them, as a measure of its work.
+    pub(super) last_packets: u64,
+    /// For tests of the parallel path with a small crowd.
+    pub always_shares: bool,
 }
 
 impl Viewers {
@@ -172,7 +176,8 @@ impl Viewers {
     }
 
     pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut Viewer> {
-        self.slots.par_values_mut(if self.are_many { PARALLEL_GRAIN } else { ALONE_UP_TO })
+        let is_busy = self.always_shares || self.last_packets > PACKETS_WORTH_SHARING;
+        self.slots.par_values_mut(if is_busy { PARALLEL_GRAIN } else { IDLE_GRAIN })
     }
 
     pub(super) fn insert(&mut self, viewer: Viewer) {
