@@ -106,7 +106,7 @@ pub enum Ending {
 pub struct Transfer {
     pub kind: Kind,
     pub version: Version,
-    /// The destination had a child agent beforehand.
+    /// The destination had a child agent when it agreed.
     pub had_child: bool,
     /// This region keeps no child agent afterwards.
     pub closes: bool,
@@ -120,17 +120,11 @@ pub struct Transfer {
 
 impl Transfer {
     /// Its first action is `Ask`.
-    pub fn new(
-        now: Instant,
-        kind: Kind,
-        had_child: bool,
-        closes: bool,
-        rules: &TravelSettings,
-    ) -> Self {
+    pub fn new(now: Instant, kind: Kind, closes: bool, rules: &TravelSettings) -> Self {
         Self {
             kind,
             version: Version::NEWEST,
-            had_child,
+            had_child: false,
             closes,
             waits_for_arrival: rules.wait_for_callback,
             is_released: false,

@@ -256,3 +256,17 @@ fn a_viewer_that_has_lost_its_avatar_to_the_last_region_is_sent_it_again() {
     world.run(1.5);
     assert!(world[two].picture.find(agent).is_some());
 }
+
+#[test]
+fn a_child_agent_that_is_lost_while_the_destination_is_asked_leaves_no_dead_event_queue() {
+    let (mut world, two) = traveller(pair(true), 250.0);
+    doom(&mut world, "QueryAccess", Fate::Delayed { call: 0.0, answer: 3.0 });
+    ask_for(&mut world, two, 1, Vec3::new(5.0, 100.0, GROUND));
+    world.run(0.5);
+    world.kill(1);
+    world.link.mend();
+    world.revive(1);
+    await_arrival(&mut world, two, 1);
+    world.run(1.0);
+    assert!(world[two].event_queue.is_some());
+}

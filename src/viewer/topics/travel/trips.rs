@@ -82,17 +82,11 @@ pub fn begin(region: &mut Region, agent: AgentId, plan: Itinerary, agreed: Optio
     let closes = region.simulator.gateway.load().needs_closing(&plan.to, stays_in_view);
 
     let Some(viewer) = region.viewers.get_mut(agent) else { return };
-    let Some(children) = viewer.journey.stay.as_mut().map(|stay| &mut stay.children) else {
-        return;
-    };
-    children.take_over(&region.travel.neighbours);
-    let child = children.get(plan.to.id);
-    let had_child = child.is_some_and(|child| child.is_open);
     let rules = &region.simulator.settings.travel;
     let trip = Trip {
         session: viewer.session.clone(),
-        transfer: Transfer::new(region.now, plan.kind, had_child, closes, rules),
-        caps_path: child.map_or_else(CapsPath::random, |child| child.caps_path.clone()),
+        transfer: Transfer::new(region.now, plan.kind, closes, rules),
+        caps_path: CapsPath::random(),
         is_logged_out: false,
         held_back: None,
         plan,
@@ -142,6 +136,8 @@ fn step(region: &mut Region, id: TripId, mut event: Event) {
             event = Event::Answered(Err(CallError::Refused(OUTFIT_TOO_NEW.into())));
         } else if region.stay(agent).is_some_and(|stay| stay.footing != Footing::Firm) {
             (trip.held_back, event) = (Some(agreed), Event::Time);
+        } else {
+            use_child_agent(region, &mut trip);
         }
     }
     for action in trip.transfer.step(region.now, event) {
@@ -155,6 +151,16 @@ fn step(region: &mut Region, id: TripId, mut event: Event) {
         detach(region, agent, id);
     } else {
         region.travel.trips.insert(id, trip);
+    }
+}
+
+/// Only now that the destination has agreed, since the child agent may have been lost meanwhile.
+fn use_child_agent(Region { viewers, travel, .. }: &mut Region, trip: &mut Trip) {
+    let viewer = viewers.get_mut(trip.session.agent);
+    let Some(stay) = viewer.and_then(|viewer| viewer.journey.stay.as_mut()) else { return };
+    stay.children.take_over(&travel.neighbours);
+    if let Some(child) = stay.children.get(trip.plan.to.id) {
+        (trip.transfer.had_child, trip.caps_path) = (child.is_open, child.caps_path.clone());
     }
 }
 
