@@ -63,7 +63,7 @@ impl Region {
         viewers.hurried.clear();
         let serve = |viewer: &mut Viewer| {
             let Some(address) = viewer.address else { return 0 };
-            let sent_before = viewer.circuit.counters().packets_sent;
+            let sent_before = viewer.circuit.counters().bytes_sent;
             let out = &mut ToViewer::new(&**wire, address);
             viewer.exchanges.advance(*now, &mut viewer.circuit);
             viewer.circuit.flush(*now, out);
@@ -75,9 +75,9 @@ impl Region {
             }
             viewer.circuit.finish(*now, out);
             lap(Suspect::Serving(viewer.session.agent));
-            viewer.circuit.counters().packets_sent - sent_before
+            viewer.circuit.counters().bytes_sent - sent_before
         };
-        viewers.last_packets = viewers.par_iter_mut().map(serve).sum();
+        viewers.last_bytes = viewers.par_iter_mut().map(serve).sum();
         self.serve_parting();
     }
 }

@@ -26,8 +26,8 @@ use std::time::Instant;
 /// With more than this many bytes waiting, a viewer is sent nothing that it can do without.
 const FLEETING_BACKLOG: usize = 4096;
 
-/// With fewer packets in a frame, waking other threads costs more than it saves.
-const PACKETS_WORTH_SHARING: u64 = 160;
+/// With less to send in a frame, waking other threads costs more than it saves.
+const BYTES_WORTH_SHARING: u64 = 64 << 10;
 /// However little is sent, twice this many viewers are shared out.
 const IDLE_GRAIN: usize = 128;
 
@@ -124,7 +124,7 @@ pub struct Viewers {
     /// Those with something to hear before the next frame.
     pub(super) hurried: Vec<AgentId>,
     /// What the last frame sent them, as a measure of its work.
-    pub(super) last_packets: u64,
+    pub(super) last_bytes: u64,
     /// For tests of the parallel path with a small crowd.
     pub always_shares: bool,
 }
@@ -176,7 +176,7 @@ impl Viewers {
     }
 
     pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = &mut Viewer> {
-        let is_busy = self.always_shares || self.last_packets > PACKETS_WORTH_SHARING;
+        let is_busy = self.always_shares || self.last_bytes > BYTES_WORTH_SHARING;
         self.slots.par_values_mut(if is_busy { PARALLEL_GRAIN } else { IDLE_GRAIN })
     }
 
