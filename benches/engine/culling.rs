@@ -20,7 +20,8 @@ pub fn crowd(criterion: &mut Criterion) {
         Duration::from_nanos((0..rounds).map(|_| part(&crowd.frame())).sum())
     };
     let mut group = criterion.benchmark_group("culling");
-    group.sample_size(20).sampling_mode(SamplingMode::Flat);
+    // A crowd grows denser for some hundreds of frames, and the first case must not have it easier.
+    group.sample_size(20).sampling_mode(SamplingMode::Flat).warm_up_time(Duration::from_secs(12));
     for threads in [1, 2] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let parts: [(_, Part); 2] =
