@@ -1,7 +1,7 @@
 //! The two files by which a command finds the running server and shows that it may ask.
 
 use crate::host::data_folder::DataFolder;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
@@ -61,7 +61,8 @@ impl Announcement {
         Ok(Self { _locked: publish(folder, &path, &address.to_string())?, path })
     }
 
-    pub fn find(data: &Path) -> Result<SocketAddr> {
+    /// `None` if no server is running on the folder.
+    pub fn find(data: &Path) -> Result<Option<SocketAddr>> {
         let path = data.join(ADDRESS_FILE);
         let read = || {
             let file = match File::open(&path) {
@@ -76,13 +77,7 @@ impl Announcement {
                 Err(TryLockError::Error(error)) => Err(anyhow::Error::from(error)),
             }
         };
-        match read().with_context(|| format!("cannot read {}", path.display()))? {
-            Some(address) => Ok(address),
-            None => bail!(
-                "no server is running on the data folder {} (--data chooses another)",
-                data.display()
-            ),
-        }
+        read().with_context(|| format!("cannot read {}", path.display()))
     }
 }
 

@@ -1,17 +1,21 @@
 //! How a command talks to the server that is running on a data folder.
 
 use super::access::{Announcement, Token};
+use super::call::Failure;
 use crate::host::slow_frames::SlowFrame;
 use crate::host::status::ServerStatus;
 use crate::host::timing::Recorded;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use region_format::RegionId;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+use ureq::http::Response;
 
+/// For a question. A job takes as long as it takes.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct AdminClient {
@@ -28,6 +32,11 @@ impl AdminClient {
         Self { data: data.into(), agent: config.build().into() }
     }
 
+    /// `None` if no server is running on the folder.
+    pub fn if_running(data: &Path) -> Result<Option<Self>> {
+        Ok(Announcement::find(data)?.map(|_| Self::new(data)))
+    }
+
     pub fn status(&self) -> Result<ServerStatus> {
         self.get("/status")
     }
@@ -41,19 +50,39 @@ impl AdminClient {
         self.get(&format!("/frames?region={region}&after={number}"))
     }
 
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.exchange(path, |url, token| self.agent.get(url).header("Authorization", token).call())
+    }
+
+    /// Waits until the job is done.
+    pub fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        let body = serde_json::to_vec(body)?;
+        self.exchange(path, |url, token| {
+            let request = self.agent.post(url).header("Authorization", token);
+            request.config().timeout_global(None).build().send(&body)
+        })
+    }
+
     /// Looks for the server each time, since it may have stopped or moved to another port.
-    fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        let (address, token) = (Announcement::find(&self.data)?, Token::read(&self.data)?);
-        let request = self.agent.get(format!("http://{address}{path}"));
-        let reply = request.header("Authorization", token.authorization()).call();
-        let mut reply =
-            reply.with_context(|| format!("the server at {address} does not answer"))?;
-        ensure!(
-            reply.status().is_success(),
-            "the server at {address} refused: {:?}",
-            reply.body_mut().read_to_string()?.trim()
-        );
-        serde_json::from_reader(BufReader::new(reply.body_mut().as_reader()))
-            .context("cannot read the server's answer; is it of another version than this command?")
+    fn exchange<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        send: impl FnOnce(String, String) -> Result<Response<ureq::Body>, ureq::Error>,
+    ) -> Result<T> {
+        let Some(address) = Announcement::find(&self.data)? else {
+            let data = self.data.display();
+            bail!("no server is running on the data folder {data} (--data chooses another)")
+        };
+        let token = Token::read(&self.data)?.authorization();
+        let mut reply = send(format!("http://{address}{path}"), token)
+            .with_context(|| format!("the server at {address} does not answer"))?;
+        let unreadable =
+            "cannot read the server's answer; is it of another version than this command?";
+        let is_success = reply.status().is_success();
+        let body = BufReader::new(reply.body_mut().as_reader());
+        if !is_success {
+            bail!(serde_json::from_reader::<_, Failure>(body).context(unreadable)?.error);
+        }
+        serde_json::from_reader(body).context(unreadable)
     }
 }

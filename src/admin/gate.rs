@@ -2,7 +2,8 @@
 //!
 //! tiny_http limits neither headers, connections nor time. When it drops a request it allocates
 //! as much as `Content-Length` claimed, and a large claim aborts the process. So the gate reads
-//! each request itself and passes on a new one that holds only the method, the path and the token.
+//! each request itself and passes on a new one that holds only the method, the path, the token
+//! and the body with its true length.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
@@ -17,7 +18,9 @@ pub const MAX_CONNECTIONS: usize = 64;
 /// Browsers send the cookies of every site on localhost, whatever its port.
 pub const MAX_HEAD_BYTES: usize = 32 << 10;
 const MAX_HEADERS: usize = 100;
-/// For a request to arrive whole, and for each read and write of the reply.
+/// Files are named by their paths, and never sent.
+pub const MAX_BODY_BYTES: usize = 64 << 10;
+/// For a request to arrive whole, and for each write of the reply. A job may take any time.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// After a failed accept, such as when descriptors have run out.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -84,10 +87,9 @@ fn attend(mut client: &TcpStream, inner_socket: &Path) -> io::Result<()> {
     io::copy(&mut input, &mut io::sink()).map(drop)
 }
 
-fn pass_on(request: &str, inner_socket: &Path) -> Result<UnixStream, Refusal> {
+fn pass_on(request: &[u8], inner_socket: &Path) -> Result<UnixStream, Refusal> {
     let sent = UnixStream::connect(inner_socket).and_then(|mut inner| {
-        inner.set_read_timeout(Some(PATIENCE))?;
-        inner.write_all(request.as_bytes())?;
+        inner.write_all(request)?;
         Ok(inner)
     });
     sent.inspect_err(|error| tracing::error!(%error, "the admin port cannot reach its routes"))
@@ -95,7 +97,7 @@ fn pass_on(request: &str, inner_socket: &Path) -> Result<UnixStream, Refusal> {
 }
 
 /// Returns the request for tiny_http. It is HTTP/1.0, so that the reply ends the connection.
-fn read_request(input: &mut impl Read) -> Result<String, Refusal> {
+fn read_request(input: &mut impl Read) -> Result<Vec<u8>, Refusal> {
     let mut head = vec![0; MAX_HEAD_BYTES];
     let mut filled = 0;
     while filled < head.len() {
@@ -107,7 +109,15 @@ fn read_request(input: &mut impl Read) -> Result<String, Refusal> {
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut request = httparse::Request::new(&mut headers);
         match request.parse(&head[..filled]) {
-            Ok(httparse::Status::Complete(_)) => return admit(&request),
+            Ok(httparse::Status::Complete(end)) => {
+                let (passed, length) = admit(&request)?;
+                let mut body = vec![0; length];
+                return match head[end..filled].chain(input).read_exact(&mut body) {
+                    Ok(()) => Ok([passed.into_bytes(), body].concat()),
+                    Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(CUT_SHORT),
+                    Err(_) => Err(TOO_SLOW),
+                };
+            }
             Ok(httparse::Status::Partial) => {}
             Err(httparse::Error::TooManyHeaders) => break,
             Err(_) => return Err(MALFORMED),
@@ -116,7 +126,8 @@ fn read_request(input: &mut impl Read) -> Result<String, Refusal> {
     Err(TOO_LONG)
 }
 
-fn admit(request: &httparse::Request) -> Result<String, Refusal> {
+/// Returns the new head, and the length of the body.
+fn admit(request: &httparse::Request) -> Result<(String, usize), Refusal> {
     let values = |name: &'static str| {
         let named = request.headers.iter().filter(move |one| one.name.eq_ignore_ascii_case(name));
         named.map(|header| header.value)
@@ -124,15 +135,24 @@ fn admit(request: &httparse::Request) -> Result<String, Refusal> {
     if !matches!(values("Host").collect::<Vec<_>>()[..], [host] if is_loopback(host)) {
         return Err(FOREIGN_HOST);
     }
-    if values("Content-Length").chain(values("Transfer-Encoding")).any(|value| value != b"0") {
-        return Err(HAS_BODY);
+    if values("Transfer-Encoding").next().is_some() {
+        return Err(NO_LENGTH);
     }
+    let length = match values("Content-Length").collect::<Vec<_>>()[..] {
+        [] => 0,
+        [digits] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+            let length = String::from_utf8_lossy(digits).parse().ok();
+            length.filter(|length| *length <= MAX_BODY_BYTES).ok_or(TOO_LARGE)?
+        }
+        _ => return Err(NO_LENGTH),
+    };
     let shown = values("Authorization").next().filter(|value| value.is_ascii());
     let token = shown.map(|value| format!("Authorization: {}\r\n", String::from_utf8_lossy(value)));
     // httparse allows no line break in any of them, and no space in these two.
     match (request.method, request.path) {
         (Some(method), Some(path)) if path.is_ascii() => {
-            Ok(format!("{method} {path} HTTP/1.0\r\n{}\r\n", token.unwrap_or_default()))
+            let headers = format!("{}Content-Length: {length}\r\n", token.unwrap_or_default());
+            Ok((format!("{method} {path} HTTP/1.0\r\n{headers}\r\n"), length))
         }
         _ => Err(MALFORMED),
     }
@@ -168,9 +188,11 @@ impl Read for Until<'_> {
 struct Refusal(&'static str, &'static str);
 
 const MALFORMED: Refusal = Refusal("400 Bad Request", "this is not an HTTP/1 request");
+const CUT_SHORT: Refusal = Refusal("400 Bad Request", "the body is shorter than Content-Length");
 const FOREIGN_HOST: Refusal = Refusal("403 Forbidden", "Host must be localhost or 127.0.0.1");
 const TOO_SLOW: Refusal = Refusal("408 Request Timeout", "the request came too slowly");
-const HAS_BODY: Refusal = Refusal("413 Content Too Large", "no request here takes a body");
+const NO_LENGTH: Refusal = Refusal("411 Length Required", "send one Content-Length, and no chunks");
+const TOO_LARGE: Refusal = Refusal("413 Content Too Large", "a body has at most 64 KiB");
 const TOO_LONG: Refusal = Refusal("431 Request Header Fields Too Large", "send fewer headers");
 const BROKEN: Refusal = Refusal("500 Internal Server Error", "see the server's log");
 const BUSY: Refusal = Refusal("503 Service Unavailable", "too many connections");
@@ -178,8 +200,9 @@ const BUSY: Refusal = Refusal("503 Service Unavailable", "too many connections")
 impl Refusal {
     fn send(&self, mut client: &TcpStream) -> io::Result<()> {
         let Self(status, cause) = self;
-        let headers = format!("Content-Type: text/plain\r\nContent-Length: {}", cause.len() + 1);
-        client.write_all(format!("HTTP/1.0 {status}\r\n{headers}\r\n\r\n{cause}\n").as_bytes())
+        let body = serde_json::json!({ "error": cause }).to_string() + "\n";
+        let headers = format!("Content-Type: application/json\r\nContent-Length: {}", body.len());
+        client.write_all(format!("HTTP/1.0 {status}\r\n{headers}\r\n\r\n{body}").as_bytes())
     }
 }
 
@@ -192,7 +215,7 @@ mod tests {
         let first = &b"GET /status?a HTTP/1.1\r\nhost: LOCALHOST:1\r\nExp"[..];
         let rest = &b"ect: x\r\n\r\nPUT / HTTP/1.1\r\nContent-Length: 1000000000000000\r\n\r\n"[..];
         let passed = read_request(&mut first.chain(rest));
-        assert_eq!(passed.as_deref(), Ok("GET /status?a HTTP/1.0\r\n\r\n"));
+        assert_eq!(passed.unwrap(), b"GET /status?a HTTP/1.0\r\nContent-Length: 0\r\n\r\n");
     }
 
     #[test]

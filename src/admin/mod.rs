@@ -3,16 +3,21 @@
 //! tiny_http serves the routes on a private Unix socket. The port itself belongs to [`gate`].
 
 mod access;
+mod call;
 mod client;
 mod gate;
 mod routes;
-#[cfg(test)]
-mod tests;
+mod status;
+pub mod text;
 
+pub use call::{Call, Reply};
 pub use client::AdminClient;
+pub use gate::{MAX_BODY_BYTES, MAX_CONNECTIONS, MAX_HEAD_BYTES};
+pub use routes::{Route, routes};
 
 use crate::host::data_folder::DataFolder;
 use crate::host::status::Monitor;
+use crate::viewer::Simulator;
 use access::{Announcement, Token};
 use anyhow::{Context, Result};
 use gate::Gate;
@@ -23,7 +28,14 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use tempfile::TempDir;
 
-/// Stops when dropped.
+/// What the routes have of the running server.
+pub struct Served {
+    pub folder: DataFolder,
+    pub monitor: Arc<dyn Monitor>,
+    pub simulator: Arc<Simulator>,
+}
+
+/// Stops when dropped, once the jobs that it has begun are done.
 pub struct AdminServer {
     _announcement: Announcement,
     gate: Gate,
@@ -34,7 +46,7 @@ pub struct AdminServer {
 
 impl AdminServer {
     /// Port 0 takes any that is free.
-    pub fn start(port: u16, folder: &DataFolder, monitor: Arc<dyn Monitor>) -> Result<Self> {
+    pub fn start(port: u16, served: Served) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| {
             format!("cannot listen on the admin port {port} (--admin-port chooses another)")
         })?;
@@ -50,16 +62,12 @@ impl AdminServer {
             .map_err(anyhow::Error::from_boxed)
             .with_context(|| format!("cannot listen on {}", socket.display()))?;
         let gate = Gate::open(listener, socket)?;
-        let token = Token::keep_or_make(folder)?;
-        let _announcement = Announcement::make(folder, gate.address())?;
+        let token = Token::keep_or_make(&served.folder)?;
+        let _announcement = Announcement::make(&served.folder, gate.address())?;
         let requests = Arc::clone(&server);
-        let responder = thread::Builder::new().name("admin".into()).spawn(move || {
-            for request in requests.incoming_requests() {
-                let response = routes::answer(&request, &token, &*monitor);
-                // A client that has gone needs no reply.
-                let _ = request.respond(response);
-            }
-        })?;
+        let responder = thread::Builder::new()
+            .name("admin".into())
+            .spawn(move || respond(&requests, &token, &served))?;
         Ok(Self {
             _announcement,
             gate,
@@ -72,6 +80,20 @@ impl AdminServer {
     pub fn address(&self) -> SocketAddr {
         self.gate.address()
     }
+}
+
+/// A thread for each request, so that no job holds up another. The gate limits their number.
+fn respond(server: &tiny_http::Server, token: &Token, served: &Served) {
+    thread::scope(|scope| {
+        for mut request in server.incoming_requests() {
+            // If there is no thread to be had, tiny_http answers 500.
+            let _ = thread::Builder::new().name("admin".into()).spawn_scoped(scope, move || {
+                let reply = routes::answer(&mut request, token, served);
+                // A client that has gone needs no reply.
+                let _ = request.respond(reply.0);
+            });
+        }
+    });
 }
 
 impl Drop for AdminServer {

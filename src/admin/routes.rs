@@ -1,73 +1,107 @@
-//! What the admin port answers.
+//! The table of routes, and how a request finds its own.
 
+use super::Served;
 use super::access::Token;
-use crate::host::status::Monitor;
-use std::cmp::Reverse;
-use std::io::Cursor;
-use tiny_http::{Header, Method, Request, Response};
+use super::call::{Call, Reply};
+use crate::host::Rejection;
+use anyhow::Result;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use tiny_http::{Header, Request};
 
-type Reply = Response<Cursor<Vec<u8>>>;
+/// Every route must be in docs/api.md, and keep working for ever.
+const TOPICS: &[&[Route]] = &[
+    // A line for each topic.
+    super::status::ROUTES,
+];
 
-/// These tell nothing of any person, and need no token.
-const OPEN_PATHS: [&str; 2] = ["/", "/status"];
+pub fn routes() -> impl Iterator<Item = &'static Route> {
+    TOPICS.iter().copied().flatten()
+}
 
-pub fn answer(request: &Request, token: &Token, monitor: &dyn Monitor) -> Reply {
+/// It has a thread to itself, and may take as long as its job does. An error is a 500 unless it
+/// holds a [`Rejection`].
+type Handler = fn(&Call) -> Result<Reply>;
+
+pub struct Route {
+    pub method: &'static str,
+    pub path: &'static str,
+    pub is_open: bool,
+    handler: Handler,
+}
+
+impl Route {
+    /// Reads, and takes its arguments from the query.
+    pub const fn get(path: &'static str, handler: Handler) -> Self {
+        Self { method: "GET", path, is_open: false, handler }
+    }
+
+    /// Acts, and takes its arguments from a JSON body.
+    pub const fn post(path: &'static str, handler: Handler) -> Self {
+        Self { method: "POST", path, is_open: false, handler }
+    }
+
+    /// Needs no token, so it must change nothing and tell nothing of any person.
+    pub const fn open(self) -> Self {
+        Self { is_open: true, ..self }
+    }
+}
+
+fn reply_of(path: &str, handle: impl FnOnce() -> Result<Reply>) -> Reply {
+    let error = match catch_unwind(AssertUnwindSafe(handle)) {
+        Ok(Ok(reply)) => return reply,
+        Ok(Err(error)) => error,
+        Err(_) => anyhow::anyhow!("the route panicked; see the server's log"),
+    };
+    let message = format!("{error:#}");
+    let status = match error.chain().find_map(|cause| cause.downcast_ref()) {
+        Some(Rejection::Invalid(_)) => 400,
+        Some(Rejection::Unknown(_)) => 404,
+        Some(Rejection::Conflict(_)) => 409,
+        None => {
+            tracing::error!(path, error = ?message, "an admin request failed");
+            500
+        }
+    };
+    Reply::error(status, message)
+}
+
+pub(super) fn answer(request: &mut Request, token: &Token, server: &Served) -> Reply {
+    // The gate has limited it, and sends it whole.
+    let mut body = Vec::new();
+    if let Err(error) = request.as_reader().read_to_end(&mut body) {
+        return Reply::error(400, error.to_string());
+    }
     let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
+    let method = match request.method().as_str() {
+        "HEAD" => "GET",
+        other => other,
+    };
+    let here = || routes().filter(|route| route.path == path);
+    let route = here().find(|route| route.method == method);
+    let is_open = route.map_or_else(|| here().any(|it| it.is_open), |route| route.is_open);
     let shows_token =
         |it: &Header| it.field.equiv("Authorization") && token.is_shown_by(it.value.as_str());
-    if !OPEN_PATHS.contains(&path) && !request.headers().iter().any(shows_token) {
-        return text(401, "send 'Authorization: Bearer' with admin.token from the data folder")
-            .with_header(header("WWW-Authenticate", "Bearer"));
+    if !is_open && !request.headers().iter().any(shows_token) {
+        let advice = "send 'Authorization: Bearer' with admin.token from the data folder";
+        return Reply::error(401, advice).header("WWW-Authenticate", "Bearer");
     }
-    let route: fn(&dyn Monitor, &str) -> Reply = match path {
-        "/status" => |monitor, _| json(&monitor.status()),
-        "/slow-frames" => slow_frames,
-        "/frames" => frames,
-        _ => return text(404, "no such page; try /status"),
-    };
-    match request.method() {
-        Method::Get | Method::Head => route(monitor, query),
-        _ => text(405, "use GET").with_header(header("Allow", "GET, HEAD")),
+    let allowed = here().map(|route| route.method).collect::<Vec<_>>().join(", ");
+    match route {
+        Some(route) => reply_of(path, || (route.handler)(&Call { server, query, body: &body })),
+        None if allowed.is_empty() => Reply::error(404, "no such route; try /status"),
+        None => Reply::error(405, format!("use {allowed}")).header("Allow", &allowed),
     }
 }
 
-fn slow_frames(monitor: &dyn Monitor, _query: &str) -> Reply {
-    let histories = monitor.histories();
-    let newest_first = histories.iter().flat_map(|(_, it)| it.slow_frames().into_iter().rev());
-    let mut frames: Vec<_> = newest_first.collect();
-    frames.sort_by_key(|frame| Reverse(frame.unix_time));
-    json(&frames)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn frames(monitor: &dyn Monitor, query: &str) -> Reply {
-    let value = |name: &str| {
-        form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, it)| it)
-    };
-    let region = value("region").and_then(|id| id.parse::<uuid::Uuid>().ok());
-    let after = value("after").map_or(Some(0), |number| number.parse().ok());
-    let Some((region, after)) = region.zip(after) else {
-        return text(400, "give region=UUID, and perhaps after=NUMBER");
-    };
-    match monitor.histories().into_iter().find(|(id, _)| id.0 == region) {
-        Some((_, history)) => json(&history.after(after)),
-        None => text(404, "no region here has that id"),
+    #[test]
+    fn a_panic_or_a_fault_is_a_500_and_a_rejection_keeps_its_status() {
+        let status = |handle: fn() -> Result<Reply>| reply_of("/", handle).0.status_code().0;
+        assert_eq!(status(|| panic!("on purpose")), 500);
+        assert_eq!(status(|| anyhow::bail!("the disk is full")), 500);
+        assert_eq!(status(|| Err(Rejection::conflict("busy").context("cannot import"))), 409);
     }
-}
-
-fn json(value: &impl serde::Serialize) -> Reply {
-    match serde_json::to_string_pretty(value) {
-        Ok(json) => Response::from_data(json + "\n")
-            .with_header(header("Content-Type", "application/json"))
-            .with_header(header("X-Content-Type-Options", "nosniff"))
-            .with_header(header("Cache-Control", "no-store")),
-        Err(error) => text(500, &error.to_string()),
-    }
-}
-
-fn text(code: u16, message: &str) -> Reply {
-    Response::from_string(format!("{message}\n")).with_status_code(code)
-}
-
-fn header(name: &'static str, value: &'static str) -> Header {
-    Header::from_bytes(name, value).expect("our own headers are ASCII")
 }

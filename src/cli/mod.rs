@@ -110,7 +110,7 @@ fn recover(store: &RegionStore) -> Result<Option<Snapshot>> {
 
 /// Writes a line to standard output, and fails where `println!` would panic.
 fn print(text: &str) -> Result<()> {
-    writeln!(io::stdout(), "{text}").context("cannot write to standard output")
+    writeln!(io::stdout(), "{}", plain_lines(text)).context("cannot write to standard output")
 }
 
 /// Reports work that is done. It stays done, and a success, if nobody is left to read of it.
@@ -120,5 +120,10 @@ fn report(text: &str) {
 
 /// Writes a line to standard error, if it is still open.
 fn note(text: &str) {
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = writeln!(io::stderr(), "{}", plain_lines(text));
+}
+
+/// Names and paths come from anywhere, and none may act on the terminal.
+fn plain_lines(text: &str) -> String {
+    text.split('\n').map(tables::plain).collect::<Vec<_>>().join("\n")
 }

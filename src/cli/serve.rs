@@ -1,7 +1,7 @@
 //! `heartland serve`
 
 use super::print;
-use crate::admin::AdminServer;
+use crate::admin::{AdminServer, Served};
 use crate::host::Server;
 use crate::host::config::Config;
 use crate::host::data_folder::DataFolder;
@@ -56,7 +56,12 @@ fn serve_until(
     config: &Config,
     services: &Services,
 ) -> Result<()> {
-    let admin = AdminServer::start(config.admin_port, &config.folder, server.monitor())?;
+    let served = Served {
+        folder: config.folder.clone(),
+        monitor: server.monitor(),
+        simulator: server.simulator().clone(),
+    };
+    let admin = AdminServer::start(config.admin_port, served)?;
     let login_uri = server.login_uri();
     if let Some(grid) = &config.settings.grid {
         let login =

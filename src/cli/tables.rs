@@ -1,9 +1,29 @@
 //! Tables and figures for a terminal, in which no name can act as a command.
 
+pub use crate::admin::text::plain;
+
+use crate::admin::text::json;
 use crate::host::slow_frames::SlowFrame;
 use crate::net::Stats;
+use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
 use std::time::{Duration, UNIX_EPOCH};
+
+// Flattened into the arguments of every command that prints a table.
+#[derive(clap::Args, Clone, Copy)]
+pub struct Output {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints the value as JSON, or else as `describe` puts it.
+    pub fn print<T: Serialize>(self, value: &T, describe: impl FnOnce(&T) -> String) -> Result<()> {
+        super::print(&if self.json { json(value)? } else { describe(value) })
+    }
+}
 
 /// The columns named in `words` are set to the left, and the others, which hold figures, to the right.
 pub fn table(header: &[&str], words: &[usize], rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -17,15 +37,6 @@ pub fn table(header: &[&str], words: &[usize], rows: impl Iterator<Item = Vec<St
         }
     }
     table.trim_fmt()
-}
-
-/// Writes out control characters, and those that turn the direction of text.
-pub fn plain(text: &str) -> String {
-    let is_active = |it: char| {
-        it.is_control() || matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    let write = |it: char| if is_active(it) { it.escape_default().to_string() } else { it.into() };
-    text.chars().map(write).collect()
 }
 
 pub fn ms(milliseconds: f64) -> String {

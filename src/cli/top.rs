@@ -1,7 +1,6 @@
 //! `heartland top`
 
-use super::print;
-use super::tables::{self, loop_share, ms, percent, plain, table};
+use super::tables::{self, Output, loop_share, ms, percent, plain, table};
 use crate::admin::AdminClient;
 use crate::host::slow_frames::SlowFrame;
 use crate::host::status::{RegionState, RegionStatus, ServerStatus};
@@ -21,9 +20,8 @@ const NAME_COLUMNS: usize = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print the figures once, as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: Output,
 }
 
 #[derive(Serialize)]
@@ -42,11 +40,8 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let first = Reading::take(&server, None)?;
     std::thread::sleep(FIRST_INTERVAL);
     let mut reading = Reading::take(&server, Some(&first))?;
-    if args.json {
-        return print(&serde_json::to_string_pretty(&reading)?);
-    }
-    if !screen.is_term() || console::is_dumb() {
-        return print(&reading.describe(None));
+    if args.output.json || !screen.is_term() || console::is_dumb() {
+        return args.output.print(&reading, |reading| reading.describe(None));
     }
     // It changes no mode of the terminal, so however it ends there is nothing to put back.
     screen.clear_screen()?;

@@ -10,6 +10,7 @@ pub mod import;
 pub mod import_inventory;
 pub mod membership;
 pub mod publisher;
+mod rejection;
 mod runner;
 mod scheduler;
 mod server;
@@ -19,6 +20,7 @@ pub mod timing;
 mod wiring;
 mod workshop;
 
+pub use rejection::Rejection;
 pub use runner::{RegionControl, Runner};
 pub use scheduler::{Next, Task};
 pub use server::Server;

@@ -75,6 +75,10 @@ impl Server {
         self.wiring.login_uri.clone()
     }
 
+    pub fn simulator(&self) -> &Arc<Simulator> {
+        &self.wiring.simulator
+    }
+
     pub fn open_logins(&self) {
         let (are_settled, began) = (self.wiring.simulator.settle_handovers(), Instant::now());
         while !are_settled() && began.elapsed() < SETTLING_PATIENCE {

@@ -3,6 +3,7 @@
 use heartland::host::status::ServerStatus;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use tempfile::{NamedTempFile, TempDir};
@@ -101,9 +102,14 @@ impl Running {
         self.printed.lines().find_map(|line| line.trim().strip_prefix(label)).map(str::trim)
     }
 
+    pub fn admin_address(&self) -> SocketAddr {
+        let (_, admin) = self.shown("ready").unwrap().split_once(" admin http://").unwrap();
+        admin.trim_end_matches('/').parse().unwrap()
+    }
+
     pub fn status(&self) -> ServerStatus {
-        let (_, admin) = self.shown("ready").unwrap().split_once(" admin ").unwrap();
-        let mut reply = ureq::get(format!("{admin}status")).call().unwrap();
+        let mut reply =
+            ureq::get(format!("http://{}/status", self.admin_address())).call().unwrap();
         serde_json::from_reader(reply.body_mut().as_reader()).unwrap()
     }
 

@@ -3,8 +3,8 @@
 mod summary;
 mod trace;
 
-use super::tables::{loop_share, plain};
-use super::{note, print};
+use super::note;
+use super::tables::{Output, loop_share, plain};
 use crate::admin::AdminClient;
 use crate::host::config::find_named;
 use crate::host::status::{RegionState, RegionStatus};
@@ -33,9 +33,8 @@ pub struct Args {
     /// Where to write the trace, which ui.perfetto.dev opens
     #[arg(long, value_name = "FILE", default_value = "heartland-trace.json")]
     output: PathBuf,
-    /// Print the summary as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    summary: Output,
 }
 
 pub fn run(args: Args, data: &Path) -> Result<()> {
@@ -64,7 +63,7 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     };
     write().with_context(cannot_write)?;
     let summary = Summary::of(region, &frames, network_loop);
-    print(&if args.json { serde_json::to_string_pretty(&summary)? } else { summary.describe() })?;
+    args.summary.print(&summary, Summary::describe)?;
     note(&format!("Wrote {}. Open it at https://ui.perfetto.dev", args.output.display()));
     Ok(())
 }

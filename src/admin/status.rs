@@ -1,0 +1,32 @@
+//! Routes for the server's figures and its frames.
+
+use super::{Call, Reply, Route};
+use crate::host::Rejection;
+use anyhow::Result;
+use std::cmp::Reverse;
+
+pub const ROUTES: &[Route] = &[
+    Route::get("/status", |call| Reply::json(&call.server.monitor.status())).open(),
+    Route::get("/slow-frames", slow_frames),
+    Route::get("/frames", frames),
+];
+
+fn slow_frames(call: &Call) -> Result<Reply> {
+    let histories = call.server.monitor.histories();
+    let newest_first = histories.iter().flat_map(|(_, it)| it.slow_frames().into_iter().rev());
+    let mut frames: Vec<_> = newest_first.collect();
+    frames.sort_by_key(|frame| Reverse(frame.unix_time));
+    Reply::json(&frames)
+}
+
+fn frames(call: &Call) -> Result<Reply> {
+    let region = call.query("region").and_then(|id| id.parse::<uuid::Uuid>().ok());
+    let after = call.query("after").map_or(Some(0), |number| number.parse().ok());
+    let Some((region, after)) = region.zip(after) else {
+        return Err(Rejection::invalid("give region=UUID, and perhaps after=NUMBER"));
+    };
+    match call.server.monitor.histories().into_iter().find(|(id, _)| id.0 == region) {
+        Some((_, history)) => Reply::json(&history.after(after)),
+        None => Err(Rejection::unknown("no region here has that id")),
+    }
+}

@@ -1,0 +1,3 @@
+//! The admin port, and the commands that control a running server through it.
+
+mod port;
