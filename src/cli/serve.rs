@@ -16,12 +16,12 @@ const FIRST_ACCOUNT: &str = "Estate Owner";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The HTTP port that viewers log in to; 0 takes any that is free
-    #[arg(long, default_value_t = 9000)]
-    port: u16,
-    /// The port of /status, on loopback only; 0 takes any that is free
-    #[arg(long, value_name = "PORT", default_value_t = 9090)]
-    admin_port: u16,
+    /// The HTTP port that viewers log in to; 0 takes any that is free [default: port in heartland.toml, or 9000]
+    #[arg(long)]
+    port: Option<u16>,
+    /// The port of /status, on loopback only; 0 takes any that is free [default: admin_port in heartland.toml, or 9090]
+    #[arg(long, value_name = "PORT")]
+    admin_port: Option<u16>,
 }
 
 pub fn run(args: Args, data: &Path) -> Result<()> {

@@ -9,6 +9,7 @@ mod heartbeat;
 pub mod import;
 pub mod import_inventory;
 pub mod membership;
+pub mod opensim;
 pub mod publisher;
 mod rejection;
 mod runner;

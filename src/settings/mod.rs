@@ -1,18 +1,23 @@
 //! The optional `heartland.toml`.
 
 mod address;
+mod file;
+mod finding;
 mod grid;
 mod interest;
+mod keys;
 mod text;
 mod travel;
 
 pub use address::{Host, interface_for};
+pub use file::SettingsFile;
+pub use finding::{Finding, Findings, Place, Severity, nearest};
 pub use grid::{GridSettings, Secret, Service, Url};
 pub use interest::{InterestSettings, Prioritization};
 pub use text::{check_name, read_text};
 pub use travel::TravelSettings;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use std::net::Ipv4Addr;
@@ -27,6 +32,11 @@ pub struct Settings {
     pub grid_name: String,
     /// Where viewers reach this machine. While it is loopback, nobody else can log in.
     pub public_address: Host,
+    /// The public HTTP port. For both, 0 takes any that is free.
+    #[serde(deserialize_with = "port")]
+    pub port: u16,
+    #[serde(deserialize_with = "port")]
+    pub admin_port: u16,
     #[serde(deserialize_with = "whole::<_, 11, 90>")]
     pub frames_per_second: u32,
     pub physics_enabled: bool,
@@ -77,6 +87,8 @@ impl Default for Settings {
         Self {
             grid_name: "Heartland".to_owned(),
             public_address: Ipv4Addr::LOCALHOST.into(),
+            port: 9000,
+            admin_port: 9090,
             frames_per_second: 22,
             physics_enabled: true,
             physical_prims: true,
@@ -113,13 +125,9 @@ impl Settings {
     }
 
     pub fn load(path: &std::path::Path) -> Result<Self> {
-        // A dangling link is an error, not an absent file.
-        if !path.exists() && !path.is_symlink() {
-            return Ok(Self::default());
-        }
-        let parsed = toml::from_str(&read_text(path)?);
-        let parsed = parsed.map_err(|error| anyhow!("{}", error.to_string().trim_end()));
-        parsed.with_context(|| path.display().to_string())
+        let mut findings = Findings::default();
+        let settings = SettingsFile::examine(path, &mut findings).settings;
+        findings.conclude().map(|()| settings)
     }
 }
 
@@ -137,6 +145,10 @@ fn viewer_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::E
         return Err(Error::custom("an empty name would stand for every viewer"));
     }
     Ok(names)
+}
+
+fn port<'de, D: Deserializer<'de>>(input: D) -> Result<u16, D::Error> {
+    u16::deserialize(input).map_err(|_| Error::custom("must be a port from 0 to 65535, unquoted"))
 }
 
 fn least_size<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {

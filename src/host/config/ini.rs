@@ -4,90 +4,115 @@
 //! follows a closing quote or a section's `]` is ignored. Beyond Nini, keys match in any letter
 //! case, `#` can start a comment line, and single or typographic quotes work too.
 
-use anyhow::{Context, Result, bail};
-use std::fmt;
+use crate::settings::{Finding, Findings, Place};
+use anyhow::Result;
 use std::path::Path;
 
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
-
-#[derive(Clone, Copy, Debug)]
-pub struct Place<'a> {
-    file: &'a Path,
-    line: usize,
-}
-
-impl fmt::Display for Place<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, line {}", self.file.display(), self.line)
-    }
-}
 
 #[derive(Debug)]
 pub struct Section<'a> {
     pub name: &'a str,
     pub place: Place<'a>,
-    entries: Vec<Entry<'a>>,
+    pub entries: Vec<Entry<'a>>,
 }
 
 #[derive(Debug)]
-struct Entry<'a> {
-    key: &'a str,
-    value: &'a str,
-    place: Place<'a>,
+pub struct Entry<'a> {
+    pub key: &'a str,
+    pub value: &'a str,
+    pub place: Place<'a>,
 }
 
 impl Section<'_> {
-    /// Parses the value of `key`, if it has one. An error says where the value is.
+    /// Parses the value of `key`, if it has one. `example` is a good value, for the advice.
     ///
-    /// Not for free text: it takes `#` for the start of a comment, which Nini does not.
-    pub fn get<T>(&self, key: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+    /// Not for free text: see [`without_remark`].
+    pub fn get<T>(
+        &self,
+        key: &str,
+        example: &str,
+        parse: impl FnOnce(&str) -> Result<T>,
+    ) -> Result<Option<T>, Finding> {
         let set = self.entries.iter().filter(|entry| !entry.value.is_empty());
         let mut found = set.filter(|entry| entry.key.eq_ignore_ascii_case(key));
         let Some(Entry { value, place, .. }) = found.next() else { return Ok(None) };
         if let Some(other) = found.find(|other| other.value != *value) {
-            bail!("{}: {key} already has another value, on line {}", other.place, place.line);
+            let line = place.line.unwrap_or_default();
+            let message = format!("{key} already has another value, on line {line}");
+            return Err(other.place.error(message, "keep only one of the two"));
         }
-        let bare = value.split_once('#').map_or(*value, |(bare, _)| bare.trim_end());
-        parse(bare).map(Some).with_context(|| format!("{place}: {key} = {value:?}"))
+        parse(without_remark(value)).map(Some).map_err(|error| {
+            let fix = format!("write it like {key} = {example}");
+            place.error(format!("{key} = {value:?}: {error:#}"), fix)
+        })
     }
+}
+
+/// Takes `#` for the start of a comment, which Nini does not.
+pub fn without_remark(value: &str) -> &str {
+    value.split_once('#').map_or(value, |(bare, _)| bare.trim_end())
 }
 
 /// `file` only names the text in errors. A section that appears twice is returned twice.
 pub fn parse<'a>(file: &'a Path, text: &'a str) -> Result<Vec<Section<'a>>> {
-    let mut sections = Vec::new();
-    for (line, text) in (1..).zip(text.lines()) {
-        let place = Place { file, line };
-        // Files that were joined together have byte order marks in the middle.
-        let text = text.trim_start_matches('\u{feff}').trim();
-        read_line(text, place, &mut sections).with_context(|| place.to_string())?;
-    }
-    Ok(sections)
+    let mut findings = Findings::default();
+    let sections = examine(file, text, &mut findings);
+    findings.conclude().map(|()| sections)
 }
 
-fn read_line<'a>(text: &'a str, place: Place<'a>, sections: &mut Vec<Section<'a>>) -> Result<()> {
+/// The same, but it goes on past faulty lines.
+pub fn examine<'a>(file: &'a Path, text: &'a str, findings: &mut Findings) -> Vec<Section<'a>> {
+    let mut sections = Vec::new();
+    for (line, text) in (1..).zip(text.lines()) {
+        // Files that were joined together have byte order marks in the middle.
+        let text = text.trim_start_matches('\u{feff}').trim();
+        findings.keep(read_line(text, Place { file, line: Some(line) }, &mut sections));
+        if findings.is_full() {
+            break;
+        }
+    }
+    sections
+}
+
+fn read_line<'a>(
+    text: &'a str,
+    place: Place<'a>,
+    sections: &mut Vec<Section<'a>>,
+) -> Result<(), Finding> {
     if text.is_empty() || text.starts_with([';', '#']) {
         return Ok(());
     }
-    if let Some(rest) = text.strip_prefix('[') {
-        let (name, _) = rest.split_once(']').context("the section's name has no closing ]")?;
-        sections.push(Section { name: name.trim(), place, entries: Vec::new() });
-        return Ok(());
+    if text.contains('\0') {
+        return Err(place.error("the line is not text", "save the file as UTF-8"));
     }
-    let (key, rest) =
-        text.split_once('=').context("expected [Name], Key = value, or a comment after ;")?;
-    let section = sections.last_mut().context("a [Name] line must come before the first key")?;
-    section.entries.push(Entry { key: key.trim(), value: read_value(rest.trim())?.trim(), place });
+    if let Some(rest) = text.strip_prefix('[') {
+        let name = rest.split_once(']').map(|(name, _)| name);
+        // Begun in any case, so that its keys are not taken for the last section's.
+        sections.push(Section { name: name.unwrap_or(rest).trim(), place, entries: Vec::new() });
+        let unclosed = || place.error("the section's name has no closing ]", "add one");
+        return name.map(drop).ok_or_else(unclosed);
+    }
+    let (key, rest) = text.split_once('=').ok_or_else(|| {
+        place.error("expected [Name] or Key = value", "if it is a comment, begin it with ;")
+    })?;
+    let section = sections.last_mut().ok_or_else(|| {
+        place.error("a [Name] line must come before the first key", "add one above")
+    })?;
+    let value = read_value(rest.trim());
+    let value = value.ok_or_else(|| place.error("the value has no closing quote", "add one"))?;
+    section.entries.push(Entry { key: key.trim(), value: value.trim(), place });
     Ok(())
 }
 
-fn read_value(text: &str) -> Result<&str> {
+fn read_value(text: &str) -> Option<&str> {
     for (open, close) in QUOTES {
         match text.strip_prefix(open).map(|rest| rest.split_once(close)) {
-            Some(Some((value, _))) => return Ok(value),
-            Some(None) if open == '"' => bail!("the value has no closing quote"),
+            Some(Some((value, _))) => return Some(value),
+            Some(None) if open == '"' => return None,
             // To Nini the other marks are plain text, as in 'Tis.
             _ => {}
         }
     }
-    Ok(text.split_once(';').map_or(text, |(value, _)| value))
+    Some(text.split_once(';').map_or(text, |(value, _)| value))
 }

@@ -1,13 +1,13 @@
 //! What the operator has set: region files, `heartland.toml` and the ports.
 
-mod ini;
+pub mod ini;
 mod region;
 mod region_files;
 #[cfg(test)]
 mod tests;
 
 pub use region::RegionConfig;
-pub use region_files::load_regions;
+pub use region_files::{Described, examine_regions, list_region_files, load_regions};
 
 use super::data_folder::DataFolder;
 use crate::settings::{Settings, interface_for};
@@ -28,9 +28,16 @@ pub struct Config {
 
 impl Config {
     /// May write a first region file, so the caller should hold the folder's lock.
-    pub fn load(folder: DataFolder, port: u16, admin_port: u16) -> Result<Self> {
+    /// A port that is given wins over the one in `heartland.toml`.
+    pub fn load(
+        folder: DataFolder,
+        port: impl Into<Option<u16>>,
+        admin_port: impl Into<Option<u16>>,
+    ) -> Result<Self> {
         let settings = Settings::load(&folder.settings_file())?;
         let regions = load_regions(&folder, &settings)?;
+        let port = port.into().unwrap_or(settings.port);
+        let admin_port = admin_port.into().unwrap_or(settings.admin_port);
         Ok(Self { folder, settings, regions, port, admin_port })
     }
 

@@ -1,7 +1,7 @@
 //! One region, as a section of a region file describes it.
 
 use super::ini::Section;
-use crate::settings::{Host, check_name, interface_for};
+use crate::settings::{Finding, Findings, Host, check_name, interface_for, nearest};
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::Vec3;
 use region_format::{RegionHandle, RegionId, RegionSize};
@@ -12,6 +12,13 @@ const CELL_METRES: u32 = RegionSize::STANDARD.metres();
 /// The far edge of the largest region must still fit in a handle.
 const MAX_CELL: u32 = (u32::MAX - RegionSize::MAX.metres()) / CELL_METRES;
 const DEFAULT_MAX_AGENTS: u32 = 1000;
+
+const KEYS: &str = "RegionUUID Location SizeX SizeY InternalAddress InternalPort \
+    ExternalHostName MaxAgents MaxPrims DefaultLanding";
+/// OpenSimulator's own keys that look like one of those.
+const LOOKALIKES: [&str; 2] = ["SizeZ", "MaxPrimsPerUser"];
+/// One slip in four letters.
+const NEAR_MISS: f64 = 0.74;
 
 // OpenSimulator's bounds on a landing point, in metres.
 const LANDING_MARGIN: f32 = 5.0;
@@ -36,48 +43,56 @@ pub struct RegionConfig {
 }
 
 impl RegionConfig {
-    /// Ignores keys that it has no use for: OpenSimulator's modules keep their own here.
-    pub(super) fn read(section: &Section, public_address: Ipv4Addr) -> Result<Self> {
+    /// `None` if the section has an error. All of its faults go to `findings`.
+    pub(super) fn read(
+        section: &Section,
+        public_address: Ipv4Addr,
+        findings: &mut Findings,
+    ) -> Option<Self> {
         let Section { name, place, .. } = section;
-        check_name(name).with_context(|| place.to_string())?;
-        let lacks = |key, example: &dyn std::fmt::Display| {
-            anyhow!("{place}: region {name:?} has no {key}; add a line such as {key} = {example}")
+        warn_of_near_misses(section, findings);
+        let named = findings.keep(check_name(name).map_err(|it| place.error(it, "rename it")));
+        let lacks = |key, example: &str| {
+            let fix = format!("add a line such as {key} = {example}");
+            place.error(format!("region {name:?} has no {key}"), fix)
         };
-        let id = section.get("RegionUUID", parse_id)?;
-        let id = id.ok_or_else(|| lacks("RegionUUID", &RegionId::random()))?;
-        let handle = section.get("Location", parse_location)?;
-        let handle = handle.ok_or_else(|| lacks("Location", &"1000,1000"))?;
+        let fresh = RegionId::random().to_string();
+        let id = section.get("RegionUUID", &fresh, parse_id);
+        let id = findings.keep(id.and_then(|id| id.ok_or_else(|| lacks("RegionUUID", &fresh))));
+        let handle = section.get("Location", "1000,1000", parse_location);
+        let handle = handle.and_then(|it| it.ok_or_else(|| lacks("Location", "1000,1000")));
+        let handle = findings.keep(handle);
+        let size = findings.keep(read_size(section));
 
-        let side = |key| anyhow::Ok(section.get(key, parse_side)?.unwrap_or(RegionSize::STANDARD));
-        let (size, depth) = (side("SizeX")?, side("SizeY")?);
-        ensure!(
-            size == depth,
-            "{place}: region {name:?} is {} by {} m, but must be square; make SizeX and SizeY equal",
-            size.metres(),
-            depth.metres()
-        );
+        let (address, port) = (expect("an IPv4 address"), expect("a port from 0 to 65535"));
+        let host = findings.keep(section.get("ExternalHostName", "SYSTEMIP", Host::resolve));
+        let address = findings.keep(section.get("InternalAddress", "0.0.0.0", address));
+        let port = findings.keep(section.get("InternalPort", "9000", port));
+        let max_agents = findings.keep(section.get("MaxAgents", "100", expect("a whole number")));
+        let max_prims = findings.keep(section.get("MaxPrims", "45000", expect("a whole number")));
+        let landing = findings.keep(section.get("DefaultLanding", "<128,128,30>", parse_point));
 
-        let external_host = section.get("ExternalHostName", Host::resolve)?;
-        let external_host = external_host.map_or(public_address, |host| host.ip);
-        let address = section.get("InternalAddress", expect("an IPv4 address such as 0.0.0.0"))?;
-        let port = section.get("InternalPort", expect("a port from 0 to 65535"))?;
-        let max_agents = section.get("MaxAgents", expect("a whole number"))?;
-        let max_prims = section.get("MaxPrims", expect("a whole number"))?;
-        let landing = section.get("DefaultLanding", parse_point)?;
-        Ok(Self {
-            id,
+        let (external_host, size) =
+            (host?.map_or(public_address, |host| host.ip), named.and(size)?);
+        Some(Self {
+            id: id?,
             name: name.to_string(),
-            handle,
+            handle: handle?,
             size,
             bind: SocketAddrV4::new(
-                address.unwrap_or(interface_for(external_host)),
-                port.unwrap_or(0),
+                address?.unwrap_or(interface_for(external_host)),
+                port?.unwrap_or(0),
             ),
             external_host,
-            max_agents: max_agents.unwrap_or(DEFAULT_MAX_AGENTS),
-            max_prims: max_prims.filter(|prims| *prims > 0),
-            default_landing: landing.map(|point| bring_inside(point, size)),
+            max_agents: max_agents?.unwrap_or(DEFAULT_MAX_AGENTS),
+            max_prims: max_prims?.filter(|prims| *prims > 0),
+            default_landing: landing?.map(|point| bring_inside(point, size)),
         })
+    }
+
+    /// Whether a key of a region file has any effect here.
+    pub fn reads(key: &str) -> bool {
+        KEYS.split(' ').any(|known| known.eq_ignore_ascii_case(key))
     }
 
     /// The south-west corner in cells of 256 m, as in the file.
@@ -91,6 +106,30 @@ impl RegionConfig {
         let ([west, south], side) = (self.location(), self.size.metres() / CELL_METRES);
         (south..south + side).flat_map(move |y| (west..west + side).map(move |x| [x, y]))
     }
+}
+
+/// Other unknown keys pass in silence: OpenSimulator's modules keep their own here.
+fn warn_of_near_misses(section: &Section, findings: &mut Findings) {
+    for entry in section.entries.iter().filter(|entry| !RegionConfig::reads(entry.key)) {
+        if !LOOKALIKES.iter().any(|key| key.eq_ignore_ascii_case(entry.key))
+            && let Some(meant) = nearest(entry.key, KEYS.split(' '), NEAR_MISS)
+        {
+            let message = format!("the key {:?} is ignored", entry.key);
+            findings.add(entry.place.warning(message, format!("did you mean {meant}?")));
+        }
+    }
+}
+
+fn read_size(section: &Section) -> Result<RegionSize, Finding> {
+    let side =
+        |key| section.get(key, "512", parse_side).map(|it| it.unwrap_or(RegionSize::STANDARD));
+    let (size, depth) = (side("SizeX")?, side("SizeY")?);
+    if size == depth {
+        return Ok(size);
+    }
+    let (name, x, y) = (section.name, size.metres(), depth.metres());
+    let message = format!("region {name:?} is {x} by {y} m, but must be square");
+    Err(section.place.error(message, "make SizeX and SizeY equal"))
 }
 
 fn expect<T: FromStr>(what: &str) -> impl FnOnce(&str) -> Result<T> {
@@ -108,20 +147,19 @@ fn parse_id(text: &str) -> Result<RegionId> {
 }
 
 fn parse_location(text: &str) -> Result<RegionHandle> {
-    let [x, y]: [u32; 2] =
-        comma_separated(text).context("expected two whole numbers, such as 1000,1000")?;
+    let [x, y]: [u32; 2] = comma_separated(text).context("expected two whole numbers")?;
     ensure!(x.max(y) <= MAX_CELL, "the grid ends at {MAX_CELL}");
     Ok(RegionHandle::from_metres(x * CELL_METRES, y * CELL_METRES))
 }
 
 fn parse_side(text: &str) -> Result<RegionSize> {
-    let metres: u32 = expect("a whole number of metres, such as 512")(text)?;
+    let metres: u32 = expect("a whole number of metres")(text)?;
     Ok(metres.try_into()?)
 }
 
 fn parse_point(text: &str) -> Result<Vec3> {
     let point = comma_separated(text.trim_matches(['<', '>'])).map(Vec3::from_array);
-    point.filter(|point| point.is_finite()).context("expected a point such as <128,128,30>")
+    point.filter(|point| point.is_finite()).context("expected a point")
 }
 
 fn bring_inside(point: Vec3, size: RegionSize) -> Vec3 {

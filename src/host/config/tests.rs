@@ -184,7 +184,7 @@ fn settings_are_read_and_checked() {
     let expected = Settings { frames_per_second: 45, say_distance: 7.5, ..Settings::default() };
     assert_eq!(config.settings, expected);
     for (text, cause) in [
-        ("frame_rate = 45", "unknown field `frame_rate`"),
+        ("frame_rate = 45", "did you mean frames_per_second?"),
         ("frames_per_second = 10", "from 11 to 90"),
         ("frames_per_second = 22.5", "whole number"),
         ("say_distance = nan", "from 1 to 8192"),
