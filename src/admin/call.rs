@@ -1,7 +1,7 @@
 //! What a route is given, and what it gives back.
 
-use super::{Served, text};
-use crate::host::Rejection;
+use super::text;
+use crate::host::{Control, Rejection};
 use anyhow::Result;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use std::io::Cursor;
 use tiny_http::{Header, Response};
 
 pub struct Call<'a> {
-    pub server: &'a Served,
+    pub server: &'a Control,
     pub(super) query: &'a str,
     pub(super) body: &'a [u8],
 }

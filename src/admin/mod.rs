@@ -6,6 +6,7 @@ mod access;
 mod call;
 mod client;
 mod gate;
+pub mod regions;
 mod routes;
 mod status;
 pub mod text;
@@ -15,9 +16,7 @@ pub use client::AdminClient;
 pub use gate::{MAX_BODY_BYTES, MAX_CONNECTIONS, MAX_HEAD_BYTES};
 pub use routes::{Route, routes};
 
-use crate::host::data_folder::DataFolder;
-use crate::host::status::Monitor;
-use crate::viewer::Simulator;
+use crate::host::Control;
 use access::{Announcement, Token};
 use anyhow::{Context, Result};
 use gate::Gate;
@@ -27,13 +26,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use tempfile::TempDir;
-
-/// What the routes have of the running server.
-pub struct Served {
-    pub folder: DataFolder,
-    pub monitor: Arc<dyn Monitor>,
-    pub simulator: Arc<Simulator>,
-}
 
 /// Stops when dropped, once the jobs that it has begun are done.
 pub struct AdminServer {
@@ -46,7 +38,7 @@ pub struct AdminServer {
 
 impl AdminServer {
     /// Port 0 takes any that is free.
-    pub fn start(port: u16, served: Served) -> Result<Self> {
+    pub fn start(port: u16, control: Arc<Control>) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| {
             format!("cannot listen on the admin port {port} (--admin-port chooses another)")
         })?;
@@ -62,12 +54,12 @@ impl AdminServer {
             .map_err(anyhow::Error::from_boxed)
             .with_context(|| format!("cannot listen on {}", socket.display()))?;
         let gate = Gate::open(listener, socket)?;
-        let token = Token::keep_or_make(&served.folder)?;
-        let _announcement = Announcement::make(&served.folder, gate.address())?;
+        let token = Token::keep_or_make(&control.folder)?;
+        let _announcement = Announcement::make(&control.folder, gate.address())?;
         let requests = Arc::clone(&server);
         let responder = thread::Builder::new()
             .name("admin".into())
-            .spawn(move || respond(&requests, &token, &served))?;
+            .spawn(move || respond(&requests, &token, &control))?;
         Ok(Self {
             _announcement,
             gate,
@@ -83,12 +75,12 @@ impl AdminServer {
 }
 
 /// A thread for each request, so that no job holds up another. The gate limits their number.
-fn respond(server: &tiny_http::Server, token: &Token, served: &Served) {
+fn respond(server: &tiny_http::Server, token: &Token, control: &Control) {
     thread::scope(|scope| {
         for mut request in server.incoming_requests() {
             // If there is no thread to be had, tiny_http answers 500.
             let _ = thread::Builder::new().name("admin".into()).spawn_scoped(scope, move || {
-                let reply = routes::answer(&mut request, token, served);
+                let reply = routes::answer(&mut request, token, control);
                 // A client that has gone needs no reply.
                 let _ = request.respond(reply.0);
             });

@@ -1,9 +1,8 @@
 //! The table of routes, and how a request finds its own.
 
-use super::Served;
 use super::access::Token;
 use super::call::{Call, Reply};
-use crate::host::Rejection;
+use crate::host::{Control, Rejection};
 use anyhow::Result;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use tiny_http::{Header, Request};
@@ -11,6 +10,7 @@ use tiny_http::{Header, Request};
 /// Every route must be in docs/api.md, and keep working for ever.
 const TOPICS: &[&[Route]] = &[
     // A line for each topic.
+    super::regions::ROUTES,
     super::status::ROUTES,
 ];
 
@@ -65,7 +65,7 @@ fn reply_of(path: &str, handle: impl FnOnce() -> Result<Reply>) -> Reply {
     Reply::error(status, message)
 }
 
-pub(super) fn answer(request: &mut Request, token: &Token, server: &Served) -> Reply {
+pub(super) fn answer(request: &mut Request, token: &Token, server: &Control) -> Reply {
     // The gate has limited it, and sends it whole.
     let mut body = Vec::new();
     if let Err(error) = request.as_reader().read_to_end(&mut body) {

@@ -2,17 +2,18 @@
 
 use super::{Call, Reply, Route};
 use crate::host::Rejection;
+use crate::host::status::Monitor;
 use anyhow::Result;
 use std::cmp::Reverse;
 
 pub const ROUTES: &[Route] = &[
-    Route::get("/status", |call| Reply::json(&call.server.monitor.status())).open(),
+    Route::get("/status", |call| Reply::json(&call.server.status())).open(),
     Route::get("/slow-frames", slow_frames),
     Route::get("/frames", frames),
 ];
 
 fn slow_frames(call: &Call) -> Result<Reply> {
-    let histories = call.server.monitor.histories();
+    let histories = call.server.histories();
     let newest_first = histories.iter().flat_map(|(_, it)| it.slow_frames().into_iter().rev());
     let mut frames: Vec<_> = newest_first.collect();
     frames.sort_by_key(|frame| Reverse(frame.unix_time));
@@ -25,7 +26,7 @@ fn frames(call: &Call) -> Result<Reply> {
     let Some((region, after)) = region.zip(after) else {
         return Err(Rejection::invalid("give region=UUID, and perhaps after=NUMBER"));
     };
-    match call.server.monitor.histories().into_iter().find(|(id, _)| id.0 == region) {
+    match call.server.histories().into_iter().find(|(id, _)| id.0 == region) {
         Some((_, history)) => Reply::json(&history.after(after)),
         None => Err(Rejection::unknown("no region here has that id")),
     }

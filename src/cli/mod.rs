@@ -1,11 +1,13 @@
 //! The commands, a file for each.
 
+mod backup;
 mod export;
 mod import_iar;
 mod import_oar;
 mod import_terrain;
 mod profile;
 mod progress;
+mod region;
 mod serve;
 mod snapshot;
 mod tables;
@@ -47,6 +49,12 @@ enum Command {
     /// Write content to a file, even while the server runs
     #[command(subcommand)]
     Export(export::Command),
+    /// List, add, remove, stop and start regions
+    #[command(subcommand)]
+    Region(region::Command),
+    /// Save the world now, or copy all of it
+    #[command(subcommand)]
+    Backup(backup::Command),
     /// Look after the stored copies of regions
     #[command(subcommand)]
     Snapshot(snapshot::Command),
@@ -79,6 +87,8 @@ pub fn main() -> ExitCode {
         Command::Import(Import::Iar(args)) => import_iar::run(args, &data),
         Command::Import(Import::Terrain(args)) => import_terrain::run(args, &data),
         Command::Export(command) => export::run(command, &data),
+        Command::Region(command) => region::run(command, &data),
+        Command::Backup(command) => backup::run(command, &data),
         Command::Snapshot(command) => snapshot::run(command, &data),
     };
     match outcome {

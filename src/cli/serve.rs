@@ -1,11 +1,11 @@
 //! `heartland serve`
 
 use super::print;
-use crate::admin::{AdminServer, Served};
-use crate::host::Server;
+use crate::admin::AdminServer;
 use crate::host::config::Config;
 use crate::host::data_folder::DataFolder;
 use crate::host::membership::{open_services, settle_estates};
+use crate::host::{Server, notify};
 use crate::services::{AvatarName, Password, Services};
 use anyhow::{Context, Result};
 use crossbeam::channel::{Receiver, bounded};
@@ -56,12 +56,7 @@ fn serve_until(
     config: &Config,
     services: &Services,
 ) -> Result<()> {
-    let served = Served {
-        folder: config.folder.clone(),
-        monitor: server.monitor(),
-        simulator: server.simulator().clone(),
-    };
-    let admin = AdminServer::start(config.admin_port, served)?;
+    let admin = AdminServer::start(config.admin_port, server.control().clone())?;
     let login_uri = server.login_uri();
     if let Some(grid) = &config.settings.grid {
         let login =
@@ -80,7 +75,10 @@ fn serve_until(
     }
     server.open_logins();
     print(&format!("ready login {login_uri} admin http://{}/", admin.address()))?;
+    notify::service_manager("READY=1");
     stop.recv()?;
+    notify::service_manager("STOPPING=1");
+    server.control().begin_shutdown();
     tracing::info!("stopping");
     Ok(())
 }

@@ -2,11 +2,13 @@
 
 use super::backup::{Backup, Storage, recover};
 use super::heartbeat::Heartbeat;
+use super::watchdog::News;
 use super::workshop::AssetWorkshop;
 use crate::profiler::Phase;
-use crate::scene::Scene;
-use crate::viewer::{LocalRegion, Region, Simulator, Wire};
+use crate::scene::{Revision, Scene};
+use crate::viewer::{Claim, LocalRegion, Region, Simulator, Wire};
 use anyhow::{Context, Result, anyhow};
+use crossbeam::channel::Sender;
 use region_format::Snapshot;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,18 +23,21 @@ pub struct Parts {
     pub simulator: Arc<Simulator>,
     pub wire: Arc<dyn Wire>,
     pub storage: Storage,
+    pub news: Sender<News>,
 }
 
 pub struct Awake {
     pub heartbeat: Heartbeat,
     pub backup: Backup,
     last_wanted: Instant,
+    /// Those who wait for a snapshot of so much.
+    savers: Vec<(Revision, Sender<Result<()>>)>,
 }
 
 impl Awake {
     /// Loads settings, estate, land and prims. It waits for the disk.
     pub fn load(parts: Parts, now: Instant) -> Result<Self> {
-        let Parts { local, simulator, wire, storage } = parts;
+        let Parts { local, simulator, wire, storage, .. } = parts;
         let snapshot = recover(&storage.store)?.context("its snapshots are gone")?;
         let estate = simulator.services.estates.of_region(local.info.id)?;
         let mut scene = Scene::new(snapshot.load()?, estate)?;
@@ -40,7 +45,21 @@ impl Awake {
         scene.set_workshop(Arc::new(AssetWorkshop { assets, workers }));
         let heartbeat = Heartbeat::new(Region::new(now, local, simulator, wire, scene));
         let backup = Backup::new(storage, heartbeat.region.scene.view(), snapshot, now);
-        Ok(Self { heartbeat, backup, last_wanted: now })
+        Ok(Self { heartbeat, backup, last_wanted: now, savers: Vec::new() })
+    }
+
+    /// `done` hears once all that has changed so far is in a snapshot.
+    pub fn save(&mut self, done: Sender<Result<()>>) {
+        self.savers.push((self.heartbeat.region.scene.revision(), done));
+    }
+
+    /// For a region that has ended. It waits for the work that the region began, and gives the
+    /// claims that must last until its next run has taken up the handovers that are left.
+    pub fn wind_up(self) -> Vec<Claim> {
+        let region = &self.heartbeat.region;
+        region.transit.wait_for_workers();
+        let claim = |item| region.simulator.claims.take_over(item);
+        self.backup.wind_up().into_iter().map(claim).collect()
     }
 
     /// Keeps the backup going. Once the region may be unloaded, it gives the snapshot that holds it.
@@ -52,7 +71,8 @@ impl Awake {
             false => !region.transit.is_idle(),
         };
         let deserted = region.is_deserted() && !hands_over;
-        if !deserted || region.awaits_durability() || region.overstays.is_counting() {
+        let is_counting = region.overstays.is_counting() || region.countdown.is_some();
+        if !deserted || region.awaits_durability() || is_counting {
             self.last_wanted = now;
         }
         let unwanted = deserted && (stopping || now >= self.last_wanted + SLEEP_AFTER);
@@ -61,9 +81,19 @@ impl Awake {
 
         let (region, backup) = (&mut self.heartbeat.region, &mut self.backup);
         let was_failing = backup.trouble().is_some();
+        let hurry = unwanted || self.savers.iter().any(|(of, _)| *of > backup.snapshotted());
         self.heartbeat.recorder.time(Phase::Backup, || {
-            backup.tend(now, &region.local, &region.simulator.settings, unwanted);
+            backup.tend(now, &region.local, &region.simulator.settings, hurry);
             region.note_durable(backup.durable());
+        });
+        self.savers.retain(|(wanted, done)| {
+            let outcome = match backup.trouble() {
+                _ if *wanted <= backup.snapshotted() => Ok(()),
+                Some(error) => Err(anyhow!("{error:#}")),
+                None => return true,
+            };
+            let _ = done.send(outcome);
+            false
         });
         match backup.trouble() {
             Some(error) if unwanted && stopping => return Err(anyhow!("{error:#}")),

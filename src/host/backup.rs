@@ -2,14 +2,16 @@
 //! All the writing is done by workers, so a frame pays only for publishing.
 
 use crate::scene::{Revision, SceneView};
-use crate::services::Workers;
+use crate::services::{Workers, unix_time};
 use crate::settings::Settings;
 use crate::viewer::{LocalRegion, Published};
 use anyhow::{Context, Error, Result, anyhow};
 use crossbeam::channel::{Receiver, TryRecvError, bounded};
-use region_format::{Generation, RegionStore, Snapshot};
+use parking_lot::RwLock;
+use region_format::{Generation, ItemId, RegionStore, Snapshot};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 /// Changes within this time share one write and one sync.
 const APPEND_PERIOD: Duration = Duration::from_millis(50);
@@ -25,6 +27,8 @@ pub struct Storage {
     /// Loading and snapshots take long, so journals have threads of their own.
     pub disk: Workers,
     pub journal: Workers,
+    /// Shared by every region. While a copy of the world holds it, no journal grows.
+    pub standstill: Arc<RwLock<()>>,
 }
 
 /// The newest good state, if the region was ever saved. Damage that is passed over is logged.
@@ -32,6 +36,12 @@ pub fn recover(store: &RegionStore) -> Result<Option<Snapshot>> {
     let recovery = store.recover()?;
     recovery.warnings().for_each(|warning| tracing::error!("{warning}"));
     Ok(recovery.snapshot)
+}
+
+/// When a region's newest file was written, in seconds since 1970.
+pub fn last_written(dir: &Path) -> Option<u64> {
+    let times = dir.read_dir().ok()?.filter_map(|it| it.ok()?.metadata().ok()?.modified().ok());
+    Some(times.max()?.duration_since(UNIX_EPOCH).ok()?.as_secs())
 }
 
 pub struct Backup {
@@ -43,6 +53,8 @@ pub struct Backup {
     snapshot: (Revision, Arc<Snapshot>),
     snapshotting: Writer<(Revision, Snapshot)>,
     unsnapshotted: Option<Changes>,
+    /// In seconds since 1970, if anything has been written since the region woke.
+    pub saved_at: Option<u64>,
 }
 
 struct Appended {
@@ -69,12 +81,26 @@ impl Backup {
             appending: Writer::new(now),
             snapshotting: Writer::new(now),
             unsnapshotted: None,
+            saved_at: None,
         }
     }
 
     /// Every change up to this one is on disk.
     pub fn durable(&self) -> Revision {
         self.journaled.revision
+    }
+
+    /// Every change up to this one is in a snapshot.
+    pub fn snapshotted(&self) -> Revision {
+        self.snapshot.0
+    }
+
+    /// For a region that has ended: waits for the writes that are under way, so that its next run
+    /// has the folder to itself. Gives the items whose handovers may then be on disk.
+    pub fn wind_up(self) -> Vec<ItemId> {
+        let appended = self.appending.job.and_then(|job| job.recv().ok()?.ok());
+        self.snapshotting.job.into_iter().for_each(|job| _ = job.recv());
+        appended.map_or(self.journaled, |it| it.view).handovers.keys().copied().collect()
     }
 
     /// The snapshot that holds this revision, once there is one and nothing is being written.
@@ -112,10 +138,11 @@ impl Backup {
         let wants_snapshot =
             self.snapshotting.is_ready(now) && self.unsnapshotted.as_ref().is_some_and(is_due);
         if self.appending.is_ready(now) && (wants_snapshot || view.revision != self.durable()) {
-            let (store, earlier, view) =
-                (self.storage.store.clone(), self.journaled.clone(), view.clone());
+            let Storage { store, standstill, .. } = self.storage.clone();
+            let (earlier, view) = (self.journaled.clone(), view.clone());
             self.appending.not_before = now + APPEND_PERIOD;
             self.appending.start(&self.storage.journal, region, move || {
+                let _writing = standstill.read();
                 append(&store, &earlier, view, wants_snapshot)
             });
         }
@@ -126,6 +153,9 @@ impl Backup {
             self.appending.finish(now + APPEND_RETRY, region)
         {
             (self.journaled, self.journal_bytes) = (view.clone(), journal_bytes);
+            if journal_bytes > 0 {
+                self.saved_at = Some(unix_time().into());
+            }
             if let Some(generation) = begun {
                 let store = self.storage.store.clone();
                 self.snapshotting.start(&self.storage.disk, region, move || {
@@ -136,7 +166,7 @@ impl Backup {
         }
         if let Some((revision, snapshot)) = self.snapshotting.finish(now + SNAPSHOT_RETRY, region) {
             self.snapshot = (revision, Arc::new(snapshot));
-            self.unsnapshotted = None;
+            (self.unsnapshotted, self.saved_at) = (None, Some(unix_time().into()));
         }
     }
 }

@@ -47,9 +47,14 @@ impl DataFolder {
         self.root.join("databases")
     }
 
+    /// The folder of every region's content.
+    pub fn snapshots(&self) -> PathBuf {
+        self.root.join("snapshots")
+    }
+
     /// Where a region's content is stored. It goes by id, so a region can be renamed or moved.
     pub fn region_dir(&self, region: RegionId) -> PathBuf {
-        self.root.join("snapshots").join(region.to_string())
+        self.snapshots().join(region.to_string())
     }
 
     pub fn lock(&self) -> Result<FolderLock> {

@@ -59,6 +59,13 @@ pub(super) fn join(services: &Services, region: &LocalRegion) -> ServiceResult<(
     services.grid.register_as(region.info.clone(), listing(services, region, AssetId::NIL)?)
 }
 
+/// Only the first call tells the grid.
+pub(super) fn leave(services: &Services, region: &LocalRegion) {
+    if !std::mem::replace(&mut *region.has_left_grid.lock(), true) {
+        log_failure(region, services.grid.deregister(region.info.id));
+    }
+}
+
 /// A grid that cannot be told is no reason to stop less cleanly.
 pub(super) fn log_failure(region: &LocalRegion, outcome: ServiceResult<()>) {
     if let Err(error) = outcome {

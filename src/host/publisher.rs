@@ -59,6 +59,8 @@ pub struct Publication {
 
 #[derive(Default)]
 struct Sent {
+    /// The run of the region that the rest is about.
+    run: Weak<LocalRegion>,
     listing: Option<Listing>,
     drawn_at: Option<Instant>,
     /// What the grid's tiles show.
@@ -74,6 +76,11 @@ impl Publication {
     pub fn refresh(&mut self, now: Instant, simulator: &Simulator, must_stop: &dyn Fn() -> bool) {
         for region in simulator.regions().iter().take_while(|_| !must_stop()) {
             let sent = self.regions.entry(region.info.id).or_default();
+            if !std::ptr::eq(sent.run.as_ptr(), &**region) {
+                let (texture, texture_at) = (sent.texture, sent.texture_at);
+                *sent =
+                    Sent { run: Arc::downgrade(region), texture, texture_at, ..Sent::default() };
+            }
             let published = region.published.load_full();
             let is_due = sent.drawn_at.is_none_or(|at| now >= at + REDRAW_AFTER);
             let mut mapped = Ok(());
@@ -120,7 +127,8 @@ impl Sent {
 
     fn send_listing(&mut self, simulator: &Simulator, region: &LocalRegion) -> ServiceResult<()> {
         let listing = listing(&simulator.services, region, self.texture)?;
-        if self.listing != Some(listing) {
+        let has_left = region.has_left_grid.lock();
+        if self.listing != Some(listing) && !*has_left {
             simulator.services.grid.register_as(region.info.clone(), listing)?;
             self.listing = Some(listing);
         }

@@ -1,19 +1,25 @@
 //! One region's life: asleep until it is wanted, awake while it is, and closed in good order.
 
 use super::awake::{Awake, Parts};
+use super::health::Pulse;
 use super::scheduler::{Next, Task};
 use super::status::{RegionState, RegionStatus};
 use super::timing::FrameHistory;
+use super::watchdog::News;
 use crate::viewer::{Inbox, LocalRegion, Published, Region};
 use anyhow::{Context, Result, anyhow};
 use arc_swap::ArcSwap;
-use crossbeam::channel::{Receiver, Sender, TryRecvError, bounded};
+use crossbeam::channel::{Receiver, Sender, TryRecvError, bounded, unbounded};
 use region_format::Snapshot;
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const STATUS_PERIOD: Duration = Duration::from_millis(500);
+/// How often a region that has failed repeats its last words to viewers.
+const FAREWELL_PERIOD: Duration = Duration::from_millis(100);
+const FAULT: &str = "The region has had a fault, and must restart. Please log in again.";
 
 pub struct Runner {
     parts: Parts,
@@ -24,15 +30,21 @@ pub struct Runner {
     status: Arc<ArcSwap<RegionStatus>>,
     status_due: Instant,
     malformed_messages: u64,
+    pulse: Arc<Pulse>,
     /// Disconnects when the region is to stop.
     keep_running: Receiver<()>,
     stopped: Sender<Result<()>>,
+    /// One for each operator who waits, which the admin port limits.
+    savers: Receiver<Sender<Result<()>>>,
+    remains: Sender<Box<Awake>>,
 }
 
 enum State {
     Asleep,
     Waking(Receiver<Result<Box<Awake>>>),
     Awake(Box<Awake>),
+    /// It runs no more frames, and only tells its viewers so.
+    Failing(anyhow::Error, Box<Awake>),
     Failed(anyhow::Error),
 }
 
@@ -42,6 +54,11 @@ pub struct RegionControl {
     /// Without its `frames`, which readers sum up from the history.
     pub status: Arc<ArcSwap<RegionStatus>>,
     pub history: Arc<FrameHistory>,
+    pub(super) pulse: Arc<Pulse>,
+    /// Takes a channel that is to hear when all changes so far are in a snapshot.
+    pub(super) savers: Sender<Sender<Result<()>>>,
+    /// What a region that has ended was made of, to be wound up where waiting is allowed.
+    pub(super) remains: Receiver<Box<Awake>>,
     keep_running: Sender<()>,
     stopped: Receiver<Result<()>>,
 }
@@ -63,12 +80,16 @@ impl Runner {
         now: Instant,
     ) -> (Self, RegionControl) {
         let (keep_running, stopped) = (bounded(0), bounded(1));
+        let (savers, remains, pulse) = (unbounded(), unbounded(), Arc::new(Pulse::default()));
         let status = Arc::new(ArcSwap::from_pointee(status));
         let history = Arc::new(FrameHistory::new(parts.simulator.settings.frames_per_second));
         let control = RegionControl {
             local: parts.local.clone(),
             status: status.clone(),
             history: history.clone(),
+            pulse: pulse.clone(),
+            savers: savers.0,
+            remains: remains.1,
             keep_running: keep_running.0,
             stopped: stopped.1,
         };
@@ -80,6 +101,9 @@ impl Runner {
             status,
             status_due: now,
             malformed_messages: 0,
+            pulse,
+            savers: savers.1,
+            remains: remains.0,
             keep_running: keep_running.1,
             stopped: stopped.0,
         };
@@ -100,7 +124,7 @@ impl Runner {
     }
 
     fn advance(&mut self, now: Instant, stopping: bool) -> Result<Next> {
-        let Some(inbox) = &self.inbox else { return Ok(Next::WhenWoken) };
+        let Some(inbox) = &self.inbox else { return Ok(self.say_farewell(now)) };
         match &mut self.state {
             State::Asleep if inbox.has_commands() && !stopping => self.wake_up(now)?,
             State::Waking(loading) => match loading.try_recv() {
@@ -108,6 +132,8 @@ impl Runner {
                 loaded => {
                     let mut awake = loaded.context("its loader stopped")??;
                     awake.heartbeat.next_frame = now;
+                    self.pulse.start(now, awake.heartbeat.recorder.clone());
+                    self.tell(News::Woke);
                     self.state = State::Awake(awake);
                     return self.advance(now, stopping);
                 }
@@ -119,8 +145,12 @@ impl Runner {
                 if let Some((frame, slow)) = awake.heartbeat.turn(now, inbox) {
                     self.history.record(frame, slow);
                 }
-                self.malformed_messages +=
-                    std::mem::take(&mut awake.heartbeat.region.malformed_messages);
+                let region = &mut awake.heartbeat.region;
+                self.malformed_messages += std::mem::take(&mut region.malformed_messages);
+                if region.countdown.take_if(|countdown| countdown.is_over(now)).is_some() {
+                    let _ = self.parts.news.send(News::RestartIsDue(region.local.info.id));
+                }
+                self.savers.try_iter().for_each(|done| awake.save(done));
                 let Some(snapshot) = awake.look_after(now, stopping)? else {
                     return Ok(Next::At(awake.heartbeat.next_frame));
                 };
@@ -128,7 +158,7 @@ impl Runner {
                 // A command may have come since the inbox was drained.
                 return self.advance(now, stopping);
             }
-            State::Asleep | State::Failed(_) => {}
+            State::Asleep | State::Failing(..) | State::Failed(_) => {}
         }
         Ok(Next::WhenWoken)
     }
@@ -138,7 +168,7 @@ impl Runner {
         self.parts.storage.disk.run(move || {
             let mailbox = parts.local.mailbox.clone();
             let loaded = catch_unwind(AssertUnwindSafe(|| Awake::load(parts, now).map(Box::new)));
-            let _ = done.send(loaded.unwrap_or_else(|_| Err(anyhow!("loading it panicked"))));
+            let _ = done.send(loaded.unwrap_or_else(|panic| Err(explain("loading it", &*panic))));
             mailbox.wake();
         })?;
         self.state = State::Waking(loading);
@@ -148,16 +178,61 @@ impl Runner {
     fn fall_asleep(&mut self, snapshot: Arc<Snapshot>) {
         self.parts.local.published.store(Arc::new(Published::Stored(snapshot)));
         self.history.forget_recent();
+        self.pulse.stop();
+        self.publish_status();
         // Freeing a large scene takes longer than a frame of another region should wait.
-        let awake = std::mem::replace(&mut self.state, State::Asleep);
-        let _ = self.parts.storage.disk.run(move || drop(awake));
+        let State::Awake(awake) = std::mem::replace(&mut self.state, State::Asleep) else { return };
+        if awake.heartbeat.region.is_closed() {
+            let _ = self.remains.send(awake);
+        } else {
+            let _ = self.parts.storage.disk.run(move || drop(awake));
+        }
     }
 
-    fn fail(&mut self, error: anyhow::Error) {
-        let Parts { local, simulator, .. } = &self.parts;
-        tracing::error!(region = ?local.info.name, "stopped: {error:#}");
-        simulator.sessions.close_all_in(local);
-        (self.inbox, self.state) = (None, State::Failed(error));
+    fn tell(&self, news: News) {
+        let _ = self.parts.news.send(news);
+    }
+
+    /// Nothing more is saved: the scene may be half changed, and the journal is whole.
+    fn fail(&mut self, now: Instant, error: anyhow::Error) -> Next {
+        let local = self.parts.local.clone();
+        tracing::error!(region = ?local.info.name, "failed: {error:#}");
+        self.inbox = None;
+        self.pulse.stop();
+        self.state = match std::mem::replace(&mut self.state, State::Asleep) {
+            State::Awake(mut awake) => {
+                // What the fault has broken may break this too. Those who are left then time out.
+                let _ = catch_unwind(AssertUnwindSafe(|| awake.heartbeat.region.close(FAULT)));
+                State::Failing(error, awake)
+            }
+            State::Failing(first, awake) => {
+                let _ = self.remains.send(awake);
+                State::Failed(first)
+            }
+            _ => State::Failed(error),
+        };
+        self.parts.simulator.sessions.close_all_in(&local);
+        self.tell(News::Failed(Arc::downgrade(&local)));
+        Next::At(now)
+    }
+
+    fn say_farewell(&mut self, now: Instant) -> Next {
+        if let State::Failing(_, awake) = &mut self.state {
+            let region = &mut awake.heartbeat.region;
+            region.now = now;
+            region.serve_hurried();
+            if region.is_parting() {
+                return Next::At(now + FAREWELL_PERIOD);
+            }
+        }
+        self.state = match std::mem::replace(&mut self.state, State::Asleep) {
+            State::Failing(error, awake) => {
+                let _ = self.remains.send(awake);
+                State::Failed(error)
+            }
+            other => other,
+        };
+        Next::WhenWoken
     }
 
     fn kind_of_state(&self) -> RegionState {
@@ -165,7 +240,7 @@ impl Runner {
             State::Asleep => RegionState::Asleep,
             State::Waking(_) => RegionState::Waking,
             State::Awake(_) => RegionState::Awake,
-            State::Failed(_) => RegionState::Failed,
+            State::Failing(..) | State::Failed(_) => RegionState::Failed,
         }
     }
 
@@ -179,15 +254,18 @@ impl Runner {
             travel: self.parts.local.travels.read(),
             ..RegionStatus::clone(&self.status.load())
         };
+        status.backup.unsaved = false;
         if let Published::Stored(snapshot) = &**self.parts.local.published.load() {
             (status.objects, status.prims) = (snapshot.summary().objects, snapshot.summary().prims);
         }
-        if let State::Failed(error) = &self.state {
+        if let State::Failing(error, _) | State::Failed(error) = &self.state {
             status.trouble = Some(format!("{error:#}"));
         }
         if let State::Awake(awake) = &self.state {
             status.trouble = awake.backup.trouble().map(|error| format!("{error:#}"));
             let scene = &awake.heartbeat.region.scene;
+            status.backup.saved_at = awake.backup.saved_at.or(status.backup.saved_at);
+            status.backup.unsaved = scene.revision() != awake.backup.durable();
             status.root_agents = scene.presences.roots().count();
             status.child_agents = scene.presences.count() - status.root_agents;
             (status.objects, status.prims) =
@@ -201,13 +279,18 @@ impl Task for Runner {
     fn turn(&mut self, now: Instant) -> Next {
         let stopping = self.keep_running.try_recv() == Err(TryRecvError::Disconnected);
         let before = self.kind_of_state();
+        self.pulse.begin_turn();
         // A fault in one region must leave the others running.
         let advanced = catch_unwind(AssertUnwindSafe(|| self.advance(now, stopping)));
-        let next =
-            advanced.unwrap_or_else(|_| Err(anyhow!("a frame panicked"))).unwrap_or_else(|error| {
-                self.fail(error);
-                Next::WhenWoken
-            });
+        let advanced = advanced.unwrap_or_else(|panic| Err(explain("a frame", &*panic)));
+        let next = advanced.unwrap_or_else(|error| self.fail(now, error));
+        if let Next::At(due) = next {
+            self.pulse.end_turn(due);
+        }
+        // A region that runs no frames has nothing to save.
+        if !matches!(self.state, State::Awake(_)) {
+            self.savers.try_iter().for_each(|done| _ = done.send(Ok(())));
+        }
         if now >= self.status_due || self.kind_of_state() != before {
             self.status_due = now + STATUS_PERIOD;
             self.publish_status();
@@ -217,7 +300,14 @@ impl Task for Runner {
             State::Failed(error) if stopping => Err(anyhow!("{error:#}")),
             _ => return next,
         };
+        let last = RegionStatus::clone(&self.status.load());
+        self.status.store(Arc::new(RegionStatus { state: RegionState::Stopped, ..last }));
         let _ = self.stopped.send(outcome);
         Next::Never
     }
+}
+
+fn explain(what: &str, panic: &(dyn Any + Send)) -> anyhow::Error {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    anyhow!("{what} panicked: {}", text.or(panic.downcast_ref().copied()).unwrap_or("no message"))
 }

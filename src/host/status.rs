@@ -1,5 +1,6 @@
 //! What `GET /status` reports. Operators' scripts read these names, so they may only be added to.
 
+use super::config::RegionConfig;
 use super::timing::{FrameHistory, FrameSummary};
 use crate::net::Stats;
 use crate::transfer::Counts;
@@ -18,6 +19,9 @@ pub trait Monitor: Send + Sync {
 pub struct ServerStatus {
     pub version: String,
     pub uptime_seconds: u64,
+    /// Start-up is over, and shutdown has not begun.
+    pub ready: bool,
+    pub logins_open: bool,
     /// Sets of capabilities that are alive: one for each person in each region that they see.
     pub sessions: usize,
     /// Invitations in the regions' gates, whether a viewer has taken them up or not.
@@ -34,8 +38,15 @@ pub struct RegionStatus {
     pub location: [u32; 2],
     pub size: RegionSize,
     pub state: RegionState,
-    /// Why it has failed or cannot be saved; `null` while it is healthy.
+    /// OpenSimulator's scale of 0 to 5, on which 4 and 5 are healthy.
+    pub health: u8,
+    /// Why it has failed, is stalled or cannot be saved; `null` while it is healthy.
     pub trouble: Option<String>,
+    /// After failures, since it was last started by a person.
+    pub restarts: u32,
+    /// How long a frame has been overdue, once that counts as a stall.
+    pub stalled_seconds: Option<u64>,
+    pub backup: BackupStatus,
     pub root_agents: usize,
     pub child_agents: usize,
     pub objects: usize,
@@ -45,13 +56,52 @@ pub struct RegionStatus {
     pub travel: Counts,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BackupStatus {
+    /// The last write to its journal or of a snapshot, in seconds since 1970.
+    pub saved_at: Option<u64>,
+    /// Since then. It grows for as long as nothing changes.
+    pub age_seconds: Option<u64>,
+    /// Some change is not yet on disk.
+    pub unsaved: bool,
+}
+
+impl RegionStatus {
+    /// Of a region that is not running.
+    pub fn stopped(config: &RegionConfig) -> Self {
+        Self {
+            name: config.name.clone(),
+            id: config.id,
+            location: config.location(),
+            size: config.size,
+            state: RegionState::Stopped,
+            health: super::health::NO_HEARTBEAT,
+            trouble: None,
+            restarts: 0,
+            stalled_seconds: None,
+            backup: BackupStatus::default(),
+            root_agents: 0,
+            child_agents: 0,
+            objects: 0,
+            prims: 0,
+            frames: FrameSummary::default(),
+            malformed_messages: 0,
+            travel: Counts::default(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RegionState {
     Asleep,
     Waking,
     Awake,
+    /// It has failed, and is about to be started again.
+    Restarting,
+    /// It stays down until a person starts it.
     Failed,
+    Stopped,
 }
 
 impl RegionState {
@@ -60,7 +110,9 @@ impl RegionState {
             Self::Asleep => "asleep",
             Self::Waking => "waking",
             Self::Awake => "awake",
+            Self::Restarting => "restarting",
             Self::Failed => "failed",
+            Self::Stopped => "stopped",
         }
     }
 }

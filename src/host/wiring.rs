@@ -2,12 +2,12 @@
 //! tests add a virtual network and clock.
 
 use super::awake::Parts;
-use super::backup::{Storage, recover};
+use super::backup::{Storage, last_written, recover};
 use super::config::{Config, RegionConfig};
 use super::data_folder::DataFolder;
 use super::runner::{RegionControl, Runner};
-use super::status::{RegionState, RegionStatus};
-use super::timing::FrameSummary;
+use super::status::RegionStatus;
+use super::watchdog::News;
 use crate::services::library::Library;
 use crate::services::{RegionInfo, Services, Workers, defaults};
 use crate::viewer::grid_info::GridInfo;
@@ -15,6 +15,8 @@ use crate::viewer::map_tiles::MapTiles;
 use crate::viewer::{LocalRegion, Mailbox, Published, Router, Simulator, Wire};
 use anyhow::{Context, Result, ensure};
 use arc_swap::ArcSwap;
+use crossbeam::channel::{Receiver, Sender, unbounded};
+use parking_lot::RwLock;
 use region_format::{AgentId, RegionContent, RegionStore, Snapshot};
 use std::io;
 use std::net::SocketAddrV4;
@@ -33,10 +35,14 @@ pub struct Wiring {
     pub simulator: Arc<Simulator>,
     pub router: Arc<Router>,
     pub login_uri: String,
-    folder: DataFolder,
+    pub(super) folder: DataFolder,
     logins: Workers,
     disk: Workers,
     journal: Workers,
+    /// While it is held for writing, no region's journal grows.
+    pub(super) standstill: Arc<RwLock<()>>,
+    /// From the regions to the watchdog. Each sends a few in one run, or one each time it wakes.
+    pub(super) news: (Sender<News>, Receiver<News>),
 }
 
 impl Wiring {
@@ -59,7 +65,8 @@ impl Wiring {
             Arc::new(Router::new(simulator.clone(), grid, logins.clone(), MapTiles::start()?)?);
         let (folder, disk) = (config.folder.clone(), Workers::start("disk", DISK_THREADS)?);
         let journal = Workers::start("journal", JOURNAL_THREADS)?;
-        Ok(Self { simulator, router, login_uri, folder, logins, disk, journal })
+        let (standstill, news) = (Arc::default(), unbounded());
+        Ok(Self { simulator, router, login_uri, folder, logins, disk, journal, standstill, news })
     }
 
     pub fn workers_are_idle(&self) -> bool {
@@ -102,15 +109,20 @@ impl Wiring {
             visitors: ArcSwap::default(),
             travels: Default::default(),
             baked_terrain: Default::default(),
+            last_login: Default::default(),
+            has_left_grid: Default::default(),
             default_landing: config.default_landing,
             mailbox,
             published: ArcSwap::from_pointee(Published::Stored(Arc::new(snapshot))),
         });
         super::membership::join(&self.simulator.services, &local)?;
         self.simulator.add_region(local.clone());
-        let storage = Storage { store, disk: self.disk.clone(), journal: self.journal.clone() };
-        let parts = Parts { local, simulator: self.simulator.clone(), wire, storage };
-        Ok(Runner::new(parts, inbox, first_status(config), now))
+        let (disk, journal) = (self.disk.clone(), self.journal.clone());
+        let storage = Storage { store, disk, journal, standstill: self.standstill.clone() };
+        let (simulator, news) = (self.simulator.clone(), self.news.0.clone());
+        let mut status = RegionStatus::stopped(config);
+        status.backup.saved_at = last_written(&self.folder.region_dir(config.id));
+        Ok(Runner::new(Parts { local, simulator, wire, storage, news }, inbox, status, now))
     }
 }
 
@@ -132,22 +144,4 @@ fn latest_or_new(store: &RegionStore, config: &RegionConfig) -> Result<Snapshot>
          back, or give it a new RegionUUID to start it empty"
     );
     Ok(snapshot)
-}
-
-fn first_status(config: &RegionConfig) -> RegionStatus {
-    RegionStatus {
-        name: config.name.clone(),
-        id: config.id,
-        location: config.location(),
-        size: config.size,
-        state: RegionState::Asleep,
-        trouble: None,
-        root_agents: 0,
-        child_agents: 0,
-        objects: 0,
-        prims: 0,
-        frames: FrameSummary::default(),
-        malformed_messages: 0,
-        travel: Default::default(),
-    }
 }

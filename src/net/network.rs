@@ -128,6 +128,10 @@ impl Network {
         self.shared.ports.lock().values().map(|port| port.circuits()).sum()
     }
 
+    pub fn is_running(&self) -> bool {
+        self.thread.lock().as_ref().is_some_and(|thread| !thread.is_finished())
+    }
+
     pub fn stats(&self) -> Stats {
         self.shared.stats.read()
     }

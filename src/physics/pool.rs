@@ -50,6 +50,9 @@ fn thread_count(current: usize, bodies: usize) -> usize {
 
 fn spawn(count: usize) -> io::Result<Arc<ThreadPool>> {
     let builder = ThreadPoolBuilder::new().num_threads(count).thread_name(|_| "physics".into());
+    // Without this, a panic in a job that rapier detaches would abort the process. With it, the
+    // step that waits for that job panics in turn.
+    let builder = builder.panic_handler(drop);
     builder.build().map(Arc::new).map_err(io::Error::other)
 }
 

@@ -306,6 +306,15 @@ impl World {
             let listener = Listener::default();
             rapier.step_with_events(&NoSweptAvatars, &listener);
 
+            // Rapier puts back and disables whatever stops being finite. An object stays so until
+            // it is edited, but a person must be able to move on.
+            for handle in rapier.quarantine().bodies().to_vec() {
+                tracing::warn!("physics stopped a body whose motion was no longer a number");
+                if avatars.iter().any(|avatar| avatar.body == handle) {
+                    rapier.bodies[handle].set_enabled(true);
+                }
+            }
+
             *events = listener.0.into_inner();
             moved.clear();
             for (&key, body) in bodies.iter_mut() {
@@ -316,5 +325,12 @@ impl World {
             let jobs = avatars.par_iter_mut().with_min_len(AVATARS_PER_JOB).profiled_by(probe);
             jobs.for_each(|avatar| avatar.land(&scenery.terrain, rapier));
         });
+        // What has got past rapier's guard fails the region, before it is sent or saved.
+        let bodies = self.moved.iter().map(|(_, body)| (body.position, body.velocity));
+        let avatars = self.avatars.iter().map(|it| (it.state.position, it.state.velocity));
+        assert!(
+            bodies.chain(avatars).all(|(place, speed)| place.is_finite() && speed.is_finite()),
+            "physics has put something at a place that is not a number"
+        );
     }
 }

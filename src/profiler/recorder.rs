@@ -64,6 +64,13 @@ impl Recorder {
     }
 }
 
+impl Recorder {
+    /// The last to begin in this frame.
+    pub fn phase(&self) -> Phase {
+        self.0.lock().phase
+    }
+}
+
 /// The phase that a thread is in, for a pass that is begun on another.
 #[derive(Clone)]
 pub struct Probe {

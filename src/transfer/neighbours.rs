@@ -3,7 +3,7 @@
 use super::offset_between;
 use crate::services::RegionInfo;
 use glam::Vec3;
-use region_format::RegionHandle;
+use region_format::{RegionHandle, RegionId};
 use rustc_hash::FxHashMap;
 use std::time::{Duration, Instant};
 
@@ -58,6 +58,13 @@ impl Neighbours {
             self.revision += 1;
         }
         std::mem::take(&mut self.newcomers).into_iter().for_each(|region| self.welcome(region));
+    }
+
+    pub fn dismiss(&mut self, region: RegionId) {
+        self.newcomers.retain(|newcomer| newcomer.id != region);
+        if let Some(known) = &mut self.known {
+            self.revision += known.extract_if(.., |old| old.id == region).count() as u32;
+        }
     }
 
     pub fn welcome(&mut self, region: RegionInfo) {

@@ -46,6 +46,10 @@ pub struct LocalRegion {
     pub published: ArcSwap<Published>,
     pub visitors: ArcSwap<super::Visitors>,
     pub travels: Tally,
+    /// When somebody last logged in to it.
+    pub last_login: parking_lot::Mutex<Option<std::time::Instant>>,
+    /// Held while the grid is told of it, so that nothing lists it again once it has left.
+    pub has_left_grid: parking_lot::Mutex<bool>,
     /// Here so that it outlasts the region's sleep. Only the region itself locks it.
     pub baked_terrain: parking_lot::Mutex<crate::scene::terraform::Baked>,
 }
@@ -53,6 +57,13 @@ pub struct LocalRegion {
 impl LocalRegion {
     pub fn is_awake(&self) -> bool {
         matches!(**self.published.load(), Published::Live(_))
+    }
+
+    /// It sleeps with handovers to settle, or with objects on their way out.
+    pub fn has_unfinished_business(&self) -> bool {
+        let Published::Stored(snapshot) = &**self.published.load() else { return false };
+        snapshot.handovers().is_ok_and(|all| !all.is_empty())
+            || snapshot.crossings().is_ok_and(|all| all.values().any(|it| it.is_departure()))
     }
 }
 
@@ -86,6 +97,14 @@ impl Simulator {
         self.regions.write().push(region);
     }
 
+    /// For a region that has stopped. Its neighbours here forget it at once.
+    pub fn remove_region(&self, id: RegionId) {
+        self.regions.write().retain(|region| region.info.id != id);
+        for other in self.awake_regions() {
+            other.mailbox.notify(move |region| super::travel::forget_neighbour(region, id));
+        }
+    }
+
     pub fn regions(&self) -> Vec<Arc<LocalRegion>> {
         self.regions.read().clone()
     }
@@ -117,12 +136,8 @@ impl Simulator {
             Published::Live(view) => view.handovers.is_empty(),
         };
         let mut regions = self.regions();
-        for region in &regions {
-            if let Published::Stored(snapshot) = &**region.published.load()
-                && snapshot.crossings().is_ok_and(|all| all.values().any(|it| it.is_departure()))
-            {
-                region.mailbox.notify(|_| ());
-            }
+        for region in regions.iter().filter(|region| region.has_unfinished_business()) {
+            region.mailbox.notify(|_| ());
         }
         regions.retain(|region| !is_settled(region) && region.mailbox.post(|_| ()).is_ok());
         move || regions.iter().all(|region| is_settled(region))

@@ -4,6 +4,7 @@ use heartland::admin::AdminServer;
 use heartland::host::Server;
 use heartland::host::config::Config;
 use heartland::host::data_folder::DataFolder;
+use heartland::host::status::Monitor;
 use heartland::services::{AvatarName, Password, embedded};
 use heartland_bots::report::{Figure, Report};
 use region_format::oar::{self, Mode};
@@ -48,8 +49,7 @@ fn serve(folder: &Path) -> Server {
 fn every_behaviour_works_and_leaves_nothing_behind() {
     let folder = tempfile::tempdir().unwrap();
     let server = serve(folder.path());
-    let admin =
-        AdminServer::start(0, &DataFolder::open(folder.path()).unwrap(), server.monitor()).unwrap();
+    let admin = AdminServer::start(0, server.control().clone()).unwrap();
     let (login, status) = (server.login_uri(), format!("http://{}/status", admin.address()));
     let options = ["--status-uri", &status, "--json", "report.json", "--html", "report.html"];
     let arguments = [&["run", MIXED, "--login-uri", &login], &options[..]].concat();
@@ -69,7 +69,7 @@ fn every_behaviour_works_and_leaves_nothing_behind() {
     assert!(!report.position_error.is_empty(), "{report}");
     assert!(std::fs::read_to_string(folder.path().join("report.html")).unwrap().contains("<svg"));
 
-    let status = server.monitor().status();
+    let status = server.control().status();
     assert_eq!((status.network.malformed, status.regions[0].malformed_messages), (0, 0));
     server.shutdown().unwrap();
 }

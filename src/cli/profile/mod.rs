@@ -80,7 +80,8 @@ fn choose<'a>(regions: &'a [RegionStatus], name: Option<&str>) -> Result<&'a Reg
         RegionState::Asleep => {
             bail!("region {name:?} is asleep and runs no frames; it wakes when somebody comes")
         }
-        RegionState::Failed => {
+        RegionState::Stopped => bail!("region {name:?} is stopped"),
+        RegionState::Failed | RegionState::Restarting => {
             bail!("region {name:?} has failed: {}", plain(region.trouble.as_deref().unwrap_or("")))
         }
     }

@@ -102,7 +102,7 @@ impl RegionConfig {
     }
 
     /// Every cell of the grid that the region covers.
-    pub(super) fn cells(&self) -> impl Iterator<Item = [u32; 2]> {
+    pub fn cells(&self) -> impl Iterator<Item = [u32; 2]> {
         let ([west, south], side) = (self.location(), self.size.metres() / CELL_METRES);
         (south..south + side).flat_map(move |y| (west..west + side).map(move |x| [x, y]))
     }

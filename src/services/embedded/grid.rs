@@ -1,12 +1,13 @@
 //! The running regions of this process.
 
 use crate::services::{Grid, RegionInfo, ServiceError, ServiceResult};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use region_format::RegionId;
 
-/// In order of registration. The first is the default region.
+/// Those that are running, and all that ever were in order of their first registration. The first
+/// that runs is the default region, which a restart therefore does not change.
 #[derive(Default)]
-pub struct Regions(RwLock<Vec<RegionInfo>>);
+pub struct Regions(RwLock<Vec<RegionInfo>>, Mutex<Vec<RegionId>>);
 
 impl Regions {
     fn find(&self, wanted: impl Fn(&RegionInfo) -> bool) -> ServiceResult<Option<RegionInfo>> {
@@ -26,6 +27,10 @@ impl Grid for Regions {
                 let refusal = format!("{} overlaps {}", describe(&region), describe(other));
                 return Err(ServiceError::Refused(refusal));
             }
+        }
+        let mut order = self.1.lock();
+        if !order.contains(&region.id) {
+            order.push(region.id);
         }
         match regions.iter_mut().find(|known| known.id == region.id) {
             Some(known) => *known = region,
@@ -64,7 +69,8 @@ impl Grid for Regions {
     }
 
     fn default_region(&self) -> ServiceResult<Option<RegionInfo>> {
-        Ok(self.0.read().first().cloned())
+        let (regions, order) = (self.0.read(), self.1.lock());
+        Ok(order.iter().find_map(|id| regions.iter().find(|it| it.id == *id)).cloned())
     }
 }
 

@@ -45,6 +45,9 @@ const ASSETS: Schema = Schema { file: "assets.db", migrations: &[ASSETS_1] };
 const ASSETS_1: &str =
     concat!(include_str!("schema/assets-1.sql"), include_str!("schema/bakes-1.sql"));
 
+/// The databases' names. Rows of the first refer to those of the second.
+pub const FILES: [&str; 2] = [SERVICES.file, ASSETS.file];
+
 /// Opens, or makes, the two databases in `folder`. Several processes may have them open at once.
 pub fn open(folder: &Path) -> ServiceResult<Services> {
     std::fs::create_dir_all(folder)

@@ -155,7 +155,7 @@ impl Region {
     }
 
     pub fn check_is_open(&self) -> Handled {
-        if self.closed || !self.simulator.logins_are_open() {
+        if self.closed || self.is_emptying || !self.simulator.logins_are_open() {
             return Err(Refusal(format!(
                 "{} is not taking logins just now.",
                 self.local.info.name

@@ -171,6 +171,11 @@ impl Region {
         });
     }
 
+    /// Some viewer has yet to acknowledge its last message.
+    pub fn is_parting(&self) -> bool {
+        !self.parting.is_empty()
+    }
+
     pub fn is_parting_with(&self, code: CircuitCode) -> bool {
         self.parting.iter().any(|parting| parting.code == code)
     }

@@ -30,6 +30,7 @@ use crate::services::{Refusal, ServiceResult, Services};
 use departure::Parting;
 use region_format::AgentId;
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -49,6 +50,9 @@ pub struct Region {
     pub transit: Transit,
     pub travel: Travel,
     pub overstays: Overstays,
+    pub countdown: Option<super::restart::Countdown>,
+    /// It is about to stop, and admits nobody while its people leave.
+    pub is_emptying: bool,
     /// Messages from admitted viewers that could not be read, or that named another session.
     pub malformed_messages: u64,
     pub(super) trust_checked_at: Option<Instant>,
@@ -98,6 +102,8 @@ impl Region {
             transit,
             travel: Travel::default(),
             overstays: Overstays::default(),
+            countdown: None,
+            is_emptying: false,
             malformed_messages: 0,
             trust_checked_at: None,
             recent_sounds: RecentSounds::default(),
@@ -146,7 +152,8 @@ impl Region {
         let session = self.session(agent)?;
         let (id, local, simulator) = (session.id, self.local.clone(), self.simulator.clone());
         Ok(session.lane.run(move || {
-            let result = work(&simulator.services);
+            let result = catch_unwind(AssertUnwindSafe(|| work(&simulator.services)))
+                .unwrap_or_else(|_| Err(Refusal("A fault in the server stopped that.".into())));
             let _ = local.mailbox.post(move |region| {
                 if region.session(agent).is_ok_and(|session| session.id == id) {
                     let handled = result.and_then(|value| then(region, value));

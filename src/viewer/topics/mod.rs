@@ -35,6 +35,7 @@ pub mod parcel_info;
 pub mod parcels;
 mod preferences;
 mod profiles;
+pub mod restart;
 pub mod returns;
 mod rezzing;
 mod search;
@@ -132,7 +133,9 @@ pub fn on_arrival(region: &mut Region, agent: AgentId, entrance: Entrance) {
     building::refresh_trust(region, agent);
     let asked = groups::refresh(region, agent);
     region.report(agent, asked);
+    restart::warn(region, agent);
     if entrance == Entrance::Login {
+        *region.local.last_login.lock() = Some(region.now);
         let queued = attachments::on_arrival(region, agent).and(home::on_arrival(region, agent));
         region.report(agent, queued);
     }
@@ -173,6 +176,7 @@ pub fn on_frame(region: &mut Region) {
     friends::on_frame(region);
     handover::on_frame(region);
     attachments::on_frame(region);
+    restart::on_frame(region);
     returns::on_frame(region);
     messaging::on_frame(region);
     parcels::on_frame(region);

@@ -71,7 +71,7 @@ fn serve(region: &mut Region, method: &str, request: Request) -> Handled {
         "instantmessage" => people::tell_estate(region, &request),
         "scripts" => report_no_top_objects(region, request.agent, 0),
         "colliders" => report_no_top_objects(region, request.agent, 1),
-        "restart" => Err(not_yet("restart a region from the viewer")),
+        "restart" => super::restart::ask(region, request.agent, request.value(0)?),
         "teleporthomeuser" => people::send_one_home(region, &request),
         "teleporthomeallusers" => people::send_all_home(region, &request),
         "estateobjectreturn" => {

@@ -6,12 +6,13 @@ use crate::services::{Item, Refusal, Services, no_such_item};
 use crate::viewer::topics::inventory::find_item;
 use parking_lot::Mutex;
 use region_format::{AgentId, ItemId, PermissionMask};
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-/// Those of every region in the process.
+/// Those of every region in the process, each with the number of its holders.
 #[derive(Clone, Default)]
-pub struct Claims(Arc<Mutex<HashSet<ItemId>>>);
+pub struct Claims(Arc<Mutex<HashMap<ItemId, usize>>>);
 
 /// The sole right to move an item out of its inventory, until this is dropped.
 pub struct Claim {
@@ -21,10 +22,18 @@ pub struct Claim {
 
 impl Claims {
     pub fn claim(&self, item: ItemId) -> Result<Claim, Refusal> {
-        if !self.0.lock().insert(item) {
-            return Err(Refusal("That item is already being moved.".into()));
-        }
+        match self.0.lock().entry(item) {
+            Entry::Occupied(_) => return Err(Refusal("That item is already being moved.".into())),
+            Entry::Vacant(free) => free.insert(1),
+        };
         Ok(Claim { item, claims: self.clone() })
+    }
+
+    /// For a handover that is on disk. Its claim passes from one run of its region to the next
+    /// with no gap, so for a moment it has two holders.
+    pub fn take_over(&self, item: ItemId) -> Claim {
+        *self.0.lock().entry(item).or_default() += 1;
+        Claim { item, claims: self.clone() }
     }
 
     /// An item of the person's or the library's, with a claim if using it uses it up. It belongs
@@ -50,6 +59,11 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        self.claims.0.lock().remove(&self.item);
+        if let Entry::Occupied(mut holders) = self.claims.0.lock().entry(self.item) {
+            *holders.get_mut() -= 1;
+            if *holders.get() == 0 {
+                holders.remove();
+            }
+        }
     }
 }

@@ -71,7 +71,7 @@ impl Transit {
             step: Step::Due(now),
             in_doubt: true,
             failing: false,
-            claim: claims.claim(id).ok(),
+            claim: Some(claims.take_over(id)),
             then: Box::new(|_, _| ()),
         };
         Self {
@@ -83,6 +83,15 @@ impl Transit {
 
     pub fn is_idle(&self) -> bool {
         self.closing == 0 && self.pending.is_empty()
+    }
+
+    /// For a region that has ended. A step that outlived it could undo what its next run decides.
+    pub fn wait_for_workers(&self) {
+        for pending in self.pending.values() {
+            if let Step::Working(answer) = &pending.step {
+                let _ = answer.recv();
+            }
+        }
     }
 
     /// Whether waiting a moment will settle any.

@@ -17,7 +17,7 @@ pub use crossing::cross_seated;
 pub use landing::{knock, on_circuit};
 pub use objects::launch as launch_objects;
 pub use offers::request_offer;
-pub use reception::{check_seed, renew};
+pub use reception::{check_seed, forget_neighbour, renew};
 pub use teleport::{Target, send_home, teleport};
 
 use crate::protocol::packet::Sequence;

@@ -8,7 +8,7 @@ use crate::transfer::{Event, distance_to, offset_between, throttle_share};
 use crate::viewer::topics::{arrival, estate, movement};
 use crate::viewer::{Farewell, Handled, Papers, Region};
 use glam::Vec3;
-use region_format::{AgentId, SessionId};
+use region_format::{AgentId, RegionId, SessionId};
 
 /// Past it they come in at once. Each waits for two seconds at most.
 const MAX_AT_THE_DOOR: usize = 1024;
@@ -195,4 +195,12 @@ pub fn greet(region: &mut Region, neighbour: RegionInfo) {
     }
     region.travel.empty_places.fill(&neighbour);
     region.travel.neighbours.welcome(neighbour);
+}
+
+/// A neighbour has stopped, and has told the viewers that it had.
+pub fn forget_neighbour(region: &mut Region, neighbour: RegionId) {
+    for stay in region.viewers.iter_mut().filter_map(|viewer| viewer.journey.stay.as_mut()) {
+        stay.children.forget(neighbour);
+    }
+    region.travel.neighbours.dismiss(neighbour);
 }
