@@ -116,10 +116,13 @@ impl Scene {
     }
 
     pub fn read_terse(&mut self, receipt: Receipt, body: &[u8]) -> Result<(), DecodeError> {
+        let &[.., low, high] =
+            body.first_chunk::<REGION_DATA_BYTES>().ok_or(DecodeError::Truncated)?;
+        let dilation = f32::from(u16::from_le_bytes([low, high])) / f32::from(u16::MAX);
         for_each_block(body, |input| {
             let data = take_prefixed::<1>(input)?;
             let _textures = take_prefixed::<2>(input)?;
-            data.try_into().map_or(Ok(()), |data| self.avatar_moved(receipt, data))
+            data.try_into().map_or(Ok(()), |data| self.avatar_moved(receipt, dilation, data))
         })
     }
 
@@ -127,6 +130,7 @@ impl Scene {
     fn avatar_moved(
         &mut self,
         receipt: Receipt,
+        dilation: f32,
         data: &[u8; AVATAR_TERSE_BYTES],
     ) -> Result<(), DecodeError> {
         // The rotation's Z and W come last but for the spin.
@@ -147,6 +151,8 @@ impl Scene {
                     self.followed.iter_mut().find(|other| other.id == id)
             {
                 *fix = Fix::of(receipt.at, &Terse::decode(data)?.motion);
+                // A viewer extrapolates more slowly when the region says that it runs slow.
+                fix.velocity *= dilation;
             }
         }
         Ok(())

@@ -17,7 +17,7 @@ fn crossed_to(region: usize) -> Llsd {
     llsd_map! { "RegionData" => info(region, Ipv4Addr::LOCALHOST) }
 }
 
-/// With a neighbour in view, and a second from its border.
+/// With a neighbour in view, and a second from touching its border.
 fn near_the_border() -> Visit {
     let mut visit = Visit::arrived(Instant::now(), 1, 0);
     visit.pilot = Pilot::new(group(1), &[], 1);
@@ -30,7 +30,7 @@ fn near_the_border() -> Visit {
     visit.next_to::<UseCircuitCode>(EAST);
     visit.tell_from(EAST, &RegionHandshake::default()).unwrap();
     visit.next_to::<RegionHandshakeReply>(EAST);
-    let (position, velocity) = (CENTRE.with_x(254.0), Vec3::X * 2.0);
+    let (position, velocity) = (CENTRE.with_x(253.5625), Vec3::X * 2.0);
     visit.tell(&terse(1, Motion { position, velocity, ..Motion::default() }));
     visit
 }
