@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 /// How much of the reported speed comes from the latest frame.
 const SPEED_SMOOTHING: f32 = 0.2;
+/// A late frame covers more of the world's time, up to that of the lowest frame rate.
+const LONGEST_STEP: Duration = Duration::from_nanos(1_000_000_000 / 11);
 /// A frame that takes more than this share of its period is slow, and its cause is kept.
 const SLOW_SHARE: f32 = 0.5;
 
@@ -41,12 +43,12 @@ impl Heartbeat {
             });
             return None;
         }
-        self.keep_time(now);
-        Some(self.frame(now, inbox))
+        let step = self.keep_time(now);
+        Some(self.frame(now, step, inbox))
     }
 
-    fn frame(&mut self, now: Instant, inbox: &Inbox) -> (Frame, Option<SlowFrame>) {
-        let (region, seconds) = (&mut self.region, self.period.as_secs_f32());
+    fn frame(&mut self, now: Instant, step: Duration, inbox: &Inbox) -> (Frame, Option<SlowFrame>) {
+        let (region, seconds) = (&mut self.region, step.as_secs_f32());
         let timer = self.recorder.clone();
         timer.time(Phase::Inbox, || region.drain(inbox));
         timer.time(Phase::Presences, || region.remove_lost_viewers());
@@ -71,13 +73,14 @@ impl Heartbeat {
         (frame, slow)
     }
 
-    /// A frame that is a little late is made up for. Time beyond that is given up, and the world
-    /// runs slow, as viewers are told.
-    fn keep_time(&mut self, now: Instant) {
-        let lost = now.saturating_duration_since(self.next_frame + self.period);
-        self.next_frame += self.period + lost;
-        let speed = self.period.div_duration_f32(self.period + lost);
-        self.speed += (speed - self.speed) * SPEED_SMOOTHING;
+    /// Gives the time that this frame covers. One that is a little late is made up for, and a later
+    /// one takes a longer step. Time beyond that is given up: the world runs slow, as viewers are told.
+    fn keep_time(&mut self, now: Instant) -> Duration {
+        let owed = now.saturating_duration_since(self.next_frame).max(self.period);
+        self.next_frame += owed;
+        let step = owed.min(LONGEST_STEP);
+        self.speed += (step.div_duration_f32(owed) - self.speed) * SPEED_SMOOTHING;
+        step
     }
 
     pub fn publish(&mut self) {

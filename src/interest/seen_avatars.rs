@@ -12,11 +12,12 @@ use crate::protocol::{Message, zero_code};
 use crate::scene::land::Room;
 use crate::scene::{ObjectSlot, Scene};
 use region_format::LocalId;
-use std::hint::select_unpredictable;
 
 const MOTIONS_IN_PACKET: usize = 18;
 /// In a dense crowd it is this that bounds the cost of a viewer.
 const MAX_MOTIONS_PER_FRAME: usize = 3 * MOTIONS_IN_PACKET;
+/// Beyond these, turns wait for the sweep. A longer list would make a slow frame slower still.
+const MAX_TURNS_PUT_OFF: usize = MAX_MOTIONS_PER_FRAME;
 /// A few small corrections to distant avatars wait this long for a packet that is going anyway.
 const MOST_FRAMES_HELD: u8 = 2;
 /// However narrow the throttle, the viewer's own avatar and the nearest few keep moving.
@@ -44,6 +45,8 @@ pub struct SeenAvatars {
     /// Some motion is the viewer's own, close by, or a turn.
     has_pressing_news: bool,
     frames_held: u8,
+    /// The viewer's own motion and others' turns, which go first, the nearest before the rest.
+    turns: Vec<Candidate>,
     motions: Vec<Candidate>,
     details: Vec<Candidate>,
     /// The avatars that were sent, and those that were taken away, whose attachments must follow.
@@ -137,7 +140,7 @@ impl SeenAvatars {
     }
 
     fn notice_motions(&mut self, all: &EncodedAvatars, eye: &Eye) {
-        let Self { motions, motion_known, attention, put_off: slots, has_pressing_news, .. } = self;
+        let Self { turns, motions, motion_known, attention, put_off: slots, .. } = self;
         let is_within = |slot: u32, metres: f32| {
             let glance = &all.glances[slot as usize];
             glance.local_id.is_some() & (eye.distance_squared(glance.position) <= metres * metres)
@@ -156,19 +159,20 @@ impl SeenAvatars {
             slots[stale] = slot;
             stale += usize::from(changed > motion_known[slot as usize]);
         }
+        turns.clear();
         motions.clear();
-        *has_pressing_news = false;
+        let mut any_is_close = false;
         for slot in slots.drain(..).take(stale) {
             let (glance, known) = (&all.glances[slot as usize], motion_known[slot as usize]);
             let metres = eye.distance(glance.position);
-            let goes_first = (glance.position == eye.body) | is_prompt(glance, metres, known);
-            *has_pressing_news |= goes_first | (metres <= CLOSE_METRES);
-            motions.push(Candidate::new(
-                select_unpredictable(goes_first, Stamp::NEVER, known),
-                metres,
-                slot,
-            ));
+            any_is_close |= metres <= CLOSE_METRES;
+            if (glance.position == eye.body) | is_prompt(glance, metres, known) {
+                turns.push(Candidate::new(Stamp::NEVER, metres, slot));
+            } else {
+                motions.push(Candidate::new(known, metres, slot));
+            }
         }
+        self.has_pressing_news = any_is_close || !turns.is_empty();
     }
 
     /// Spends about `bytes` at most on avatars that have moved.
@@ -186,32 +190,28 @@ impl SeenAvatars {
             return self.put_motions_off();
         }
         self.frames_held = 0;
-        let mut room = (bytes / TERSE_BYTES).clamp(MIN_MOTIONS_PER_FRAME, MAX_MOTIONS_PER_FRAME);
-        self.motions.sort_unstable();
-        self.motions.dedup();
-        // Turns go first, but must not take all the room for ever.
-        let mut room_for_turns = if self.motions.len() > room { room - room / 4 } else { room };
-        for slot in self.motions.iter().map(|candidate| candidate.slot()) {
-            let (Some(avatar), known) =
-                (all.get(slot as usize), &mut self.motion_known[slot as usize])
-            else {
-                continue;
-            };
-            let glance = &all.glances[slot as usize];
-            let is_turn = is_prompt(glance, eye.distance(glance.position), *known);
+        let room = (bytes / TERSE_BYTES).clamp(MIN_MOTIONS_PER_FRAME, MAX_MOTIONS_PER_FRAME);
+        let Self { turns, motions, motion_known, put_off, .. } = self;
+        in_order(turns);
+        // Turns must not take all the room for ever. Those that do not fit take their chance with
+        // the rest, where waiting counts: by distance alone, the furthest would never be sent.
+        let (first, late) = turns.split_at(turns.len().min(room - room / 4));
+        motions.extend(late.iter().map(|turn| {
+            let (slot, index) = (turn.slot(), turn.slot() as usize);
+            Candidate::new(motion_known[index], eye.distance(all.glances[index].position), slot)
+        }));
+        in_order(motions);
+        for slot in first.iter().chain(&*motions).take(room).map(|candidate| candidate.slot()) {
+            let Some(avatar) = all.get(slot as usize) else { continue };
             let (kind, cargo) = (ImprovedTerseObjectUpdate::ID, Cargo::AvatarMotion(slot));
-            if room > 0
-                && (!is_turn || room_for_turns > 0)
-                && outlet.pack(kind, &avatar.terse_block, cargo)
-            {
-                (*known, room, room_for_turns) =
-                    (frame, room - 1, room_for_turns - usize::from(is_turn));
-            } else if is_turn {
-                self.put_off.push(slot);
-            } else {
-                return;
+            if !outlet.pack(kind, &avatar.terse_block, cargo) {
+                break;
             }
+            motion_known[slot as usize] = frame;
         }
+        let slots = turns.iter().map(|turn| turn.slot());
+        let unsent = slots.filter(|&slot| motion_known[slot as usize] != frame);
+        put_off.extend(unsent.take(MAX_TURNS_PUT_OFF));
     }
 
     /// Spends about `bytes` at most on avatars that are new to the viewer or have changed.
@@ -260,9 +260,10 @@ impl SeenAvatars {
 
     /// Keeps the most pressing of this frame's motions for the next.
     pub fn put_motions_off(&mut self) {
-        self.motions.sort_unstable();
-        self.motions.dedup();
-        self.put_off.extend(self.motions.iter().take(MAX_MOTIONS_PER_FRAME).map(|it| it.slot()));
+        in_order(&mut self.turns);
+        in_order(&mut self.motions);
+        let most_pressing = self.turns.iter().chain(&self.motions).take(MAX_MOTIONS_PER_FRAME);
+        self.put_off.extend(most_pressing.map(|candidate| candidate.slot()));
     }
 
     pub fn has_details_to_send(&self) -> bool {
@@ -291,6 +292,12 @@ impl SeenAvatars {
     pub fn slot_of(&self, id: LocalId) -> Option<usize> {
         self.by_slot.iter().position(|seen| seen.local_id == Some(id))
     }
+}
+
+/// An avatar may have been looked at for several reasons.
+fn in_order(candidates: &mut Vec<Candidate>) {
+    candidates.sort_unstable();
+    candidates.dedup();
 }
 
 fn earliest(candidates: &mut Vec<Candidate>, count: usize) -> &[Candidate] {

@@ -21,6 +21,8 @@ const SEARCH_MARGIN_METRES: f32 = 16.0;
 /// How long an object may be put off for each of its own radii (plus a metre) that it is away.
 /// What has waited that long goes before anything new, so nothing starves.
 const FRAMES_PER_RADIUS: f32 = 4.0;
+/// What is made this near goes first, so that a builder need not wait for the scene to load.
+const MADE_NEARBY_METRES: f32 = 32.0;
 /// About three packets, however much is moving.
 const MAX_MOTIONS_PER_FRAME: usize = 72;
 /// However narrow the throttle, the nearest few bodies keep moving.
@@ -133,6 +135,12 @@ impl SeenObjects {
             match all.get(slot) {
                 None => seen.forget(),
                 Some(object) if object.is_worn && object.since == frame => seen.forget(),
+                Some(object)
+                    if object.since == frame
+                        && eye.distance(object.bounds.centre) <= MADE_NEARBY_METRES =>
+                {
+                    self.repeat(slot);
+                }
                 Some(object) if seen.held || is_in_range(object.bounds, searched) => {
                     self.enqueue(slot, object.bounds, eye, frame);
                 }

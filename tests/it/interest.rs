@@ -75,6 +75,57 @@ fn in_overload_the_near_stay_fresh_the_far_slow_down_and_all_converge() {
 }
 
 #[test]
+fn more_turns_than_fit_do_not_starve_the_furthest_who_turn() {
+    let mut world = World::default();
+    let viewer =
+        admit(&mut world, NewAgent { position: Vec3::new(28.0, 28.0, 0.0), ..newcomer(0) });
+    let walk_in = |number: u32| {
+        let (x, y) = ((number % 8) as f32 * 3.0, (number / 8) as f32 * 3.0);
+        let agent =
+            NewAgent { position: Vec3::new(31.0 + x, 31.0 + y, 0.0), ..newcomer(number + 1) };
+        world.region().admit(agent.clone(), Papers::default()).unwrap();
+        world.region().scene.make_root(agent.id);
+        agent.id
+    };
+    let crowd: Vec<_> = (0..48).map(walk_in).collect();
+    world.run(0.3);
+    world[viewer].answer_handshake();
+    world.run(3.0);
+    throttle(&mut world, viewer, 60e3);
+    let mut heard_of = vec![(0, 0); crowd.len()];
+    for round in 0..50 {
+        let facing = Quat::from_rotation_z(round as f32 * 2.0);
+        for &agent in &crowd {
+            let avatar = world.region().scene.presences.avatar_mut(agent).unwrap();
+            avatar.steer(ControlFlags::AT_POS, facing);
+        }
+        world.run(0.2);
+        for (&agent, (updates, when)) in crowd.iter().zip(&mut heard_of) {
+            let so_far = world[viewer].picture.find(agent).unwrap().terse_updates;
+            if std::mem::replace(updates, so_far) != so_far {
+                *when = round;
+            }
+            assert!(round - *when < 25, "nothing was heard of one for five seconds");
+        }
+    }
+}
+
+#[test]
+fn what_is_made_nearby_does_not_wait_for_the_scene_to_load() {
+    let mut world = Plan::alpha(256).content(village).start();
+    let viewer = admit(&mut world, newcomer(0));
+    world.run(0.3);
+    throttle(&mut world, viewer, 30e3);
+    world[viewer].answer_handshake();
+    world.run(10.0);
+    let (had, beside) = (world[viewer].picture.prim_count(), world[viewer].position(world.now));
+    world.region().scene.add_object(hut(5000, beside + Vec3::X * 4.0, 1.0));
+    world.run(0.7);
+    assert!(had < 600, "the scene has loaded already");
+    assert!(world[viewer].picture.find(region_format::PrimId::from_u128(5000)).is_some());
+}
+
+#[test]
 fn by_distance_the_nearest_object_comes_before_the_largest() {
     let at = |x| Vec3::new(x, 10.0, 40.0);
     let huts = [hut(1, at(60.0), 1.0), hut(4, at(12.0), 1.0), hut(7, at(45.0), 20.0)];
