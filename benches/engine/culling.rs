@@ -2,44 +2,70 @@
 
 use crate::crowd::{AVATARS, Crowd};
 use criterion::{Criterion, SamplingMode};
-use heartland::profiler::{Frame, Nanos, Phase};
+use heartland::profiler::Phase;
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// For each viewer, which makes the control about as long as the phase.
 const CONTROL_ROUNDS: u64 = 8000;
+/// Enough for the cores' caches to fill again after a change of threads.
+const FRAMES_IN_TURN: usize = 4;
 
-type Part = fn(&Frame) -> Nanos;
+/// Sums for one thread and for two.
+#[derive(Default)]
+struct Totals {
+    cull: [Duration; 2],
+    frame: [Duration; 2],
+    control: [Duration; 2],
+}
 
+/// The crowd's density and the machine's speed both drift, so one thread and two take turns every
+/// few frames, and the gain comes from their sums.
 pub fn crowd(criterion: &mut Criterion) {
+    let pools =
+        [1, 2].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     // Gathered on first use, so that a run of other benchmarks does not wait for it.
-    let mut crowd = None;
-    let mut time = |rounds: u64, part: Part| {
-        let crowd = crowd.get_or_insert_with(Crowd::gather);
-        Duration::from_nanos((0..rounds).map(|_| part(&crowd.frame())).sum())
-    };
+    let (mut crowd, mut totals) = (None, Totals::default());
     let mut group = criterion.benchmark_group("culling");
-    // A crowd grows denser for some hundreds of frames, and the first case must not have it easier.
-    group.sample_size(20).sampling_mode(SamplingMode::Flat).warm_up_time(Duration::from_secs(12));
-    for threads in [1, 2] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let parts: [(_, Part); 2] =
-            [("cull", |frame| frame.phase(Phase::Cull)), ("whole frame", Frame::cost)];
-        for (name, part) in parts {
-            group.bench_function(
-                format!("{name}, {AVATARS} walking, {threads} threads"),
-                |bencher| {
-                    pool.install(|| time(0, part));
-                    bencher.iter_custom(|rounds| pool.install(|| time(rounds, part)));
-                },
-            );
-        }
-        group.bench_function(format!("pure computation, {threads} threads"), |bencher| {
-            bencher.iter(|| pool.install(compute));
+    group
+        .sample_size(20)
+        .sampling_mode(SamplingMode::Flat)
+        .measurement_time(Duration::from_secs(6));
+    for (reported, threads) in ["1 thread", "2 threads"].into_iter().enumerate() {
+        group.bench_function(format!("{AVATARS} walking, {threads}"), |bencher| {
+            let crowd = crowd.get_or_insert_with(Crowd::gather);
+            bencher.iter_custom(|rounds| {
+                let before = totals.cull[reported];
+                for _ in 0..rounds {
+                    for (index, pool) in pools.iter().enumerate() {
+                        pool.install(|| take_turn(crowd, &mut totals, index));
+                    }
+                }
+                (totals.cull[reported] - before) / FRAMES_IN_TURN as u32
+            });
         });
     }
     group.finish();
+    if crowd.is_some() {
+        let gain = |[one, two]: [Duration; 2]| one.div_duration_f32(two);
+        let [cull, frame, control] = [totals.cull, totals.frame, totals.control].map(gain);
+        println!(
+            "Gain from a second thread: cull {cull:.2}, whole frame {frame:.2}, pure computation {control:.2}"
+        );
+    }
+}
+
+fn take_turn(crowd: &mut Crowd, totals: &mut Totals, index: usize) {
+    for _ in 0..FRAMES_IN_TURN {
+        let frame = crowd.frame();
+        totals.cull[index] += Duration::from_nanos(frame.phase(Phase::Cull));
+        totals.frame[index] += Duration::from_nanos(frame.cost());
+    }
+    let began = Instant::now();
+    black_box(compute());
+    totals.control[index] += began.elapsed();
 }
 
 /// Touches no memory, so it gains all that the machine's second thread can give.
