@@ -57,6 +57,8 @@ pub struct Attached {
     pub slot: ObjectSlot,
     pub point: AttachmentPoint,
     pub item: ItemId,
+    /// A script put it on, and it is in no inventory. As viewers expect, `item` is its root's id.
+    pub is_temporary: bool,
     /// The object as it was when it was put on, or last given to be saved.
     saved: Arc<Object>,
     owed: Owed,
@@ -150,6 +152,7 @@ impl Scene {
     }
 
     /// Puts on what someone wore in the last region, under the same ids but for the local ones.
+    /// With a nil item, it is temporary.
     pub fn wear_carried(
         &mut self,
         agent: AgentId,
@@ -157,6 +160,7 @@ impl Scene {
         object: &Object,
         unsaved: bool,
     ) -> Result<(), CannotWear> {
+        let item = item.non_nil().unwrap_or(ItemId(object.root().id.0));
         if self.attachment(agent, item).is_some() {
             return Err(CannotWear::Worn);
         }
@@ -188,7 +192,8 @@ impl Scene {
         let avatar = self.presences.avatar_mut(agent).ok_or(CannotWear::NoAvatar)?;
         let wearing = Wearing { wearer: agent, avatar: avatar.local_id, point, item };
         let slot = self.objects.insert_worn(object.clone(), wearing);
-        avatar.attachments.push(Attached { slot, point, item, saved: object, owed });
+        let is_temporary = item.0 == object.root().id.0;
+        avatar.attachments.push(Attached { slot, point, item, is_temporary, saved: object, owed });
         avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
         Ok(())
     }
@@ -244,7 +249,7 @@ impl Attached {
     fn alteration(&mut self, now: &Arc<Object>) -> Option<Alteration> {
         let saved = std::mem::replace(&mut self.saved, now.clone());
         let owed = std::mem::replace(&mut self.owed, Owed::Nothing);
-        if owed == Owed::Nothing && saved == *now {
+        if self.is_temporary || owed == Owed::Nothing && saved == *now {
             return None;
         }
         let labels = [saved.root(), now.root()]

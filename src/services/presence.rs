@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 pub struct Session {
     pub id: SessionId,
     pub agent: AgentId,
-    /// `None` until a region is reported.
+    /// `None` until a region is reported, and while a remote grid is not answering.
     pub region: Option<RegionId>,
 }
 

@@ -143,6 +143,11 @@ impl Transfer {
         matches!(self.state, State::Transferring { .. })
     }
 
+    /// The destination has been given the avatar's state, and the avatar is still here.
+    pub fn is_handed_over(&self) -> bool {
+        self.state == State::Handing || self.is_directed()
+    }
+
     /// The viewer is sent on first, and the answer to `Hand` waits for it.
     pub fn answer_proves_arrival(&self) -> bool {
         self.kind == Kind::Teleport && self.version >= Version::WAITS_FOR_ROOT
@@ -255,7 +260,9 @@ impl Transfer {
     fn arrived(&mut self, now: Instant) -> Vec<Action> {
         match self.closes {
             false => self.state = State::Over,
-            true if self.is_released || !self.waits_for_arrival => {
+            true if self.is_released
+                || !(self.waits_for_arrival || self.answer_proves_arrival()) =>
+            {
                 self.wait(now, State::CleaningUp, SETTLING);
             }
             true => self.wait(now, State::Received, RELEASE_PATIENCE),

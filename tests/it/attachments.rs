@@ -71,7 +71,7 @@ fn detaching(world: &World, guest: Guest, item_id: ItemId) -> DetachAttachmentIn
     }
 }
 
-fn drop_prim(world: &mut World, guest: Guest, object_local_id: LocalId) -> Option<String> {
+pub fn drop_prim(world: &mut World, guest: Guest, object_local_id: LocalId) -> Option<String> {
     let object_data = vec![object_drop::ObjectData { object_local_id }];
     let alert =
         ask(world, guest, &ObjectDrop { agent_data: world[guest].agent_data(), object_data });

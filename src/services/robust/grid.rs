@@ -83,10 +83,12 @@ impl Remote {
         Some(region)
     }
 
-    /// Unspecified if the name is unknown: the region is still on the map.
+    /// Unspecified if the name has never been found: the region is still on the map.
     fn address_of(&self, host: &str) -> Ipv4Addr {
         self.addresses.fresh(&host.into()).unwrap_or_else(|| {
-            let address = Host::resolve(host).map_or(Ipv4Addr::UNSPECIFIED, |host| host.ip);
+            let found = Host::resolve(host).ok().map(|host| host.ip);
+            let address = found.or_else(|| self.addresses.last(&host.into()));
+            let address = address.unwrap_or(Ipv4Addr::UNSPECIFIED);
             self.addresses.put(host.into(), address);
             address
         })

@@ -26,6 +26,11 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.younger_than(key, self.fresh_for)
     }
 
+    /// What stands in for an answer that cannot be had.
+    pub fn last(&self, key: &K) -> Option<V> {
+        self.younger_than(key, MAX_AGE_IN_OUTAGE)
+    }
+
     /// `None` is not kept, since what is missing may come at any moment.
     pub fn find(
         &self,
@@ -40,9 +45,7 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
             Ok(Some(value)) => self.put(key, value.clone()),
             Ok(None) => self.forget(&key),
             Err(ServiceError::Unavailable(_)) => {
-                return self
-                    .younger_than(&key, MAX_AGE_IN_OUTAGE)
-                    .map_or(answer, |it| Ok(Some(it)));
+                return self.last(&key).map_or(answer, |it| Ok(Some(it)));
             }
             Err(_) => {}
         }

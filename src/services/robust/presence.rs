@@ -50,10 +50,15 @@ impl Presence for Sessions {
     }
 
     fn by_session(&self, id: SessionId) -> ServiceResult<Option<Session>> {
-        self.checked.find(id, || {
+        // The region is not remembered: in an outage it would pass for news of where they are.
+        let mut region = None;
+        let found = self.checked.find(id, || {
             let reply = self.endpoint.ask(&Form::new("getagent").with("SessionID", id))?;
-            Ok(reply.record("result").map(|record| session(id, record)))
-        })
+            let found = reply.record("result").map(|record| session(id, record));
+            region = found.and_then(|session| session.region);
+            Ok(found)
+        })?;
+        Ok(found.map(|session| Session { region, ..session }))
     }
 
     fn by_agent(&self, agent: AgentId) -> ServiceResult<Option<Session>> {

@@ -4,6 +4,7 @@ mod baggage;
 mod calls;
 mod children;
 mod crossings;
+mod foreign;
 mod mishaps;
 mod storm;
 mod teleports;

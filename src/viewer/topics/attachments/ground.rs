@@ -5,6 +5,7 @@ use crate::protocol::messages::{ObjectAttach, ObjectDrop};
 use crate::scene::BadEdit;
 use crate::services::{Services, no_such_item};
 use crate::viewer::topics::handover::{Claim, reporting_to};
+use crate::viewer::topics::travel::check_not_packed;
 use crate::viewer::{Handled, Region};
 use region_format::{AgentId, FolderId, Goods, Shelf};
 use std::sync::Arc;
@@ -54,6 +55,7 @@ pub fn put_down(region: &mut Region, agent: AgentId, request: ObjectDrop) -> Han
 }
 
 fn let_go(region: &mut Region, agent: AgentId, claim: Claim) -> Handled {
+    check_not_packed(region, agent)?;
     let item = claim.item();
     let object = region.scene.as_dropped(agent, item).ok_or(BadEdit::Gone)?;
     region.scene.may_rez(agent, object.position(), object.prims().len())?;

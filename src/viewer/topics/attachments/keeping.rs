@@ -70,7 +70,7 @@ pub fn save_list(region: &Region, agent: AgentId) {
     if region.scene.presences.avatar(agent).is_none() {
         return;
     }
-    let worn = region.scene.attachments(agent).iter();
+    let worn = region.scene.attachments(agent).iter().filter(|it| !it.is_temporary);
     let list: Vec<_> =
         worn.map(|it| WornObject { point: it.point.number(), item: it.item }).collect();
     without_fail(region, agent, move |services| {

@@ -9,6 +9,7 @@ use crate::protocol::messages::*;
 use crate::scene::{AttachmentPoint, CannotWear, Fitting, MAX_ATTACHMENTS};
 use crate::services::{Refusal, Services, WornObject};
 use crate::viewer::dispatch::Handlers;
+use crate::viewer::topics::travel::check_not_packed;
 use crate::viewer::{Handled, Region};
 use region_format::{AgentId, ItemId, LocalId, Object};
 
@@ -81,7 +82,10 @@ fn wear(region: &mut Region, agent: AgentId, mut wanted: Vec<(ItemId, Fitting)>)
         let load = |(item, fitting)| (item, fitting, keeping::load(services, agent, item));
         Ok(wanted.into_iter().map(load).collect())
     };
-    region.with_services(agent, fetch, move |region, fetched| {
+    region.with_services(agent, fetch, move |region, fetched: Vec<Fetched>| {
+        if !fetched.is_empty() {
+            check_not_packed(region, agent)?;
+        }
         let worn = put_on(region, agent, fetched);
         keeping::save_list(region, agent);
         worn
@@ -101,12 +105,14 @@ fn put_on(region: &mut Region, agent: AgentId, fetched: Vec<Fetched>) -> Handled
 }
 
 fn detach_objects(region: &mut Region, agent: AgentId, request: ObjectDetach) -> Handled {
+    check_not_packed(region, agent)?;
     let prims = request.object_data.iter().map(|it| it.object_local_id);
     take_off(region, agent, &worn_items(region, agent, prims)?);
     Ok(())
 }
 
 fn detach_item(region: &mut Region, agent: AgentId, request: DetachAttachmentIntoInv) -> Handled {
+    check_not_packed(region, agent)?;
     let item = request.object_data.item_id;
     if take_off(region, agent, &[item]) {
         return Ok(());

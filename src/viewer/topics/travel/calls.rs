@@ -30,6 +30,12 @@ impl Simulation for Simulator {
     fn call(&self, from: &RegionInfo, to: &RegionInfo, call: Call, reply: Reply) {
         match self.remote.get() {
             _ if self.region(to.id).is_some() => self.receive(to.id, call, reply),
+            // It might answer, but a viewer could not be sent there.
+            _ if to.udp.ip().is_unspecified()
+                && matches!(call, Call::QueryAccess(_) | Call::CreateAgent(_)) =>
+            {
+                reply.send(Err(CallError::Undelivered("its host name is unknown".into())));
+            }
             Some(remote) => remote.call(from, to, call, reply),
             None => reply.send(Err(CallError::Undelivered("it is not running".into()))),
         }

@@ -1,6 +1,6 @@
 //! Opening, informing and closing the child agents of the avatars in this region.
 
-use super::{Going, Journey, events};
+use super::{Going, Journey, events, trips};
 use crate::scene::Presence;
 use crate::services::{AgentPosition, Call, CallError, CapsPath, NewAgent, Outcome, Purpose};
 use crate::services::{RegionInfo, Tick, Viewpoint};
@@ -48,9 +48,7 @@ pub fn on_frame(region: &mut Region) {
     let now = region.now;
     let due: Vec<_> = region.travel.closings.extract_if(.., |it| it.due <= now).collect();
     for closing in due {
-        // A region that does not count ticks would close the agent that has been made since.
-        let stay = region.stay(closing.agent);
-        if stay.is_none_or(|stay| stay.children.get(closing.to.id).is_none()) {
+        if is_safe_to_repeat(region, &closing) {
             try_closing(region, closing);
         }
     }
@@ -63,6 +61,15 @@ pub fn on_frame(region: &mut Region) {
     let people: Vec<_> =
         region.viewers.iter().filter(needs_tending).map(|it| it.session.agent).collect();
     people.into_iter().for_each(|agent| tend(region, agent));
+}
+
+/// A region that does not count ticks would close whatever agent has been made since, even the
+/// avatar itself. Once they have left here, nobody knows whether one has.
+fn is_safe_to_repeat(region: &mut Region, closing: &Closing) -> bool {
+    let (agent, to) = (closing.agent, closing.to.id);
+    let is_bound_there = trips::current(region, agent).is_some_and(|trip| trip.plan.to.id == to);
+    let has_logged_out = closing.tick.is_none();
+    !is_bound_there && region.stay(agent).map_or(has_logged_out, |it| it.children.get(to).is_none())
 }
 
 pub fn tend(region: &mut Region, agent: AgentId) {

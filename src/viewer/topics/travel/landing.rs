@@ -1,7 +1,11 @@
 //! An avatar's arrival, for which its state and its viewer come in either order.
 
-use super::{Entry, Footing, HandedIn, Journey, Stay, child_agents, luggage, reception};
-use crate::services::{AgentState, Call, Manner, Place, Refusal, Reply, Services, Tick};
+use super::{
+    Entry, Footing, Going, HandedIn, Journey, Report, Stay, child_agents, luggage, reception,
+};
+use crate::services::{
+    AgentState, Call, Manner, Place, Refusal, Reply, ServiceError, Services, Tick,
+};
 use crate::transfer::{CROSSING_WINDOW, Children, Shunned, TELEPORT_WINDOW};
 use crate::viewer::topics::{self, Entrance, appearance, arrival};
 use crate::viewer::{Farewell, Region, Stage, Viewer};
@@ -14,6 +18,7 @@ const KNOCK_PATIENCE: Duration = Duration::from_secs(10);
 /// No other region is closed under a viewer until it has heard that it is here, and has had this
 /// long to say how far it sees.
 const SETTLING: Duration = Duration::from_secs(1);
+const REPORT_RETRY_GAP: Duration = Duration::from_secs(10);
 
 /// How long after an arrival the viewer is sent its own avatar once more. A late update from the
 /// last region takes the avatar back there, and that region does not kill it.
@@ -101,6 +106,7 @@ fn land(region: &mut Region, agent: AgentId, state: Option<&AgentState>) {
     journey.stay = Some(Box::new(Stay {
         began: now,
         footing: Footing::Untold,
+        report: Report::Unconfirmed,
         began_with_login: state.is_none(),
         is_dressed: state.is_some(),
         wearables: state.map(|state| state.wearables.clone()).unwrap_or_default(),
@@ -165,13 +171,22 @@ fn report(region: &mut Region, agent: AgentId, origin: Option<RegionId>) {
     let place = Place { region: region_id, position: avatar.position(), look_at: avatar.look_at() };
     let work = move |services: &Services| {
         let reported = services.presence.report(id, region_id);
-        if let Err(error) = reported.and_then(|()| services.grid_users.set_last(agent, place)) {
+        let placed = reported.is_ok().then(|| services.grid_users.set_last(agent, place));
+        if let Err(error) = placed.as_ref().unwrap_or(&reported) {
             tracing::warn!(%agent, %error, "cannot report an arrival");
         }
         // They may have changed since the child agent was made.
-        Ok(origin.and_then(|_| services.preferences.get(agent).ok()))
+        Ok((reported, origin.and_then(|_| services.preferences.get(agent).ok())))
     };
-    let queued = region.with_services(agent, work, move |region, preferences| {
+    let queued = region.with_services(agent, work, move |region, (reported, preferences)| {
+        let retry = Report::RetryAt(region.now + REPORT_RETRY_GAP);
+        if let Some(stay) = region.stay(agent) {
+            stay.report = match reported {
+                Ok(()) => Report::Made,
+                Err(ServiceError::Refused(_)) => Report::Unconfirmed,
+                Err(_) => retry,
+            };
+        }
         if let Some((viewer, preferences)) = region.viewers.get_mut(agent).zip(preferences) {
             viewer.preferences = preferences;
             appearance::show(region, agent);
@@ -203,9 +218,11 @@ pub fn on_frame(Region { viewers, scene, now, .. }: &mut Region) {
     }
 }
 
-/// Gives up on those who have not come, and on child agents that nobody looks after.
+/// Gives up on those who have not come and on child agents that nobody looks after, and makes
+/// the reports and releases that are due.
 pub fn sweep(region: &mut Region) {
     let (now, mut forsaken, mut releases) = (region.now, Vec::new(), Vec::new());
+    let mut unreported = Vec::new();
     for Viewer { session, journey, .. } in region.viewers.iter_mut() {
         if let Some(reply) = journey.handed_in.take_if(|it| it.until <= now).and_then(|it| it.reply)
         {
@@ -217,9 +234,17 @@ pub fn sweep(region: &mut Region) {
         if journey.lease.is_some_and(|until| until <= now) {
             forsaken.push(session.agent);
         }
+        // On the way out, it could overwrite the next region's report.
+        if let Some(stay) = journey.stay.as_mut().filter(|_| journey.going == Going::Nowhere)
+            && matches!(stay.report, Report::RetryAt(due) if due <= now)
+        {
+            stay.report = Report::Unconfirmed;
+            unreported.push(session.agent);
+        }
         let settled = journey.stay.as_mut().filter(|stay| stay.children.is_settled);
         releases.extend(settled.and_then(|it| it.release.take()).map(|to| (session.agent, to)));
     }
+    unreported.into_iter().for_each(|agent| report(region, agent, None));
     for agent in forsaken {
         region.remove_viewer(agent, Farewell::Disable, || ());
     }

@@ -10,7 +10,7 @@ use crate::transfer::Kind;
 use crate::viewer::Region;
 use crate::viewer::topics::appearance;
 use glam::Quat;
-use region_format::AgentId;
+use region_format::{AgentId, ItemId};
 use std::sync::Arc;
 
 pub fn fits(region: &Region, agent: AgentId, version: Version) -> bool {
@@ -52,7 +52,7 @@ pub fn pack(region: &mut Region, trip: &Trip) -> Option<AgentState> {
     let carried = |worn: &Attached| {
         let (object, unsaved) = scene.as_carried(worn)?;
         Some(Carried {
-            item: worn.item,
+            item: if worn.is_temporary { ItemId::NIL } else { worn.item },
             point: worn.point.number(),
             object: Arc::new(object),
             unsaved,

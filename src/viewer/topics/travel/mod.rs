@@ -22,7 +22,7 @@ pub use teleport::{Target, send_home, teleport};
 
 use crate::protocol::packet::Sequence;
 use crate::services::{
-    AgentState, NewAgent, Place, Purpose, RegionInfo, Reply, Tick, Unread, Worn,
+    AgentState, NewAgent, Place, Purpose, Refusal, RegionInfo, Reply, Tick, Unread, Worn,
 };
 use crate::transfer::{Children, EmptyPlaces, Neighbours, Shunned};
 use crate::viewer::Region;
@@ -102,6 +102,7 @@ struct HandedIn {
 struct Stay {
     began: Instant,
     footing: Footing,
+    report: Report,
     began_with_login: bool,
     /// What they wore last time has been fetched, so they would not leave without it.
     is_dressed: bool,
@@ -116,6 +117,14 @@ struct Stay {
     reminders: &'static [Duration],
     /// The region that waits to hear of the arrival.
     release: Option<RegionId>,
+}
+
+/// Whether the grid knows that the avatar is here. Until then it may name an earlier region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Report {
+    Unconfirmed,
+    RetryAt(Instant),
+    Made,
 }
 
 /// Whether a viewer is known to have heard that its avatar is here.
@@ -239,4 +248,12 @@ pub fn on_departure(region: &mut Region, agent: AgentId, ends_login: bool) {
 /// Their viewer has been sent to another region, and may be there by now.
 pub fn is_sent_on(region: &Region, agent: AgentId) -> bool {
     trips::current(region, agent).is_some_and(|trip| trip.transfer.is_directed())
+}
+
+/// A copy of what they wear is on its way, so a change here would be undone or make two of a thing.
+pub fn check_not_packed(region: &Region, agent: AgentId) -> Result<(), Refusal> {
+    if trips::current(region, agent).is_some_and(|trip| trip.transfer.is_handed_over()) {
+        return Err(Refusal("You cannot change attachments on the way to another region.".into()));
+    }
+    Ok(())
 }

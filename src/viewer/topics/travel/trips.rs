@@ -1,6 +1,6 @@
 //! Carries out the steps of each transfer that leaves this region.
 
-use super::{Entry, Footing, Going, LEASE, child_agents, events, luggage, teleport};
+use super::{Entry, Footing, Going, LEASE, Report, child_agents, events, luggage, teleport};
 use crate::services::{AccessQuery, Agreed, Answer, Call, CallError, CapsPath, NewAgent, Purpose};
 use crate::services::{Place, RegionInfo, TeleportFlags, Version, Versions, Viewpoint};
 use crate::transfer::{
@@ -260,7 +260,14 @@ fn check(region: &Region, id: TripId, session: Arc<Session>) {
             Some(_) => Whereabouts::Elsewhere,
             None => Whereabouts::Unknown,
         };
-        local.mailbox.notify(move |region| step(region, id, Event::Found(whereabouts)));
+        local.mailbox.notify(move |region| {
+            let is_stale = region.stay(session.agent).is_some_and(|it| it.report != Report::Made);
+            step(
+                region,
+                id,
+                Event::Found(if is_stale { Whereabouts::Unknown } else { whereabouts }),
+            );
+        });
     });
 }
 
