@@ -27,7 +27,7 @@ impl Token {
             return Ok(token);
         }
         let token = Self(Uuid::new_v4());
-        publish(folder, &path, &token.0.simple().to_string())?;
+        publish(folder, &path, &token.reveal())?;
         Ok(token)
     }
 
@@ -37,8 +37,12 @@ impl Token {
         read().with_context(|| format!("cannot read the admin token in {}", path.display()))
     }
 
+    pub fn reveal(&self) -> String {
+        self.0.simple().to_string()
+    }
+
     pub fn authorization(&self) -> String {
-        format!("Bearer {}", self.0.simple())
+        format!("Bearer {}", self.reveal())
     }
 
     /// Compares hashes, so that the time taken tells nothing of the token.

@@ -10,6 +10,7 @@ use region_format::RegionId;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::io::BufReader;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -63,16 +64,25 @@ impl AdminClient {
         })
     }
 
+    /// The token is in the fragment, which a browser sends to nobody.
+    pub fn dashboard_address(&self) -> Result<String> {
+        Ok(format!("http://{}/#token={}", self.address()?, Token::read(&self.data)?.reveal()))
+    }
+
     /// Looks for the server each time, since it may have stopped or moved to another port.
+    fn address(&self) -> Result<SocketAddr> {
+        Announcement::find(&self.data)?.with_context(|| {
+            let data = self.data.display();
+            format!("no server is running on the data folder {data} (--data chooses another)")
+        })
+    }
+
     fn exchange<T: DeserializeOwned>(
         &self,
         path: &str,
         send: impl FnOnce(String, String) -> Result<Response<ureq::Body>, ureq::Error>,
     ) -> Result<T> {
-        let Some(address) = Announcement::find(&self.data)? else {
-            let data = self.data.display();
-            bail!("no server is running on the data folder {data} (--data chooses another)")
-        };
+        let address = self.address()?;
         let token = Token::read(&self.data)?.authorization();
         let mut reply = send(format!("http://{address}{path}"), token)
             .with_context(|| format!("the server at {address} does not answer"))?;

@@ -5,7 +5,11 @@
 mod access;
 mod call;
 mod client;
+mod dashboard;
+mod etcd;
 mod gate;
+mod metrics;
+mod ready;
 pub mod regions;
 mod routes;
 mod status;
@@ -13,6 +17,7 @@ pub mod text;
 
 pub use call::{Call, Reply};
 pub use client::AdminClient;
+pub use etcd::EtcdPublisher;
 pub use gate::{MAX_BODY_BYTES, MAX_CONNECTIONS, MAX_HEAD_BYTES};
 pub use routes::{Route, routes};
 

@@ -10,6 +10,9 @@ use tiny_http::{Header, Request};
 /// Every route must be in docs/api.md, and keep working for ever.
 const TOPICS: &[&[Route]] = &[
     // A line for each topic.
+    super::dashboard::ROUTES,
+    super::metrics::ROUTES,
+    super::ready::ROUTES,
     super::regions::ROUTES,
     super::status::ROUTES,
 ];

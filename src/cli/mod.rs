@@ -1,10 +1,12 @@
 //! The commands, a file for each.
 
 mod backup;
+mod dashboard;
 mod export;
 mod import_iar;
 mod import_oar;
 mod import_terrain;
+mod logging;
 mod profile;
 mod progress;
 mod region;
@@ -38,6 +40,8 @@ enum Command {
     Serve(serve::Args),
     /// Show the running server's regions, live
     Top(top::Args),
+    /// Print the address of the running server's dashboard, with its token
+    Dashboard,
     /// Record where a running region's frames spend their time
     Profile(profile::Args),
     /// Manage accounts
@@ -80,6 +84,7 @@ pub fn main() -> ExitCode {
     let Cli { data, command } = Cli::parse();
     let outcome = match command {
         Command::Serve(args) => serve::run(args, &data),
+        Command::Dashboard => dashboard::run(&data),
         Command::Top(args) => top::run(args, &data),
         Command::Profile(args) => profile::run(args, &data),
         Command::User(User::Add(args)) => user_add::run(args, &data),

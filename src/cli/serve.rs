@@ -1,7 +1,7 @@
 //! `heartland serve`
 
 use super::print;
-use crate::admin::AdminServer;
+use crate::admin::{AdminServer, EtcdPublisher};
 use crate::host::config::Config;
 use crate::host::data_folder::DataFolder;
 use crate::host::membership::{open_services, settle_estates};
@@ -22,11 +22,12 @@ pub struct Args {
     /// The port of /status, on loopback only; 0 takes any that is free [default: admin_port in heartland.toml, or 9090]
     #[arg(long, value_name = "PORT")]
     admin_port: Option<u16>,
+    #[command(flatten)]
+    log: super::logging::Args,
 }
 
 pub fn run(args: Args, data: &Path) -> Result<()> {
-    // The logger reports its own failures with a macro that panics once standard error is closed.
-    tracing_subscriber::fmt().with_writer(std::io::stderr).log_internal_errors(false).init();
+    args.log.start();
     let stop = stop_signals()?;
     // Unnamed, they would show in a profile under the name of whichever thread needed them first.
     rayon::ThreadPoolBuilder::new().thread_name(|index| format!("frame-{index}")).build_global()?;
@@ -57,6 +58,9 @@ fn serve_until(
     services: &Services,
 ) -> Result<()> {
     let admin = AdminServer::start(config.admin_port, server.control().clone())?;
+    let etcd = config.settings.etcd.as_ref();
+    let _etcd =
+        etcd.map(|etcd| EtcdPublisher::start(etcd, server.control().clone())).transpose()?;
     let login_uri = server.login_uri();
     if let Some(grid) = &config.settings.grid {
         let login =

@@ -14,7 +14,7 @@ const STARTING: u8 = 0;
 pub(super) const NO_HEARTBEAT: u8 = 1;
 const NO_NETWORK: u8 = 2;
 const NOT_SAVING: u8 = 3;
-const HEALTHY: u8 = 4;
+pub const HEALTHY: u8 = 4;
 const LATELY_ENTERED: u8 = 5;
 
 /// Set by a region's turns, and read by other threads, which it never waits for.

@@ -1,8 +1,9 @@
 //! A region's frames.
 
-use super::slow_frames::SlowFrame;
+use super::slow_frames::{SlowFrame, slow_after};
 use crate::profiler::{Frame, Phase, Recorder};
 use crate::scene::Revision;
+use crate::viewer::census::Taker;
 use crate::viewer::{FrameCost, Inbox, Published, Region, on_frame};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,8 +12,6 @@ use std::time::{Duration, Instant};
 const SPEED_SMOOTHING: f32 = 0.2;
 /// A late frame covers more of the world's time, up to that of the lowest frame rate.
 const LONGEST_STEP: Duration = Duration::from_nanos(1_000_000_000 / 11);
-/// A frame that takes more than this share of its period is slow, and its cause is kept.
-const SLOW_SHARE: f32 = 0.5;
 
 pub struct Heartbeat {
     pub region: Region,
@@ -22,6 +21,7 @@ pub struct Heartbeat {
     /// The share of real time that frames are keeping up with.
     speed: f32,
     published: Revision,
+    census: Taker,
 }
 
 impl Heartbeat {
@@ -29,8 +29,8 @@ impl Heartbeat {
         let period = Duration::from_secs(1) / region.simulator.settings.frames_per_second;
         let published = region.scene.revision();
         region.local.published.store(Arc::new(Published::Live(region.scene.view())));
-        let recorder = Recorder::default();
-        Self { next_frame: region.now, region, recorder, period, speed: 1.0, published }
+        let (recorder, census) = (Recorder::default(), Taker::new(&region));
+        Self { next_frame: region.now, region, recorder, period, speed: 1.0, published, census }
     }
 
     /// Runs a frame if one is due. Otherwise it only answers those who are waiting.
@@ -60,6 +60,7 @@ impl Heartbeat {
         });
         timer.time(Phase::Cull, || region.serve_viewers());
         timer.time(Phase::Publish, || self.publish());
+        timer.time(Phase::Publish, || self.census.follow(&self.region, &timer));
         let (frame, longest) = timer.finish();
         let time = |phase| Duration::from_nanos(frame.phase(phase));
         self.region.count_frame(FrameCost {
@@ -68,7 +69,7 @@ impl Heartbeat {
             physics: time(Phase::Physics),
             agents: time(Phase::Presences),
         });
-        let is_slow = Duration::from_nanos(frame.cost()) > self.period.mul_f32(SLOW_SHARE);
+        let is_slow = Duration::from_nanos(frame.cost()) > slow_after(self.period);
         let slow = is_slow.then(|| SlowFrame::explain(&frame, longest, &self.region));
         (frame, slow)
     }

@@ -7,7 +7,7 @@ mod control;
 pub mod copy;
 pub mod data_folder;
 pub mod export;
-mod health;
+pub mod health;
 mod heartbeat;
 pub mod import;
 pub mod import_inventory;

@@ -5,11 +5,18 @@ use crate::profiler::{Frame, Lap, Phase, Suspect};
 use crate::viewer::{Region, unix_time};
 use region_format::{AgentId, Object};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fmt;
+use std::time::Duration;
 use uuid::Uuid;
 
 /// An avatar or object stands out if it accounts for one part in this many of its phase.
 const STANDS_OUT: u64 = 4;
+
+/// A frame that takes longer than this is slow, and its cause is kept.
+pub fn slow_after(period: Duration) -> Duration {
+    period / 2
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlowFrame {
@@ -20,6 +27,7 @@ pub struct SlowFrame {
     /// The longest.
     pub phase: Phase,
     pub phase_ms: f64,
+    pub phases_ms: BTreeMap<Phase, f64>,
     pub cause: Option<Cause>,
 }
 
@@ -71,6 +79,7 @@ impl SlowFrame {
             ms: milliseconds(frame.cost()),
             phase,
             phase_ms: milliseconds(frame.phase(phase)),
+            phases_ms: Phase::ALL.iter().map(|&it| (it, milliseconds(frame.phase(it)))).collect(),
             cause,
         }
     }

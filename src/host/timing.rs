@@ -12,6 +12,27 @@ pub const RECENT_SECONDS: usize = 30;
 /// Half of them are the newest, and half the slowest of those before.
 pub const SLOW_FRAMES_KEPT: usize = 32;
 
+/// The upper bounds of the classes that frames are counted in, by their cost.
+pub const COST_BOUNDS_MS: [u64; 9] = [1, 2, 5, 10, 25, 50, 100, 250, 1000];
+
+/// Sums since start-up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub phases: [Nanos; Phase::ALL.len()],
+    pub cost: Nanos,
+    /// The last is for frames beyond every bound.
+    pub frames_by_cost: [u64; COST_BOUNDS_MS.len() + 1],
+}
+
+impl Totals {
+    fn add(&mut self, frame: &Frame) {
+        self.phases.iter_mut().zip(frame.phases).for_each(|(sum, time)| *sum += time);
+        self.cost += frame.cost();
+        self.frames_by_cost[COST_BOUNDS_MS.partition_point(|ms| ms * 1_000_000 < frame.cost())] +=
+            1;
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recorded {
     /// From 1 at start-up.
@@ -30,6 +51,7 @@ pub struct FrameHistory {
 struct Kept {
     count: u64,
     slow_count: u64,
+    totals: Totals,
     recent: VecDeque<Arc<Recorded>>,
     slow: Vec<Arc<SlowFrame>>,
 }
@@ -42,6 +64,7 @@ impl FrameHistory {
     pub fn record(&self, frame: Frame, slow: Option<SlowFrame>) {
         let (kept, slow) = (&mut *self.kept.lock(), slow.map(Arc::new));
         kept.count += 1;
+        kept.totals.add(&frame);
         kept.slow_count += u64::from(slow.is_some());
         kept.slow.extend(slow.clone());
         if kept.slow.len() > SLOW_FRAMES_KEPT {
@@ -68,6 +91,10 @@ impl FrameHistory {
     /// The oldest first.
     pub fn slow_frames(&self) -> Vec<Arc<SlowFrame>> {
         self.kept.lock().slow.clone()
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.kept.lock().totals
     }
 
     pub fn summary(&self) -> FrameSummary {

@@ -107,6 +107,7 @@ impl Wiring {
             max_agents: config.max_agents,
             max_prims: config.max_prims,
             visitors: ArcSwap::default(),
+            census: Default::default(),
             travels: Default::default(),
             baked_terrain: Default::default(),
             last_login: Default::default(),

@@ -34,6 +34,7 @@ impl Lap {
 struct Laps {
     last_ended: Nanos,
     longest: Option<Lap>,
+    all: Option<Vec<Lap>>,
 }
 
 thread_local!(static LAPS: RefCell<Option<Laps>> = const { RefCell::new(None) });
@@ -45,7 +46,11 @@ pub fn lap(suspect: Suspect) {
         let Some(laps) = laps else { return };
         let now = clock();
         let time = now - std::mem::replace(&mut laps.last_ended, now);
-        Lap { suspect, time }.keep_if_longer(&mut laps.longest);
+        let lap = Lap { suspect, time };
+        lap.keep_if_longer(&mut laps.longest);
+        if let Some(all) = &mut laps.all {
+            all.push(lap);
+        }
     });
 }
 
@@ -59,16 +64,19 @@ pub(super) struct Stint {
     pub start: Nanos,
     pub end: Nanos,
     pub longest: Option<Lap>,
+    /// Empty unless all were to be kept.
+    pub laps: Vec<Lap>,
 }
 
 impl Stopwatch {
-    pub fn start() -> Self {
-        let start = clock();
-        Self { start, outer: LAPS.replace(Some(Laps { last_ended: start, longest: None })) }
+    pub fn start(keeps_all: bool) -> Self {
+        let (start, all) = (clock(), keeps_all.then(Vec::new));
+        Self { start, outer: LAPS.replace(Some(Laps { last_ended: start, longest: None, all })) }
     }
 
     pub fn stop(self) -> Stint {
-        let longest = LAPS.replace(self.outer).and_then(|laps| laps.longest);
-        Stint { start: self.start, end: clock(), longest }
+        let (longest, all) = LAPS.replace(self.outer).map(|it| (it.longest, it.all)).unzip();
+        let laps = all.flatten().unwrap_or_default();
+        Stint { start: self.start, end: clock(), longest: longest.flatten(), laps }
     }
 }

@@ -15,8 +15,10 @@ pub trait Profiled: ParallelIterator {
 
     fn profiled_by(self, probe: Probe) -> impl ParallelIterator<Item = Self::Item> {
         let Probe { notes, worker } = probe;
-        let pass = notes
-            .map(|notes| Arc::new(Pass { notes, worker, start: clock(), jobs: Mutex::default() }));
+        let pass = notes.map(|notes| {
+            let keeps_laps = notes.lock().laps.is_some();
+            Arc::new(Pass { notes, worker, keeps_laps, start: clock(), jobs: Mutex::default() })
+        });
         self.map_init(move || pass.clone().map(Job::begin), |_, item| item)
     }
 }
@@ -26,6 +28,7 @@ impl<I: ParallelIterator> Profiled for I {}
 struct Pass {
     notes: Arc<Mutex<Notes>>,
     worker: fn(u16) -> Worker,
+    keeps_laps: bool,
     start: Nanos,
     /// Each with the index of its thread, if that is in a pool.
     jobs: Mutex<Vec<(Option<usize>, Stint)>>,
@@ -38,7 +41,7 @@ struct Job {
 
 impl Job {
     fn begin(pass: Arc<Pass>) -> Self {
-        Self { pass, stopwatch: Some(Stopwatch::start()) }
+        Self { stopwatch: Some(Stopwatch::start(pass.keeps_laps)), pass }
     }
 }
 
@@ -52,7 +55,7 @@ impl Drop for Job {
 impl Drop for Pass {
     fn drop(&mut self) {
         let (jobs, notes) = (self.jobs.get_mut(), &mut *self.notes.lock());
-        jobs.iter().for_each(|(_, stint)| notes.add_lap(stint.longest));
+        jobs.iter().for_each(|(_, stint)| notes.add_laps(stint));
         if jobs.len() < 2 || rayon::current_num_threads() < 2 {
             return;
         }

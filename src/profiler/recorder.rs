@@ -1,7 +1,7 @@
 //! Gathers one region's current frame, from whichever threads work on it.
 
 use super::frame::{Frame, Nanos, Phase, Span, Worker};
-use super::laps::{Lap, Stopwatch};
+use super::laps::{Lap, Stint, Stopwatch};
 use parking_lot::Mutex;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -15,11 +15,16 @@ pub(super) struct Notes {
     pub phase: Phase,
     started: Option<Nanos>,
     longest: [Option<Lap>; Phase::ALL.len()],
+    /// All since they were last taken, while somebody wants them.
+    pub laps: Option<Vec<Lap>>,
 }
 
 impl Notes {
-    pub fn add_lap(&mut self, lap: Option<Lap>) {
-        if let Some(lap) = lap {
+    pub fn add_laps(&mut self, stint: &Stint) {
+        if let Some(laps) = &mut self.laps {
+            laps.extend_from_slice(&stint.laps);
+        }
+        if let Some(lap) = stint.longest {
             lap.keep_if_longer(&mut self.longest[self.phase as usize]);
         }
     }
@@ -33,15 +38,19 @@ pub struct Recorder(Arc<Mutex<Notes>>);
 impl Recorder {
     /// A phase that is timed more than once in a frame gets the sum.
     pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
-        self.0.lock().phase = phase;
+        let keeps_laps = {
+            let notes = &mut *self.0.lock();
+            notes.phase = phase;
+            notes.laps.is_some()
+        };
         let outer = CURRENT.replace(Some(self.0.clone()));
-        let stopwatch = Stopwatch::start();
+        let stopwatch = Stopwatch::start(keeps_laps);
         let result = work();
         let stint = stopwatch.stop();
         CURRENT.set(outer);
 
         let notes = &mut *self.0.lock();
-        notes.add_lap(stint.longest);
+        notes.add_laps(&stint);
         let (frame, start, end) = (&mut notes.frame, stint.start, stint.end);
         frame.phases[phase as usize] += end - start;
         frame.turns += u32::from(phase == Phase::BetweenFrames);
@@ -55,9 +64,21 @@ impl Recorder {
         result
     }
 
+    /// Gives the laps that were kept since the last call, and says whether to keep those to come.
+    pub fn take_laps(&self, keep_on: bool) -> Vec<Lap> {
+        std::mem::replace(&mut self.0.lock().laps, keep_on.then(Vec::new)).unwrap_or_default()
+    }
+
+    /// In this frame so far.
+    pub fn time_in(&self, phase: Phase) -> Nanos {
+        self.0.lock().frame.phase(phase)
+    }
+
     /// Gives the frame, with the longest lap of its longest phase, and begins the next.
     pub fn finish(&self) -> (Frame, Option<Lap>) {
-        let Notes { mut frame, longest, .. } = std::mem::take(&mut *self.0.lock());
+        let notes = &mut *self.0.lock();
+        let next = Notes { laps: notes.laps.take(), ..Notes::default() };
+        let Notes { mut frame, longest, .. } = std::mem::replace(notes, next);
         frame.spans.shrink_to_fit();
         let lap = longest[frame.longest_phase() as usize];
         (frame, lap)

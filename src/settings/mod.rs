@@ -1,6 +1,7 @@
 //! The optional `heartland.toml`.
 
 mod address;
+mod etcd;
 mod file;
 mod finding;
 mod grid;
@@ -10,6 +11,7 @@ mod text;
 mod travel;
 
 pub use address::{Host, interface_for};
+pub use etcd::EtcdSettings;
 pub use file::SettingsFile;
 pub use finding::{Finding, Findings, Place, Severity, nearest};
 pub use grid::{GridSettings, Secret, Service, Url};
@@ -80,6 +82,7 @@ pub struct Settings {
     pub travel: TravelSettings,
     /// With none, the world stands alone.
     pub grid: Option<GridSettings>,
+    pub etcd: Option<EtcdSettings>,
 }
 
 impl Default for Settings {
@@ -111,6 +114,7 @@ impl Default for Settings {
             interest: InterestSettings::default(),
             travel: TravelSettings::default(),
             grid: None,
+            etcd: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod allowance;
 pub mod caps;
+pub mod census;
 mod dispatch;
 pub mod grid_info;
 pub mod login;

@@ -45,6 +45,7 @@ pub struct LocalRegion {
     /// Readers take no lock, and the region never waits for them.
     pub published: ArcSwap<Published>,
     pub visitors: ArcSwap<super::Visitors>,
+    pub census: super::census::Desk,
     pub travels: Tally,
     /// When somebody last logged in to it.
     pub last_login: parking_lot::Mutex<Option<std::time::Instant>>,

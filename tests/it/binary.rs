@@ -54,13 +54,17 @@ impl World {
         self.serve_on(0, 0)
     }
 
-    /// Returns once the server is ready or has ended.
     pub fn serve_on(&self, port: u16, admin_port: u16) -> Outcome<Running> {
-        let ports = [format!("--port={port}"), format!("--admin-port={admin_port}")];
-        let log = NamedTempFile::new_in(self.0.path()).unwrap();
-        let mut command = self.command(&["serve", &ports[0], &ports[1]]);
-        command.stdout(Stdio::piped()).stderr::<File>(log.reopen().unwrap());
-        let mut running = Running { child: command.spawn().unwrap(), printed: String::new() };
+        self.serve_with(&[&format!("--port={port}"), &format!("--admin-port={admin_port}")])
+    }
+
+    /// Returns once the server is ready or has ended.
+    pub fn serve_with(&self, flags: &[&str]) -> Outcome<Running> {
+        let (log, log_file) = NamedTempFile::new_in(self.0.path()).unwrap().keep().unwrap();
+        let mut command = self.command(&[&["serve"], flags].concat());
+        command.stdout(Stdio::piped()).stderr::<File>(log);
+        let child = command.spawn().unwrap();
+        let mut running = Running { child, printed: String::new(), log_file };
         for line in BufReader::new(running.child.stdout.take().unwrap()).lines() {
             let line = line.unwrap();
             running.printed += &format!("{line}\n");
@@ -69,7 +73,7 @@ impl World {
             }
         }
         let status = running.child.wait().unwrap();
-        Err(refusal(status, fs::read(log).unwrap()))
+        Err(refusal(status, fs::read(&running.log_file).unwrap()))
     }
 }
 
@@ -94,6 +98,8 @@ pub struct Running {
     child: Child,
     /// Its standard output, up to the `ready` line.
     pub printed: String,
+    /// Its standard error.
+    pub log_file: PathBuf,
 }
 
 impl Running {

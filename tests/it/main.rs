@@ -25,6 +25,7 @@ mod kills;
 mod map;
 mod materials;
 mod models;
+mod monitoring;
 mod network;
 mod parallelism;
 mod parcels;

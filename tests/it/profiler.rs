@@ -36,6 +36,7 @@ fn slow(ms: f64) -> SlowFrame {
         ms,
         phase: Phase::Cull,
         phase_ms: ms,
+        phases_ms: [(Phase::Cull, ms)].into(),
         cause: None,
     }
 }

@@ -17,6 +17,7 @@ use super::status::{Monitor, RegionStatus, ServerStatus};
 use super::timing::FrameHistory;
 use super::wiring::Wiring;
 use crate::net::Network;
+use crate::viewer::map_tiles::MapTiles;
 use crate::viewer::{LocalRegion, Simulator};
 use crossbeam::atomic::AtomicCell;
 use parking_lot::{Mutex, RwLock};
@@ -77,14 +78,26 @@ impl Control {
         running.map(|gauges| (gauges.local, gauges.pulse)).collect()
     }
 
+    pub fn map_tiles(&self) -> &MapTiles {
+        &self.wiring.router.map
+    }
+
+    /// The status without the regions' `frames`, which take the most work to sum up.
+    pub fn vitals(&self) -> ServerStatus {
+        self.status_with(Self::vitals_of)
+    }
+
     fn status_of(&self, slot: &Slot) -> RegionStatus {
+        let frames = slot.gauges().map(|gauges| gauges.history.summary());
+        RegionStatus { frames: frames.unwrap_or_default(), ..self.vitals_of(slot) }
+    }
+
+    fn vitals_of(&self, slot: &Slot) -> RegionStatus {
         let stage = self.stage.load();
         slot.status(stage == Stage::Starting, self.network.is_running())
     }
-}
 
-impl Monitor for Control {
-    fn status(&self) -> ServerStatus {
+    fn status_with(&self, of_region: fn(&Self, &Slot) -> RegionStatus) -> ServerStatus {
         ServerStatus {
             version: env!("CARGO_PKG_VERSION").into(),
             uptime_seconds: self.started.elapsed().as_secs(),
@@ -93,8 +106,14 @@ impl Monitor for Control {
             sessions: self.simulator.sessions.count(),
             circuits: self.network.circuits(),
             network: self.network.stats(),
-            regions: self.slots().iter().map(|slot| self.status_of(slot)).collect(),
+            regions: self.slots().iter().map(|slot| of_region(self, slot)).collect(),
         }
+    }
+}
+
+impl Monitor for Control {
+    fn status(&self) -> ServerStatus {
+        self.status_with(Self::status_of)
     }
 
     fn histories(&self) -> Vec<(RegionId, Arc<FrameHistory>)> {

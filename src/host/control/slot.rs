@@ -68,15 +68,16 @@ impl Slot {
         (record.resting.state, record.resting.trouble) = (state, trouble);
     }
 
+    /// Without its `frames`.
     pub fn status(&self, is_starting: bool, has_network: bool) -> RegionStatus {
         let (now, record) = (Instant::now(), self.record.lock());
         let mut status = RegionStatus { restarts: record.restarts, ..record.resting.clone() };
         let mut signs = Signs { is_starting, has_network, since_login: None };
         let gauges = record.gauges.clone();
         drop(record);
-        if let Some(Gauges { local, status: latest, history, pulse, .. }) = gauges {
-            let (restarts, frames) = (status.restarts, history.summary());
-            status = RegionStatus { restarts, frames, ..RegionStatus::clone(&latest.load()) };
+        if let Some(Gauges { local, status: latest, pulse, .. }) = gauges {
+            status =
+                RegionStatus { restarts: status.restarts, ..RegionStatus::clone(&latest.load()) };
             // Whether it stays down is decided once its run has ended.
             if status.state == RegionState::Failed {
                 status.state = RegionState::Restarting;

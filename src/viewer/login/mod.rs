@@ -83,11 +83,13 @@ impl Login {
         let reply = self.log_in(body, peer, now).unwrap_or_else(|denial| {
             match &denial {
                 Denial::Service(error) => tracing::error!(%peer, "login failed: {error}"),
+                // The parser's complaint may quote a part of the password.
+                Denial::Unreadable(_) => tracing::debug!(%peer, "login refused: it is unreadable"),
                 // These cost the sender nothing, and would let it fill the log.
-                Denial::Unreadable(_) | Denial::NotALogin | Denial::TooManyGuesses(_) => {
-                    tracing::debug!(%peer, "login refused: {:?}", denial.to_string());
+                Denial::NotALogin | Denial::TooManyGuesses(_) => {
+                    tracing::debug!(%peer, cause = denial.to_string(), "login refused");
                 }
-                _ => tracing::info!(%peer, "login refused: {:?}", denial.to_string()),
+                _ => tracing::info!(%peer, cause = denial.to_string(), "login refused"),
             }
             denial.reply()
         });
@@ -121,7 +123,7 @@ impl Login {
             self.services.presence.logged_out(session)?;
         }
         let (region, agent) = admitted?;
-        tracing::info!(%peer, "{:?} logs in to {:?}", account.name.to_string(), region.name);
+        tracing::info!(%peer, name = account.name.to_string(), region = region.name, "logs in");
         Ok(reply::welcome(&self.grid, &region, &agent, &home, &inventory, &friends))
     }
 

@@ -16,7 +16,7 @@ pub use chart::{Chart, Surveyor};
 use super::Simulator;
 use super::caps::respond_from_worker;
 use crate::net::http::{Responder, Response};
-use crate::services::Workers;
+use crate::services::{ServiceResult, Workers};
 use atlas::Atlas;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -58,6 +58,11 @@ pub struct MapTiles {
 impl MapTiles {
     pub fn start() -> std::io::Result<Self> {
         Ok(Self { worker: Workers::start("map", 1)?, atlas: Arc::default() })
+    }
+
+    /// It may take seconds to draw. `None` if the tile shows no region.
+    pub fn jpeg(&self, simulator: &Simulator, tile: Tile) -> ServiceResult<Option<Arc<[u8]>>> {
+        self.atlas.lock().jpeg(Instant::now(), simulator, tile)
     }
 
     /// Runs on the event loop.

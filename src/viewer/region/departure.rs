@@ -75,7 +75,7 @@ impl Region {
         if let Farewell::Disable = farewell {
             circuit.send(Category::Urgent, &DisableSimulator {});
         } else if let Farewell::Kick(reason) = farewell {
-            tracing::info!(name = ?session.name.to_string(), ?reason, "disconnected");
+            tracing::info!(name = session.name.to_string(), ?reason, "disconnected");
             let user_info = kick_user::UserInfo { agent_id: agent, session_id: session.id, reason };
             circuit.send(Category::Urgent, &KickUser { user_info, ..KickUser::default() });
         }

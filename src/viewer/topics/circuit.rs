@@ -41,7 +41,7 @@ fn close(region: &mut Region, agent: AgentId, _: CloseCircuit) -> Handled {
 
 fn log_out(region: &mut Region, agent: AgentId) -> Handled {
     let Session { id, name, .. } = &**region.session(agent)?;
-    tracing::info!(name = ?name.to_string(), "logged out");
+    tracing::info!(name = name.to_string(), "logged out");
     // A viewer that has not yet heard of its arrival asks the region that it has left.
     let root = region.simulator.sessions.root_of(agent).filter(|root| root.id == *id);
     if let Some(root) = root.filter(|root| root.region.info.id != region.local.info.id) {

@@ -126,8 +126,8 @@ pub fn on_arrival(region: &mut Region, agent: AgentId, entrance: Entrance) {
         region.simulator.sessions.make_root(session.clone());
         let (name, region) = (session.name.to_string(), &region.local.info.name);
         match entrance {
-            Entrance::Login => tracing::info!(?name, ?region, "arrived"),
-            _ => tracing::debug!(?name, ?region, ?entrance, "arrived"),
+            Entrance::Login => tracing::info!(name, region, "arrived"),
+            _ => tracing::debug!(name, region, ?entrance, "arrived"),
         }
     }
     building::refresh_trust(region, agent);
