@@ -34,7 +34,8 @@ pub const ROUTES: &[Route] = routes_with_files!(
     "text/css; charset=utf-8": ["theme.css", "layout.css", "parts.css"],
     "text/javascript; charset=utf-8": [
         "api.js", "camera.js", "chart.js", "consumers.js", "dom.js", "format.js", "health.js",
-        "main.js", "map.js", "regions.js", "slow-frames.js", "summary.js", "surface.js", "tiles.js"
+        "labels.js", "main.js", "map.js", "regions.js", "slow-frames.js", "summary.js",
+        "surface.js", "tiles.js"
     ]
 );
 

@@ -4,17 +4,19 @@ import { CELL, Camera, overlap, steer } from "./camera.js";
 import { byId } from "./dom.js";
 import { count, roundUp } from "./format.js";
 import { isUnwell } from "./health.js";
+import { Labels } from "./labels.js";
 import { Surface } from "./surface.js";
 import { Tiles } from "./tiles.js";
 
-/** @import { Box, Live, Region } from "./types.d.ts" */
+/** @import { Live, Region } from "./types.d.ts" */
 
 /** In pixels: a region is never drawn smaller than the first, and below the second it stays plain. */
 const MIN_SIDE = 8;
 const DETAILED_SIDE = 20;
+/** From this side on, its name goes inside it. */
+const ROOMY_SIDE = 56;
 /** Pixels to the metre from which avatars are named. */
 const NAMING_SCALE = 2.5;
-const MAX_LABEL_CHARACTERS = 28;
 const GLIDE_MS = 1000;
 /** An avatar that has gone further between two readings has teleported. */
 const MAX_GLIDE_METRES = 40;
@@ -31,8 +33,6 @@ export class WorldMap {
   #avatars = new Map();
   #readAt = 0;
   #timer = 0;
-  /** @type {Box[]} */
-  #labels = [];
 
   /** @param {(id: string) => void} select */
   constructor(select) {
@@ -109,10 +109,12 @@ export class WorldMap {
     seen.sort((a, b) => rank(a) - rank(b) || a.root_agents - b.root_agents);
     for (const region of seen) this.#drawRegion(region);
     const dots = this.#drawAvatars();
-    this.#labels = [];
-    for (const region of seen.reverse()) this.#nameRegion(region);
-    if (camera.scale >= NAMING_SCALE) for (const { name, x, y } of dots) this.#label(name, "", x + 6, y - 9);
-    this.#drawRuler();
+    const labels = new Labels(this.#surface, seen.map((it) => this.#box(it)).filter((box) => box.width < ROOMY_SIDE));
+    this.#drawRuler(labels);
+    for (const region of seen.reverse()) this.#nameRegion(labels, region);
+    for (const { name, x, y } of camera.scale >= NAMING_SCALE ? dots : []) {
+      labels.beside({ name }, { x: x - 4, y: y - 4, width: 8, height: 8 });
+    }
 
     clearTimeout(this.#timer);
     if (dots.length > 0 && performance.now() < this.#readAt + GLIDE_MS) {
@@ -141,9 +143,10 @@ export class WorldMap {
     pen.clip(outline);
     pen.fillStyle = this.#surface.colour("land");
     pen.fill(outline);
-    if (side >= DETAILED_SIDE) this.#tiles.draw(pen, this.#camera, region);
+    const isRunning = region.state === "awake" || region.state === "asleep";
+    if (isRunning && side >= DETAILED_SIDE) this.#tiles.draw(pen, this.#camera, region);
     pen.restore();
-    pen.strokeStyle = this.#surface.colour(unwell ? "bad" : isSelected ? "ink" : "card");
+    pen.strokeStyle = this.#surface.colour(unwell ? "bad" : isSelected ? "ink" : side < DETAILED_SIDE ? "quiet" : "card");
     pen.lineWidth = isSelected || unwell ? 2 : 1;
     pen.setLineDash(unwell ? [6, 3] : []);
     pen.stroke(outline);
@@ -169,45 +172,22 @@ export class WorldMap {
     return dots;
   }
 
-  /** @param {Region} region */
-  #nameRegion(region) {
-    const { x, y, width: side } = this.#box(region);
-    const note = isUnwell(region) ? "!" : region.root_agents > 0 ? count(region.root_agents) : "";
-    const inset = side > 96 ? 5 : 2;
-    const [left, top] = side > 2 * DETAILED_SIDE ? [Math.max(x, 0) + inset, Math.max(y, 0) + inset] : [x + side + 3, y + side / 2 - 9];
-    this.#label(region.name, note, left, top, isUnwell(region) ? "bad" : "ink");
-  }
-
   /**
-   * Draws nothing where another label is.
-   * @param {string} name
-   * @param {string} note
-   * @param {number} left
-   * @param {number} y
+   * @param {Labels} labels
+   * @param {Region} region
    */
-  #label(name, note, left, y, colour = "ink") {
-    const [{ pen }, letters] = [this.#surface, [...name]];
-    const text = letters.length > MAX_LABEL_CHARACTERS ? `${letters.slice(0, MAX_LABEL_CHARACTERS).join("")}…` : name;
-    const nameWidth = pen.measureText(text).width + 12;
-    const width = nameWidth + (note ? pen.measureText(note).width + 6 : 0);
-    const x = Math.min(left, this.#camera.width - width - 2);
-    const room = { x: x - 2, y: y - 2, width: width + 4, height: 22 };
-    if (this.#labels.some((other) => overlap(room, other))) return;
-    this.#labels.push(room);
-    pen.fillStyle = this.#surface.colour("card");
-    pen.beginPath();
-    pen.roundRect(x, y, width, 18, 4);
-    pen.fill();
-    pen.fillStyle = this.#surface.colour(colour);
-    pen.fillText(text, x + 6, y + 9.5);
-    pen.fillStyle = this.#surface.colour(colour === "ink" ? "quiet" : colour);
-    pen.fillText(note, x + nameWidth, y + 9.5);
+  #nameRegion(labels, region) {
+    const [box, isBad] = [this.#box(region), isUnwell(region)];
+    const label = { name: region.name, note: isBad ? "!" : region.root_agents > 0 ? count(region.root_agents) : "", isBad };
+    if (box.width < ROOMY_SIDE) labels.beside(label, box);
+    else labels.at(label, Math.max(box.x, 0) + 4, Math.max(box.y, 0) + 4);
   }
 
-  #drawRuler() {
+  /** @param {Labels} labels */
+  #drawRuler(labels) {
     const [{ pen }, { scale, height }] = [this.#surface, this.#camera];
     const metres = roundUp(40 / scale);
-    this.#label(metres < 1000 ? `${metres} m` : `${count(metres / 1000)} km`, "", 10, height - 34);
+    labels.at({ name: metres < 1000 ? `${metres} m` : `${count(metres / 1000)} km` }, 10, height - 34);
     pen.fillStyle = this.#surface.colour("ink");
     pen.fillRect(10, height - 13, metres * scale, 2);
   }
