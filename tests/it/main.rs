@@ -22,6 +22,7 @@ pub mod harness;
 mod interest;
 mod inventory;
 mod kills;
+mod lifecycle;
 mod map;
 mod materials;
 mod models;
