@@ -135,6 +135,8 @@ impl Runner {
                     self.pulse.start(now, awake.heartbeat.recorder.clone());
                     self.tell(News::Woke);
                     self.state = State::Awake(awake);
+                    // Its first frame may be the one that stalls.
+                    self.publish_status();
                     return self.advance(now, stopping);
                 }
             },

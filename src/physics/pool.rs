@@ -61,6 +61,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_detached_job_that_panics_ends_neither_the_process_nor_the_pool() {
+        let (threads, (started, start)) = (spawn(1).unwrap(), std::sync::mpsc::channel::<()>());
+        threads.spawn(move || {
+            drop(started);
+            panic!("a faulty job");
+        });
+        assert!(start.recv().is_err());
+        assert_eq!(threads.install(|| 7), 7);
+    }
+
+    #[test]
     fn the_pool_grows_with_the_load_and_shrinks_later() {
         assert_eq!([1000, 1001].map(|bodies| thread_count(1, bodies)), [1, 2]);
         assert_eq!([900, 501, 500].map(|bodies| thread_count(2, bodies)), [2, 2, 1]);

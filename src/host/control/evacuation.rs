@@ -6,7 +6,7 @@ use crate::services::Place;
 use crate::viewer::travel::Target;
 use crate::viewer::{LocalRegion, restart};
 use glam::Vec3;
-use region_format::AgentId;
+use region_format::{AgentId, SessionId};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_secs(30);
 /// For the last steps of trips, and for objects at the border, once everybody has gone.
 const LAST_STEPS: Duration = Duration::from_secs(2);
+const NEWS_PATIENCE: Duration = Duration::from_secs(5);
 /// Of this server's regions, so many of the nearest are tried.
 const NEAREST_TRIED: usize = 3;
 
@@ -24,6 +25,7 @@ impl Control {
         let began = mailbox.ask(move |region| {
             region.is_emptying = true;
             region.alert_everyone(reason);
+            region.viewers.iter().map(|viewer| viewer.session.id).collect::<Vec<_>>()
         });
         let mut untried = HashMap::new();
         let (deadline, mut last_seen) = (Instant::now() + PATIENCE, Instant::now());
@@ -49,6 +51,22 @@ impl Control {
             std::thread::sleep(POLL);
         }
         let _ = mailbox.ask(move |region| region.close(reason));
+        self.await_whereabouts(local, began.unwrap_or_default());
+    }
+
+    /// Whomever the grid still has in the region when it has stopped is logged out, and news of an
+    /// arrival elsewhere may be on its way.
+    fn await_whereabouts(&self, left: &LocalRegion, sessions: Vec<SessionId>) {
+        let (presence, deadline) =
+            (&self.simulator.services.presence, Instant::now() + NEWS_PATIENCE);
+        let is_here = |id| {
+            presence.by_session(id).ok().flatten().and_then(|it| it.region) == Some(left.info.id)
+        };
+        for session in sessions {
+            while Instant::now() < deadline && is_here(session) {
+                std::thread::sleep(POLL);
+            }
+        }
     }
 
     /// If it is in a region that is running.

@@ -171,3 +171,26 @@ fn bodies_stop_at_the_edge_and_are_lifted_out_of_the_ground() {
         assert_near(rig.body(buried).position.z, height + 0.25, 0.02);
     }
 }
+
+#[test]
+fn a_speed_that_is_no_number_freezes_its_body_alone() {
+    let mut rig = Rig::new(flat(), 22.0);
+    let [spoilt, sound] = [3.0, 6.0].map(|y| rig.drop(cube(SPOT + vec3(0.0, y, 5.0))));
+    rig.run(STAND, 0.2);
+    let (handle, before) = (rig.world.bodies[&spoilt].handle, rig.body(spoilt).position);
+    rig.world.rapier.bodies[handle].set_linvel(Vec3::NAN, true);
+    rig.run(EAST, 2.0);
+    assert_eq!(rig.body(spoilt).position, before);
+    assert!(rig.body(sound).position.z < GROUND + 1.0 && rig.position().x > 104.0);
+}
+
+#[test]
+#[should_panic = "not a number"]
+fn a_place_that_is_no_number_fails_the_step() {
+    let mut rig = Rig::new(flat(), 22.0);
+    let key = rig.drop(cube(SPOT + Vec3::Z * 5.0));
+    rig.run(STAND, 0.2);
+    let handle = rig.world.bodies[&key].handle;
+    rig.world.rapier.bodies[handle].set_translation(vec3(110.0, 100.0, f32::NAN), true);
+    rig.run(STAND, 0.1);
+}

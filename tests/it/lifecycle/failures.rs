@@ -4,6 +4,7 @@ use super::*;
 use crate::harness::World;
 use crossbeam::channel::bounded;
 use heartland::host::MAX_RESTARTS;
+use heartland::host::region_edits::NewRegion;
 use heartland::host::status::RegionState;
 use heartland::protocol::messages::{AlertMessage, DisableSimulator};
 use heartland::scene::locomotion::ControlFlags;
@@ -94,18 +95,33 @@ fn a_take_that_a_panic_interrupts_keeps_its_claim_and_ends_once() {
 #[test]
 fn a_stall_is_shown_while_it_lasts_and_holds_up_no_other_region() {
     let live = Live::start();
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let to_file = tracing_subscriber::fmt().with_writer(log.reopen().unwrap());
+    to_file.with_max_level(tracing::Level::WARN).init();
+    let logged = |text| {
+        let all = std::fs::read_to_string(&log).unwrap();
+        all.lines().filter(|line| line.contains("Tarpit") && line.contains(text)).count()
+    };
+    live.control.add_region(&NewRegion { name: "Tarpit".into(), ..Default::default() }).unwrap();
     let (release, held) = bounded::<()>(0);
-    live.local("Far").mailbox.post(move |_| _ = held.recv()).unwrap();
-    until("the stall", || live.status("Far").stalled_seconds.is_some());
-    let stalled = live.status("Far");
+    live.local("Tarpit").mailbox.post(move |_| _ = held.recv()).unwrap();
+    until("the stall", || live.status("Tarpit").stalled_seconds.is_some());
+    let stalled = live.status("Tarpit");
     assert!(stalled.stalled_seconds >= Some(4) && stalled.health == 1);
     assert!(stalled.trouble.unwrap().ends_with("in the inbox phase"));
-    assert!(live.control.stop_region("Far").unwrap_err().to_string().contains("stalled"));
+    assert!(live.control.stop_region("Tarpit").unwrap_err().to_string().contains("stalled"));
     live.enter("Test One", "West", 50);
 
+    until("a second round", || live.status("Tarpit").stalled_seconds >= Some(6));
+    until("the report", || logged("in the inbox phase") > 0);
     drop(release);
-    until("the recovery", || is_back(&live, "Far", 0));
-    assert_eq!((live.status("Far").stalled_seconds, live.status("Far").trouble), (None, None));
+    until("the all-clear", || logged("stall has ended") > 0);
+    assert_eq!([logged("in the inbox phase"), logged("stall has ended")], [1, 1]);
+    until("the recovery", || is_back(&live, "Tarpit", 0));
+    assert_eq!(
+        (live.status("Tarpit").stalled_seconds, live.status("Tarpit").trouble),
+        (None, None)
+    );
 }
 
 #[test]

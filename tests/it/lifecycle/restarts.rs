@@ -53,7 +53,7 @@ fn people_go_home_then_elsewhere_and_from_the_last_region_are_logged_out() {
     // With a port that has been taken meanwhile it gets another, and it is the default again.
     let squatter = UdpSocket::bind(west.udp).expect("the port was not released");
     live.control.start_region("West").unwrap();
-    assert_ne!(live.local("West").info.udp, squatter.local_addr().unwrap());
+    assert_ne!(live.local("West").info.udp.port(), squatter.local_addr().unwrap().port());
     assert_eq!(services.grid.default_region().unwrap().unwrap().name, "West");
     live.control.stop_region("West").unwrap();
 
