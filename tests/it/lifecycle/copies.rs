@@ -114,7 +114,7 @@ fn a_copy_made_during_edits_takes_and_crossings_has_everything_once() {
         let assets = &copy.control.simulator.services.assets;
         assert!(items.iter().all(|item| assets.get(item.asset).unwrap().is_some()));
         let lying =
-            regions().into_iter().flat_map(|it| it.objects).map(|it| it.root().name.to_string());
+            regions().into_iter().flat_map(|it| it.objects).map(|it| it.root().name.clone());
         let mut found: Vec<_> = lying.chain(items.into_iter().map(|item| item.name)).collect();
         found.sort();
         assert_eq!(found, names);

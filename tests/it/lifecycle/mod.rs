@@ -93,7 +93,7 @@ impl Live {
         let (done, saved) = crossbeam::channel::bounded(1);
         let add = move |region: &mut Region| {
             let (id, at) = (region.scene.new_local_id(), Vec3::new(x, y, GROUND + 5.0));
-            let mut prim = Prim { name: name.into(), ..Prim::new_box(id, owner, at, Vec3::ONE) };
+            let mut prim = Prim { name, ..Prim::new_box(id, owner, at, Vec3::ONE) };
             prim.permissions.base -= PermissionMask::COPY;
             prim.permissions.owner -= PermissionMask::COPY;
             region.scene.add_object(Arc::new(Object::new(prim)));
