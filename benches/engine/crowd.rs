@@ -143,6 +143,7 @@ impl Walker {
             arrival: Arrival::Chosen,
             viewer: String::new(),
             address: Ipv4Addr::LOCALHOST.into(),
+            nearby: None,
             draw_distance: None,
             children: Vec::new(),
             tick: None,

@@ -2,6 +2,7 @@
 
 mod backup;
 mod dashboard;
+mod check;
 mod export;
 mod import_iar;
 mod import_oar;
@@ -38,6 +39,8 @@ struct Cli {
 enum Command {
     /// Run every region
     Serve(serve::Args),
+    /// Find what serve would refuse or warn of, without changing anything
+    Check(check::Args),
     /// Show the running server's regions, live
     Top(top::Args),
     /// Print the address of the running server's dashboard, with its token
@@ -85,6 +88,7 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Serve(args) => serve::run(args, &data),
         Command::Dashboard => dashboard::run(&data),
+        Command::Check(args) => check::run(args, &data),
         Command::Top(args) => top::run(args, &data),
         Command::Profile(args) => profile::run(args, &data),
         Command::User(User::Add(args)) => user_add::run(args, &data),

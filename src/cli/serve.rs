@@ -35,7 +35,6 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     let folder = DataFolder::open(data)?;
     let _lock = folder.lock()?;
     let config = Config::load(folder, args.port, args.admin_port)?;
-    warn_of_unreachable_regions(&config);
     let services = open_services(&config.folder, &config.settings)?;
     if let Some(grid) = &config.settings.grid {
         let cannot_join = || format!("cannot join the grid at {}", grid.private_url);
@@ -102,21 +101,6 @@ fn random_password() -> String {
     let mut random = rand::rng();
     let mut character = || char::from(ALPHABET[random.random_range(..ALPHABET.len())]);
     [(); 3].map(|()| (0..4).map(|_| character()).collect::<String>()).join("-")
-}
-
-/// Otherwise visitors would log in and then wait for a region that never answers.
-fn warn_of_unreachable_regions(config: &Config) {
-    if config.settings.public_address.ip.is_loopback() {
-        return;
-    }
-    for region in &config.regions {
-        if region.external_host.is_loopback() || region.bind.ip().is_loopback() {
-            tracing::warn!(
-                region = ?region.name,
-                "other machines cannot reach it: its ExternalHostName or InternalAddress is loopback"
-            );
-        }
-    }
 }
 
 /// Gives a message for Ctrl-C, SIGTERM and, unless started under `nohup`, SIGHUP.

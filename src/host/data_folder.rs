@@ -6,6 +6,8 @@ use std::fs::{DirBuilder, File, TryLockError};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+const LOCK_FILE: &str = "heartland.lock";
+
 #[derive(Clone, Debug)]
 pub struct DataFolder {
     root: PathBuf,
@@ -19,9 +21,14 @@ pub struct FolderLock {
 }
 
 impl DataFolder {
+    /// Makes nothing.
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
     /// Makes what is missing, for this user alone: the databases hold password hashes.
     pub fn open(root: impl Into<PathBuf>) -> Result<Self> {
-        let folder = Self { root: root.into() };
+        let folder = Self::at(root);
         for path in [folder.root.clone(), folder.region_files(), folder.databases()] {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
             made.with_context(|| format!("cannot make the folder {}", path.display()))?;
@@ -57,8 +64,14 @@ impl DataFolder {
         self.snapshots().join(region.to_string())
     }
 
+    /// Whether another process holds the lock just now.
+    pub fn is_locked(&self) -> bool {
+        let file = File::open(self.root.join(LOCK_FILE));
+        file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn lock(&self) -> Result<FolderLock> {
-        let path = self.root.join("heartland.lock");
+        let path = self.root.join(LOCK_FILE);
         let cannot_lock = || format!("cannot lock {}", path.display());
         let file = File::create(&path).with_context(cannot_lock)?;
         match file.try_lock() {

@@ -2,6 +2,7 @@
 
 mod awake;
 mod backup;
+pub mod check;
 pub mod config;
 mod control;
 pub mod copy;

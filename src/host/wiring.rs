@@ -10,6 +10,8 @@ use super::status::RegionStatus;
 use super::watchdog::News;
 use crate::services::library::Library;
 use crate::services::{RegionInfo, Services, Workers, defaults};
+use crate::settings::Interfaces;
+use crate::viewer::Addresses;
 use crate::viewer::grid_info::GridInfo;
 use crate::viewer::map_tiles::MapTiles;
 use crate::viewer::{LocalRegion, Mailbox, Published, Router, Simulator, Wire};
@@ -55,7 +57,9 @@ impl Wiring {
         let remote = config.settings.grid.as_ref();
         let threads = remote.map_or(SERVICE_THREADS, |_| GRID_SERVICE_THREADS);
         let workers = Workers::start("services", threads)?;
-        let simulator = Arc::new(Simulator::new(config.settings.clone(), services, workers));
+        let addresses = Addresses::new(&config.settings, http_port, Interfaces::of_this_machine()?);
+        let simulator =
+            Arc::new(Simulator::new(config.settings.clone(), addresses, services, workers));
         let login_uri = config.login_uri(http_port);
         let elsewhere = remote.and_then(|grid| Some(format!("{}/", grid.login_url.as_ref()?)));
         let grid =
@@ -104,6 +108,7 @@ impl Wiring {
         };
         let local = Arc::new(LocalRegion {
             info,
+            interface: *config.bind.ip(),
             max_agents: config.max_agents,
             max_prims: config.max_prims,
             visitors: ArcSwap::default(),
@@ -138,11 +143,15 @@ fn latest_or_new(store: &RegionStore, config: &RegionConfig) -> Result<Snapshot>
     let Some(snapshot) = recover(store)? else {
         return Ok(store.save(&new_content(config))?);
     };
+    check_size(&snapshot, config).map(|()| snapshot)
+}
+
+pub(super) fn check_size(snapshot: &Snapshot, config: &RegionConfig) -> Result<()> {
     let (stored, wanted) = (snapshot.summary().size.metres(), config.size.metres());
     ensure!(
         stored == wanted,
         "its content is {stored} m across, but its region file says {wanted} m; put the size \
          back, or give it a new RegionUUID to start it empty"
     );
-    Ok(snapshot)
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Turns the host names that operators write into the IPv4 addresses that viewers need.
 
+use super::Interfaces;
 use anyhow::{Context, Error, Result, ensure};
 use serde::Deserialize;
 use std::net::{IpAddr, Ipv4Addr, ToSocketAddrs};
@@ -17,7 +18,7 @@ impl Host {
     pub fn resolve(text: &str) -> Result<Self> {
         let text = text.trim();
         if text.eq_ignore_ascii_case("SYSTEMIP") {
-            return Ok(system_ip()?.into());
+            return Ok(Interfaces::of_this_machine()?.main_address().into());
         }
         if let Ok(ip) = text.parse::<Ipv4Addr>() {
             ensure!(!ip.is_unspecified(), "viewers cannot connect to {ip}; give the real address");
@@ -53,13 +54,6 @@ impl TryFrom<String> for Host {
 /// What to listen on in order to be reached at `public`, which behind NAT is not our own address.
 pub fn interface_for(public: Ipv4Addr) -> Ipv4Addr {
     if public.is_loopback() { public } else { Ipv4Addr::UNSPECIFIED }
-}
-
-/// The first address of this machine that others can reach, or loopback if it has none.
-fn system_ip() -> Result<Ipv4Addr> {
-    let interfaces = if_addrs::get_if_addrs().context("cannot list the network interfaces")?;
-    let usable = interfaces.iter().filter(|one| one.is_oper_up() && !one.is_loopback());
-    Ok(usable.map(|one| one.ip()).find_map(only_v4).unwrap_or(Ipv4Addr::LOCALHOST))
 }
 
 fn only_v4(ip: IpAddr) -> Option<Ipv4Addr> {

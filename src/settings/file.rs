@@ -3,7 +3,7 @@
 //! No finding quotes a line, since it may hold a password.
 
 use super::keys::{Keys, dotted};
-use super::{Findings, Place, Settings, read_text};
+use super::{Findings, Place, Settings, Url, read_text};
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::path::Path;
@@ -76,11 +76,31 @@ impl<'a> SettingsFile<'a> {
     }
 
     fn compare_keys(&self, findings: &mut Findings) {
-        let Settings { port, admin_port, .. } = self.settings;
-        if port == admin_port && port != 0 {
-            let key = if self.lines.contains_key("admin_port") { "admin_port" } else { "port" };
-            let message = format!("port and admin_port are both {port}");
-            findings.add(self.place(key).error(message, "give each its own"));
+        let Settings { port, admin_port, public_address, public_url, grid, .. } = &self.settings;
+        // By their lines, so that a key that is there but faulty is not also missed.
+        let has = |key| self.lines.contains_key(key);
+        if port == admin_port && *port != 0 {
+            let place = self.place(if has("admin_port") { "admin_port" } else { "port" });
+            findings.add(place.error(format!("port and admin_port are both {port}"), "change one"));
+        }
+        if has("grid.user") != has("grid.password") && grid.is_some() {
+            let place = self.place(if has("grid.user") { "grid.user" } else { "grid.password" });
+            findings.add(place.error("[grid] needs both user and password", "add the other"));
+        }
+        let mut warn = |key, message, fix| findings.add(self.place(key).warning(message, fix));
+        if has("proxy_address") && !has("public_url") {
+            warn("proxy_address", "proxy_address does nothing by itself", "set public_url too");
+        }
+        if public_address.ip.is_loopback() {
+            let is_afar = |url: &Url| url.host() != "localhost" && !url.host().starts_with("127.");
+            if public_url.as_ref().is_some_and(is_afar) {
+                let message = "others could log in, but not reach the regions, which use no proxy";
+                warn("public_url", message, "set public_address too");
+            }
+            if grid.as_ref().is_some_and(|grid| is_afar(&grid.private_url)) {
+                let message = "the grid would be told to find this server on loopback";
+                warn("grid.private_url", message, "set public_address");
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ mod file;
 mod finding;
 mod grid;
 mod interest;
+mod interfaces;
 mod keys;
 mod text;
 mod travel;
@@ -16,6 +17,7 @@ pub use file::SettingsFile;
 pub use finding::{Finding, Findings, Place, Severity, nearest};
 pub use grid::{GridSettings, Secret, Service, Url};
 pub use interest::{InterestSettings, Prioritization};
+pub use interfaces::Interfaces;
 pub use text::{check_name, read_text};
 pub use travel::TravelSettings;
 
@@ -34,6 +36,10 @@ pub struct Settings {
     pub grid_name: String,
     /// Where viewers reach this machine. While it is loopback, nobody else can log in.
     pub public_address: Host,
+    /// The address of a proxy in front of the HTTP port, which every URL then begins with.
+    pub public_url: Option<Url>,
+    /// Where that proxy's connections come from, if not from loopback.
+    pub proxy_address: Option<Host>,
     /// The public HTTP port. For both, 0 takes any that is free.
     #[serde(deserialize_with = "port")]
     pub port: u16,
@@ -90,6 +96,8 @@ impl Default for Settings {
         Self {
             grid_name: "Heartland".to_owned(),
             public_address: Ipv4Addr::LOCALHOST.into(),
+            public_url: None,
+            proxy_address: None,
             port: 9000,
             admin_port: 9090,
             frames_per_second: 22,

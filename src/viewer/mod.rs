@@ -1,5 +1,6 @@
 //! Everything that viewers talk to: login, capabilities, and their messages to a region.
 
+mod addresses;
 mod allowance;
 pub mod caps;
 pub mod census;
@@ -17,6 +18,7 @@ mod topics;
 mod whereabouts;
 
 pub use crate::services::unix_time;
+pub use addresses::{Addresses, Visitor};
 pub use dispatch::Handled;
 pub use peers::Peers;
 pub use region::{Farewell, Inbox, Mailbox, Papers, Region, Stage, Viewer, Viewers, Wire};

@@ -35,13 +35,20 @@ impl Router {
         Ok(Self { simulator, grid, login: Arc::new(login), login_workers, map, peers })
     }
 
+    /// With the address at which this visitor reaches it.
+    fn grid_for(&self, request: &Request) -> GridInfo {
+        let addresses = &self.simulator.addresses;
+        let nearby = addresses.server_uri(addresses.visitor(request).nearby);
+        GridInfo { login_uri: nearby.unwrap_or(self.grid.login_uri.clone()), ..self.grid.clone() }
+    }
+
     fn log_in(&self, request: Request, responder: Responder) {
         if let Some(grid) = &self.simulator.settings.grid {
             return responder.respond(xml(super::login::elsewhere(grid)));
         }
-        let login = self.login.clone();
+        let (login, visitor) = (self.login.clone(), self.simulator.addresses.visitor(&request));
         let answer = move || match request.decoded_body() {
-            Ok(body) => xml(login.answer(&body, request.peer.ip())),
+            Ok(body) => xml(login.answer(&body, visitor)),
             Err(error) => bad_request(error),
         };
         respond_from_worker(|job| self.login_workers.run(job).is_ok(), responder, answer);
@@ -59,13 +66,13 @@ impl Handler for Router {
         match (request.method.as_str(), request.path.trim_matches('/')) {
             ("POST", "") => self.log_in(request, responder),
             ("GET" | "HEAD", "get_grid_info") => {
-                responder.respond(xml(grid_info::document(&self.grid)));
+                responder.respond(xml(grid_info::document(&self.grid_for(&request))));
             }
             ("GET" | "HEAD", path) if let Some(tile) = Tile::named(path) => {
                 self.map.serve(&self.simulator, tile, responder);
             }
             ("GET" | "HEAD", "") => {
-                let GridInfo { name, login_uri, .. } = &self.grid;
+                let GridInfo { name, login_uri, .. } = self.grid_for(&request);
                 let text =
                     format!("This is {name}. To visit, add {login_uri} as a grid in a viewer.\n");
                 responder.respond(Response::text(200, text));

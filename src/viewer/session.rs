@@ -26,6 +26,10 @@ pub struct Session {
     pub lane: Lane,
     /// Its viewer has said that it can draw materials on the ground.
     pub draws_pbr_terrain: AtomicBool,
+    /// See [`NewAgent::nearby`].
+    pub nearby: Option<std::net::Ipv4Addr>,
+    /// The HTTP port, as their viewer reaches it.
+    pub server_uri: String,
     caps_secret: Uuid,
 }
 
@@ -33,7 +37,10 @@ impl Session {
     pub fn new(agent: &NewAgent, region: Arc<LocalRegion>, simulator: &Simulator) -> Self {
         // One lane for all their regions keeps their requests in order as they travel.
         let lane = simulator.sessions.of_one(agent.id).first().map(|other| other.lane.clone());
+        let server_uri = simulator.addresses.server_uri(agent.nearby);
         Self {
+            nearby: agent.nearby,
+            server_uri: server_uri.unwrap_or_else(|| region.info.server_uri.clone()),
             agent: agent.id,
             name: agent.name.clone(),
             id: agent.session,
@@ -54,7 +61,7 @@ impl Session {
     }
 
     pub fn capability_url(&self, name: &str) -> String {
-        let server = self.region.info.server_uri.trim_end_matches('/');
+        let server = self.server_uri.trim_end_matches('/');
         format!("{server}/cap/{}/{name}", self.caps_secret)
     }
 }

@@ -14,11 +14,13 @@ use glam::Vec3;
 use parking_lot::RwLock;
 use region_format::{AgentId, Estate, RegionId, SessionId, Snapshot};
 use std::collections::HashMap;
+use std::net::Ipv4Addr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub struct Simulator {
     pub settings: Settings,
+    pub addresses: super::Addresses,
     pub services: Services,
     pub workers: Workers,
     pub sessions: Sessions,
@@ -38,6 +40,8 @@ pub struct Simulator {
 /// A region of this process as other threads know it, whether it is awake or not.
 pub struct LocalRegion {
     pub info: RegionInfo,
+    /// The address that its UDP port listens on.
+    pub interface: Ipv4Addr,
     pub max_agents: u32,
     pub max_prims: Option<u32>,
     pub default_landing: Option<Vec3>,
@@ -76,10 +80,16 @@ pub enum Published {
 }
 
 impl Simulator {
-    pub fn new(settings: Settings, services: Services, workers: Workers) -> Self {
+    pub fn new(
+        settings: Settings,
+        addresses: super::Addresses,
+        services: Services,
+        workers: Workers,
+    ) -> Self {
         let (sessions, shown_online, claims, regions, estates, logins_open) = Default::default();
         Self {
             settings,
+            addresses,
             services,
             workers,
             sessions,
@@ -169,6 +179,13 @@ impl Simulator {
 }
 
 impl Reception for Simulator {
+    fn as_seen(&self, region: &RegionInfo, nearby: Option<Ipv4Addr>) -> RegionInfo {
+        match nearby.and_then(|nearby| Some((nearby, self.region(region.id)?))) {
+            Some((ip, local)) => self.addresses.seen_from(ip, region.clone(), local.interface),
+            None => region.clone(),
+        }
+    }
+
     fn create_agent(&self, region: RegionId, agent: NewAgent) -> Result<(), Refusal> {
         let region = self.region(region).ok_or(Unreachable)?;
         let papers = Papers::gather(&self.services, &agent, &region.info)?;

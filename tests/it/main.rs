@@ -9,6 +9,7 @@ mod bodies;
 mod building;
 mod caching;
 mod commands;
+mod configuration;
 mod control;
 mod durability;
 mod estates;

@@ -28,6 +28,7 @@ pub fn newcomer(number: u32) -> NewAgent {
         arrival: Arrival::Chosen,
         viewer: String::new(),
         address: Ipv4Addr::LOCALHOST.into(),
+        nearby: None,
         draw_distance: None,
         children: Vec::new(),
         tick: None,

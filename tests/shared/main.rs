@@ -9,6 +9,7 @@ mod imports;
 mod inventory;
 mod map;
 mod recordings;
+mod settings;
 mod template;
 mod texture_entries;
 

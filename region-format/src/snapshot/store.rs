@@ -97,7 +97,8 @@ impl RegionStore {
         Ok(recovery)
     }
 
-    fn survey(&self) -> Result<Recovery, SnapshotError> {
+    /// What [`recover`](Self::recover) would find. It changes no file.
+    pub fn survey(&self) -> Result<Recovery, SnapshotError> {
         let mut recovery = Recovery::default();
         for (generation, path) in self.snapshots()?.into_iter().rev() {
             // Mapped twice, so that the pages read for the check do not stay resident.

@@ -1,11 +1,13 @@
 //! What the operator has set: region files, `heartland.toml` and the ports.
 
 pub mod ini;
+mod reach;
 mod region;
 mod region_files;
 #[cfg(test)]
 mod tests;
 
+pub use reach::warn_of_unreachable;
 pub use region::RegionConfig;
 pub use region_files::{Described, examine_regions, list_region_files, load_regions};
 
@@ -48,7 +50,10 @@ impl Config {
 
     /// The address that viewers are given, ending in `/`, once the port that was bound is known.
     pub fn login_uri(&self, bound_port: u16) -> String {
-        format!("http://{}:{bound_port}/", self.settings.public_address.name)
+        match &self.settings.public_url {
+            Some(url) => format!("{url}/"),
+            None => format!("http://{}:{bound_port}/", self.settings.public_address.name),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds the region files, and checks that their regions can exist side by side.
 
-use super::{RegionConfig, ini};
+use super::{RegionConfig, ini, warn_of_unreachable};
 use crate::host::data_folder::DataFolder;
 use crate::settings::{Finding, Findings, Place, Settings, read_text};
 use anyhow::{Context, Result};
@@ -39,6 +39,7 @@ pub fn load_regions(folder: &DataFolder, settings: &Settings) -> Result<Vec<Regi
         files.push(file);
     }
     let regions = examine_regions(&files, settings, &mut findings);
+    warn_of_unreachable(&regions, settings, &mut findings);
     findings.conclude()?;
     Ok(regions.into_iter().map(|described| described.region).collect())
 }

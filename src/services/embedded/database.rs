@@ -5,8 +5,8 @@ use parking_lot::{Mutex, MutexGuard};
 use region_format::AgentId;
 use rusqlite::{Connection, ErrorCode};
 use std::fmt::Display;
-use std::fs::OpenOptions;
-use std::io::ErrorKind;
+use std::fs::{File, OpenOptions};
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -21,6 +21,36 @@ pub struct Schema {
     pub file: &'static str,
     /// A file's `user_version` counts how many of these it has been through.
     pub migrations: &'static [&'static str],
+}
+
+impl Schema {
+    fn pending(&self, name: &str, version: u32) -> ServiceResult<&'static [&'static str]> {
+        self.migrations.get(version as usize..).ok_or_else(|| {
+            ServiceError::Refused(format!(
+                "{name} is of version {version}, written by a newer Heartland; \
+                 this one reads up to version {}",
+                self.migrations.len()
+            ))
+        })
+    }
+
+    /// Without SQLite, which makes files beside one that it only reads. Not for a process that has
+    /// the database open: closing the file would drop its locks.
+    pub fn check_header(&self, path: &Path) -> ServiceResult<()> {
+        let mut header = Vec::new();
+        // `user_version` ends at byte 64.
+        let read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut header));
+        match (read, header.split_last_chunk()) {
+            (Err(error), _) if error.kind() != ErrorKind::NotFound => {
+                Err(failure(self.file, error))
+            }
+            _ if header.is_empty() => Ok(()),
+            (Ok(64), Some((start, version))) if start.starts_with(b"SQLite format 3\0") => {
+                self.pending(self.file, u32::from_be_bytes(*version)).map(drop)
+            }
+            _ => Err(failure(self.file, "not an SQLite database")),
+        }
+    }
 }
 
 pub struct Database {
@@ -53,7 +83,7 @@ impl Database {
         let name = path.display().to_string();
         let database = Self { name, writer: connect()?, reader: connect()? };
         // Asked first without the write lock, which an import in another process may hold for long.
-        let is_current = database.pending(schema, database.read(version)?)?.is_empty();
+        let is_current = schema.pending(&database.name, database.read(version)?)?.is_empty();
         configure(&database.writer.lock()).map_err(|error| failure(&database.name, error))?;
         if !is_current {
             database.migrate(schema)?;
@@ -61,20 +91,9 @@ impl Database {
         Ok(database)
     }
 
-    fn pending(&self, schema: &Schema, version: u32) -> ServiceResult<&'static [&'static str]> {
-        schema.migrations.get(version as usize..).ok_or_else(|| {
-            ServiceError::Refused(format!(
-                "{} is of version {version}, written by a newer Heartland; \
-                 this one reads up to version {}",
-                self.name,
-                schema.migrations.len()
-            ))
-        })
-    }
-
     fn migrate(&self, schema: &Schema) -> ServiceResult<()> {
         let transaction = self.begin()?;
-        for migration in self.pending(schema, transaction.run(version)?)? {
+        for migration in schema.pending(&self.name, transaction.run(version)?)? {
             transaction.run(|sql| sql.execute_batch(migration))?;
         }
         let latest = schema.migrations.len() as u32;

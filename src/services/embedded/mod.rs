@@ -55,6 +55,14 @@ pub fn open(folder: &Path) -> ServiceResult<Services> {
     Ok(assemble(Database::open(folder, &SERVICES)?, Database::open(folder, &ASSETS)?))
 }
 
+/// The databases in `folder` that [`open`] would refuse, and why. It changes nothing.
+pub fn unreadable(folder: &Path) -> impl Iterator<Item = (std::path::PathBuf, ServiceError)> {
+    [SERVICES, ASSETS].into_iter().filter_map(|schema| {
+        let path = folder.join(schema.file);
+        schema.check_header(&path).err().map(|error| (path, error))
+    })
+}
+
 /// Services that keep nothing, for tests. Here an open asset batch holds up readers too.
 pub fn in_memory() -> ServiceResult<Services> {
     Ok(assemble(Database::in_memory(&SERVICES)?, Database::in_memory(&ASSETS)?))

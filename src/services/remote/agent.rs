@@ -171,6 +171,7 @@ pub fn read(body: &Value) -> Result<NewAgent, Malformed> {
         arrival,
         viewer: body.label("viewer"),
         address: body.number("client_ip").unwrap_or(Ipv4Addr::UNSPECIFIED.into()),
+        nearby: None,
         draw_distance: body.real("far"),
         children: read_seeds(body)?,
         tick: body.tick(),

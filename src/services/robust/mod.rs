@@ -47,8 +47,7 @@ pub fn open(
     local: Services,
     patience: Duration,
 ) -> ServiceResult<Services> {
-    let roots = settings.certificate_file.as_ref().map(|file| certificates(&folder.join(file)));
-    let agent = http::agent(LONGEST_CALL, &roots.transpose()?.unwrap_or_default());
+    let agent = http::agent(LONGEST_CALL, &roots(settings, folder)?);
     let credentials = credentials(settings)?;
     let backlog = local.backlog.clone();
     let mut servers = HashMap::<String, Arc<Health>>::new();
@@ -120,7 +119,10 @@ fn credentials(settings: &GridSettings) -> ServiceResult<Option<String>> {
     }
 }
 
-fn certificates(file: &Path) -> ServiceResult<Vec<Certificate<'static>>> {
+/// Those of `certificate_file`, or none.
+pub fn roots(settings: &GridSettings, folder: &Path) -> ServiceResult<Vec<Certificate<'static>>> {
+    let Some(file) = &settings.certificate_file else { return Ok(Vec::new()) };
+    let file = &folder.join(file);
     let text = crate::settings::read_text(file);
     let text = text.map_err(|error| ServiceError::Failed(format!("{error:#}")))?;
     let found = parse_pem(text.as_bytes()).filter_map(|item| match item {

@@ -4,7 +4,7 @@ use crate::protocol::CircuitCode;
 use crate::services::AvatarName;
 use glam::Vec3;
 use region_format::{AgentId, RegionHandle, SessionId};
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
 use uuid::Uuid;
 
@@ -77,6 +77,8 @@ pub struct NewAgent {
     /// The viewer's channel and version, as it states them.
     pub viewer: String,
     pub address: IpAddr,
+    /// This machine's address for a viewer on its own side of the router. No peer is told it.
+    pub nearby: Option<Ipv4Addr>,
     pub draw_distance: Option<f32>,
     /// In a teleport: the child agents that the destination takes over.
     pub children: Vec<ChildSeed>,

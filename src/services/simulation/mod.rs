@@ -32,7 +32,7 @@ impl From<ServiceError> for Refusal {
     }
 }
 
-/// The regions of this process, as a login needs them. Both calls wait.
+/// The regions of this process, as a login needs them. Calls about an agent wait.
 pub trait Reception: Send + Sync {
     /// Returns once the agent's seed capability and circuit code will be honoured.
     fn create_agent(&self, region: RegionId, agent: NewAgent) -> Result<(), Refusal>;
@@ -46,6 +46,11 @@ pub trait Reception: Send + Sync {
         session: SessionId,
         reason: &str,
     ) -> ServiceResult<()>;
+
+    /// The region with the addresses that a viewer is given; see [`NewAgent::nearby`].
+    fn as_seen(&self, region: &RegionInfo, _nearby: Option<std::net::Ipv4Addr>) -> RegionInfo {
+        region.clone()
+    }
 }
 
 /// Carries one region's calls to another. It never waits, so frames may use it.

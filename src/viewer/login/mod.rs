@@ -8,6 +8,7 @@ mod request;
 mod tests;
 mod turns;
 
+use super::Visitor;
 use super::grid_info::GridInfo;
 use crate::protocol::CircuitCode;
 use crate::protocol::llsd::{Llsd, llsd_map};
@@ -75,12 +76,13 @@ impl Login {
     }
 
     /// The XML-RPC reply to a request's body. Blocks on password hashing and on the regions.
-    pub fn answer(&self, body: &[u8], peer: IpAddr) -> String {
-        self.answer_at(body, peer, Instant::now())
+    pub fn answer(&self, body: &[u8], visitor: impl Into<Visitor>) -> String {
+        self.answer_at(body, visitor, Instant::now())
     }
 
-    fn answer_at(&self, body: &[u8], peer: IpAddr, now: Instant) -> String {
-        let reply = self.log_in(body, peer, now).unwrap_or_else(|denial| {
+    fn answer_at(&self, body: &[u8], visitor: impl Into<Visitor>, now: Instant) -> String {
+        let visitor @ Visitor { address: peer, .. } = visitor.into();
+        let reply = self.log_in(body, visitor, now).unwrap_or_else(|denial| {
             match &denial {
                 Denial::Service(error) => tracing::error!(%peer, "login failed: {error}"),
                 // The parser's complaint may quote a part of the password.
@@ -96,7 +98,8 @@ impl Login {
         xmlrpc::response(&reply)
     }
 
-    fn log_in(&self, body: &[u8], peer: IpAddr, now: Instant) -> Result<Llsd, Denial> {
+    fn log_in(&self, body: &[u8], visitor: Visitor, now: Instant) -> Result<Llsd, Denial> {
+        let peer = visitor.address;
         let request = Request::parse(body)?;
         let account = self.authenticate(&request, peer, now)?;
         let _turn = self.turns.take(account.id);
@@ -117,14 +120,19 @@ impl Login {
         let session = SessionId::random();
         self.services.presence.logged_in(account.id, session)?;
         let admitted = self.admit(destinations, |destination| {
-            new_agent(&account, session, destination, &request.viewer, peer)
+            new_agent(&account, session, destination, &request.viewer, visitor)
         });
         if admitted.is_err() {
             self.services.presence.logged_out(session)?;
         }
         let (region, agent) = admitted?;
         tracing::info!(%peer, name = account.name.to_string(), region = region.name, "logs in");
-        Ok(reply::welcome(&self.grid, &region, &agent, &home, &inventory, &friends))
+        let (shown, mut grid) =
+            (self.simulation.as_seen(&region, visitor.nearby), self.grid.clone());
+        if shown.server_uri != region.server_uri {
+            grid.login_uri.clone_from(&shown.server_uri);
+        }
+        Ok(reply::welcome(&grid, &shown, &agent, &home, &inventory, &friends))
     }
 
     fn authenticate(
@@ -183,7 +191,7 @@ fn new_agent(
     session: SessionId,
     destination: &Destination,
     viewer: &str,
-    address: IpAddr,
+    Visitor { address, nearby }: Visitor,
 ) -> NewAgent {
     NewAgent {
         id: account.id,
@@ -199,6 +207,7 @@ fn new_agent(
         arrival: destination.arrival,
         viewer: viewer.to_owned(),
         address,
+        nearby,
         draw_distance: None,
         children: Vec::new(),
         tick: None,

@@ -62,7 +62,7 @@ impl Peers {
     }
 
     pub(super) fn body_limit(&self, head: &Request) -> usize {
-        let is_known = self.callers.knows(head.peer.ip().to_canonical());
+        let is_known = self.callers.knows(self.simulator.addresses.visitor(head).address);
         if is_known { MEMBER_BODY_LIMIT } else { STRANGER_BODY_LIMIT }
     }
 
@@ -96,7 +96,11 @@ impl Peers {
         responder: Responder,
         work: impl FnOnce(Request, Responder) + Send + 'static,
     ) {
-        let (address, path) = (request.peer.ip().to_canonical(), request.path.clone());
+        let (address, path) =
+            (self.simulator.addresses.visitor(&request).address, request.path.clone());
+        if address.is_unspecified() {
+            return responder.respond(Response::text(403, "The proxy sent no X-Forwarded-For."));
+        }
         let workers = workers.clone();
         let then = move |is_member| {
             if is_member {
@@ -128,7 +132,7 @@ impl Peers {
         if !responder.is_open() {
             return;
         }
-        let (kind, caller) = (Kind::of(&call), request.peer.ip());
+        let (kind, caller) = (Kind::of(&call), self.simulator.addresses.visitor(&request).address);
         responder.park(kind.timeout(), response(kind, Received::in_doubt()));
         let reply = Reply::new(move |outcome| {
             responder.respond(response(kind, kind.write(outcome, caller)));

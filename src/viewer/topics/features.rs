@@ -9,7 +9,7 @@ use crate::viewer::caps::{Answer, Call, Capability, llsd_response};
 pub const CAPABILITY: Capability = Capability::new("SimulatorFeatures", features);
 
 fn features(call: &Call) -> Answer {
-    let (settings, address) = (&call.simulator.settings, &call.session.region.info.server_uri);
+    let (settings, address) = (&call.simulator.settings, &call.session.server_uri);
     let mut extras = llsd_map! {
         "GridName" => &settings.grid_name,
         "GridURL" => address,

@@ -6,6 +6,7 @@ use heartland::host::config::Config;
 use heartland::net::http::{Handler, Request, Responder, Response};
 use heartland::viewer::Simulator;
 use region_format::RegionId;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 pub struct Process {
@@ -35,7 +36,11 @@ pub trait Reach {
 
 impl Reach for Web {
     fn begin(&self, url: &str, request: impl FnOnce() -> Request) -> Option<Receiver<Response>> {
-        let wiring = self.running().find(|wiring| url.starts_with(&wiring.login_uri))?;
+        let nearby =
+            |wiring: &Wiring| wiring.simulator.addresses.server_uri(Some(Ipv4Addr::LOCALHOST));
+        let wiring = self
+            .running()
+            .find(|wiring| url.starts_with(nearby(wiring).as_ref().unwrap_or(&wiring.login_uri)))?;
         Some(begin_http(wiring, request()))
     }
 }

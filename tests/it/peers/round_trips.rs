@@ -97,6 +97,7 @@ impl Dice {
             arrival,
             viewer: self.text(),
             address: Ipv4Addr::from_bits(self.0.random()).into(),
+            nearby: None,
             draw_distance: self.maybe(|_| 200.5),
             children: self.some(Self::seed),
             tick: self.maybe(Self::tick),

@@ -2,7 +2,7 @@
 
 use super::{Value, paths};
 use crate::host::config::ini;
-use crate::settings::{Finding, read_text};
+use crate::settings::{Finding, Findings, read_text};
 use anyhow::{Context, Result, ensure};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ pub struct Layers {
     /// The order in which they first appeared.
     sections: HashMap<String, usize>,
     bytes: usize,
-    pub warnings: Vec<Finding>,
+    pub findings: Findings,
 }
 
 impl Layers {
@@ -51,7 +51,7 @@ impl Layers {
     }
 
     pub fn cover_with(&mut self, upper: Self) {
-        self.warnings.extend(upper.warnings);
+        upper.findings.warnings.into_iter().for_each(|warning| self.findings.add(warning));
         upper.values.into_iter().for_each(|value| _ = self.set(value));
     }
 
@@ -75,15 +75,23 @@ impl Layers {
         let (name, most) = (file.display(), MAX_TOTAL_BYTES >> 20);
         ensure!(self.bytes <= MAX_TOTAL_BYTES, "{name}: the INI files have over {most} MiB in all");
         let (mut includes, mut taken) = (Vec::new(), HashMap::new());
-        for section in ini::parse(file, &text)? {
+        let sections = ini::parse(file, &text)?;
+        let last: HashMap<_, _> =
+            sections.iter().map(|it| (it.name.to_lowercase(), it.place.line)).collect();
+        for section in &sections {
+            // Of a section that one file has twice, Nini keeps the last; of a key, the first.
+            if last.get(&section.name.to_lowercase()) != Some(&section.place.line) {
+                let message = format!("[{}] comes again in this file", section.name);
+                self.findings.add(section.place.warning(message, "only the last one's keys count"));
+                continue;
+            }
             let count = self.sections.len();
             let rank = *self.sections.entry(section.name.to_lowercase()).or_insert(count);
             for entry in &section.entries {
-                // Nini keeps the first of a key that one file has twice.
                 let first = *taken.entry((rank, entry.key.to_lowercase())).or_insert(entry.value);
                 if first != entry.value {
                     let message = format!("{:?} is set twice in this section", entry.key);
-                    self.warnings.push(entry.place.warning(message, "the first value counts"));
+                    self.findings.add(entry.place.warning(message, "the first value counts"));
                     continue;
                 }
                 let at = self.set(Value::new(section.name, entry));
@@ -104,13 +112,13 @@ impl Layers {
             // An address may hold a password.
             let message = format!("{:?} is a web address, which is not fetched", include.key);
             let fix = "to carry its settings over, put them in an .ini file in config/";
-            self.warnings.push(place.warning(message, fix));
+            self.findings.add(place.warning(message, fix));
             return Ok(Vec::new());
         }
         let files = paths::glob(bin, text).with_context(|| place.to_string())?;
         if files.is_empty() && !text.is_empty() && !text.contains(['*', '?']) {
             let message = format!("the included file {text:?} is missing");
-            self.warnings.push(place.warning(message, "OpenSimulator goes on without it too"));
+            self.findings.add(place.warning(message, "OpenSimulator goes on without it too"));
         }
         Ok(files)
     }
@@ -119,13 +127,11 @@ impl Layers {
     pub fn take_environment(&mut self) {
         let listed = |value: &&mut Value| value.section.eq_ignore_ascii_case("Environment");
         for value in self.values.iter_mut().filter(listed) {
-            match std::env::var(&value.key) {
-                Ok(text) => value.text = text,
-                Err(_) => self.warnings.push(value.place().warning(
-                    format!("the environment variable {:?} is not set", value.key),
-                    "set it as for OpenSimulator, if the value on this line will not do",
-                )),
-            }
+            value.text = std::env::var(&value.key).unwrap_or_else(|_| {
+                let message = format!("the environment variable {:?} is not set", value.key);
+                self.findings.add(value.place().warning(message, "set it as for OpenSimulator"));
+                String::new()
+            });
         }
     }
 
@@ -135,7 +141,7 @@ impl Layers {
         for (value, expanded) in self.values.iter_mut().zip(expanded) {
             match expanded {
                 Ok(text) => value.text = text,
-                Err(warning) => self.warnings.push(warning),
+                Err(warning) => self.findings.add(warning),
             }
         }
     }

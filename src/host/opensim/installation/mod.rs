@@ -103,7 +103,10 @@ impl Installation {
         layers.expand();
         if !defaults.is_file() {
             let fix = "only the other files' settings are carried over";
-            layers.warnings.insert(0, Place::whole(&defaults).warning("the file is missing", fix));
+            layers
+                .findings
+                .warnings
+                .insert(0, Place::whole(&defaults).warning("the file is missing", fix));
         }
         let installation = Self { bin, layers };
         installation.refuse_what_cannot_move()?;
@@ -131,7 +134,7 @@ impl Installation {
 
     /// Missing includes and the like. [`carry_settings`](Self::carry_settings) has them in its notes.
     pub fn warnings(&self) -> &[Finding] {
-        &self.layers.warnings
+        &self.layers.findings.warnings
     }
 
     pub fn mode(&self) -> Mode {

@@ -149,7 +149,7 @@ pub const RULES: &[Rule] = &[
     no("GridInfoService LoginService", "*", "viewers are told grid_name and this server's address"),
     no("Map", "*", "map tiles are drawn as regions change"),
     no("RemoteAdmin", "*", "the admin port takes its place"),
-    no("Etcd", "*", "its etcd interface is an older one; set up publishing anew"),
+    no("Etcd", "*", "it is for etcd's retired version 2 interface; set [etcd] anew"),
     no("AssetCache", "*", "on a grid, asset_cache_gigabytes sets the cache's size"),
     no("Economy", "*", "there is no money"),
     no("*Voice Freeswitch*", "*", "there is no voice"),

@@ -2,6 +2,7 @@
 
 use super::{Going, Journey, events, trips};
 use crate::scene::Presence;
+use crate::services::Reception;
 use crate::services::{AgentPosition, Call, CallError, CapsPath, NewAgent, Outcome, Purpose};
 use crate::services::{RegionInfo, Tick, Viewpoint};
 use crate::transfer::{Order, offset_between};
@@ -155,7 +156,7 @@ fn opened(
         Ok(_) if matches!(journey.going, Going::On(_)) => children.forget(to.id),
         Ok(_) => {
             children.opened(to, caps_path);
-            events::introduce(session, to, caps_path);
+            events::introduce(session, &region.simulator.as_seen(to, session.nearby), caps_path);
         }
         Err(error) => {
             tracing::debug!(%agent, region = ?to.name, ?error, "no child agent");

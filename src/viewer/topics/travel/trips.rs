@@ -1,6 +1,7 @@
 //! Carries out the steps of each transfer that leaves this region.
 
 use super::{Entry, Footing, Going, LEASE, Report, child_agents, events, luggage, teleport};
+use crate::services::Reception;
 use crate::services::{AccessQuery, Agreed, Answer, Call, CallError, CapsPath, NewAgent, Purpose};
 use crate::services::{Place, RegionInfo, TeleportFlags, Version, Versions, Viewpoint};
 use crate::transfer::{
@@ -177,6 +178,7 @@ fn act(region: &mut Region, id: TripId, trip: &Trip, action: Action) {
             step(region, id, Event::Answered(outcome))
         });
     };
+    let shown = |region: &Region| region.simulator.as_seen(&plan.to, session.nearby);
     match action {
         Action::Ask => {
             let by_teleport = plan.kind == Kind::Teleport;
@@ -195,7 +197,7 @@ fn act(region: &mut Region, id: TripId, trip: &Trip, action: Action) {
         }
         Action::Introduce => {
             if region.stay(agent).is_some_and(|stay| stay.children.opened(&plan.to, caps_path)) {
-                events::introduce(session, &plan.to, caps_path);
+                events::introduce(session, &shown(region), caps_path);
             }
         }
         Action::Hand => {
@@ -204,10 +206,10 @@ fn act(region: &mut Region, id: TripId, trip: &Trip, action: Action) {
             }
         }
         Action::Direct if plan.kind == Kind::Teleport => {
-            events::finish_teleport(session, &plan.to, caps_path, plan.flags);
+            events::finish_teleport(session, &shown(region), caps_path, plan.flags);
         }
         Action::Direct => {
-            events::cross(session, &plan.to, caps_path, (plan.position, plan.look_at))
+            events::cross(session, &shown(region), caps_path, (plan.position, plan.look_at))
         }
         Action::Check => check(region, id, session.clone()),
         Action::Leave => {
