@@ -51,7 +51,7 @@ fn references_take_the_last_values_and_listed_variables() {
         read(&[("OpenSim.ini", own), ("config/a.ini", "[Const]\nHost=new")]).unwrap();
     let values = ["url", "env", "unset", "unlisted"].map(|key| text(&installation, key).unwrap());
     assert_eq!(values, ["http://new:1", "heartland", "<>", "${Environment|PATH}"]);
-    let expected = ["NO_SUCH_VARIABLE\" is not set", "line 10: \"unlisted\"", "refers to itself"];
+    let expected = ["NO_SUCH_VARIABLE\" is not set", "line 11: \"unlisted\"", "refers to itself"];
     assert_has(&warnings(&installation), &expected);
 }
 

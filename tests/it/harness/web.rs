@@ -38,9 +38,10 @@ impl Reach for Web {
     fn begin(&self, url: &str, request: impl FnOnce() -> Request) -> Option<Receiver<Response>> {
         let nearby =
             |wiring: &Wiring| wiring.simulator.addresses.server_uri(Some(Ipv4Addr::LOCALHOST));
-        let wiring = self
-            .running()
-            .find(|wiring| url.starts_with(nearby(wiring).as_ref().unwrap_or(&wiring.login_uri)))?;
+        let wiring = self.running().find(|wiring| {
+            url.starts_with(&wiring.login_uri)
+                || nearby(wiring).is_some_and(|it| url.starts_with(&it))
+        })?;
         Some(begin_http(wiring, request()))
     }
 }

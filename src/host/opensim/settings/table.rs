@@ -118,6 +118,7 @@ pub const RULES: &[Rule] = &[
     no("Startup", "regionload_regionsdir region_info_source allow_regionless", "region files are in the data folder's Regions/"),
     no("Startup", "CombineContiguousRegions", "there are no mega-regions, and the import refuses one"),
     no("Startup", "DefaultDrawDistance M??RegionsViewDistance see_into_region", "people see into each region within their draw distance"),
+    no("Startup", "LegacySitOffsets", "sit targets work as with OpenSimulator's default"),
     no("Startup", "ClampPrimSize", "imported prims keep their size until they are resized"),
     no("Startup", "LinksetPrims LinksetPhysPrims", "a linkset has up to 256 prims"),
     no("Startup", "MaxPrimUndos", "each person can undo 8,192 prim poses"),
