@@ -1,8 +1,8 @@
 //! The commands, a file for each.
 
 mod backup;
-mod dashboard;
 mod check;
+mod dashboard;
 mod export;
 mod import_iar;
 mod import_oar;

@@ -50,11 +50,20 @@ impl<'a> SettingsFile<'a> {
         let breaks = text.match_indices('\n').map(|(at, _)| at).collect();
         let mut reading = Reading { breaks, faulty: HashMap::new(), lines: &mut self.lines };
         let (mut document, faults) = DeTable::parse_recoverable(text);
+        reading.note_lines(document.get_ref(), "");
+        if let Ok(settings) = toml::from_str(text) {
+            self.settings = settings;
+            return;
+        }
         let source: Vec<_> = text.lines().collect();
         for fault in faults {
             let line = reading.line(fault.span().unwrap_or_default().start);
             let typed = source.get(line - 1).copied().unwrap_or_default();
-            reading.fault(line, fault.message().into(), syntax_fix(fault.message(), typed).into());
+            reading.fault(
+                line,
+                format!("not TOML: {}", fault.message()),
+                syntax_fix(fault.message(), typed).into(),
+            );
         }
         reading.drop_unknown(document.get_mut(), "", &Keys::of_settings());
         // Each round takes out one known key, so there are few.
@@ -122,6 +131,16 @@ impl Reading<'_> {
         self.faulty.entry(line).or_insert((message, fix));
     }
 
+    fn note_lines(&mut self, table: &DeTable, name: &str) {
+        for (key, value) in table {
+            let full = dotted(name, key.get_ref());
+            if let DeValue::Table(inner) = value.get_ref() {
+                self.note_lines(inner, &full);
+            }
+            self.lines.insert(full, self.line(key.span().start));
+        }
+    }
+
     fn drop_unknown(&mut self, table: &mut DeTable, name: &str, keys: &Keys) {
         let mut dropped = Vec::new();
         for (spanned, value) in table.iter_mut() {
@@ -133,7 +152,6 @@ impl Reading<'_> {
                 dropped.push(spanned.clone());
                 continue;
             }
-            self.lines.insert(full.clone(), line);
             match value.get_mut() {
                 _ if !keys.is_table(&full) => {}
                 DeValue::Table(inner) => self.drop_unknown(inner, &full, keys),

@@ -14,10 +14,11 @@ impl Keys {
     pub fn of_settings() -> Self {
         let (mut tables, mut unasked) = (BTreeMap::new(), vec![String::new()]);
         while let Some(table) = unasked.pop() {
-            let probe = toml::from_str::<Settings>(&format!("{} = 0", dotted(&table, "'?'")));
-            let Err(refusal) = probe else { continue };
-            let Some((_, list)) = refusal.message().split_once("`?`, expected") else { continue };
-            let keys: Vec<_> = list.split('`').skip(1).step_by(2).map(String::from).collect();
+            // A key that takes one of several words lists those, however it is asked.
+            if !table.is_empty() && choices(&format!("{table} = '?'")).is_some() {
+                continue;
+            }
+            let Some(keys) = choices(&format!("{} = 0", dotted(&table, "'?'"))) else { continue };
             unasked.extend(keys.iter().map(|key| dotted(&table, key)));
             tables.insert(table, keys);
         }
@@ -61,6 +62,13 @@ impl Keys {
             format!("did you mean {key}? If so, also move it {place}")
         }
     }
+}
+
+/// What could stand in the place of a line's `?`, if only certain names can.
+fn choices(line: &str) -> Option<Vec<String>> {
+    let refusal = toml::from_str::<Settings>(line).err()?;
+    let (_, list) = refusal.message().split_once("`?`, expected")?;
+    Some(list.split('`').skip(1).step_by(2).map(String::from).collect())
 }
 
 pub fn dotted(table: &str, key: &str) -> String {

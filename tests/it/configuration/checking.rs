@@ -74,6 +74,29 @@ fn every_fault_of_the_settings_comes_with_its_line_and_fix() {
 }
 
 #[test]
+fn sound_settings_pass_however_they_were_saved_and_beside_a_fault() {
+    let sound = "port = 0\nadmin_port = 0\n[interest]\nprioritization = 'distance'\n[travel]
+        min_protocol = 0.5\n[grid]\nprivate_url = 'http://127.0.0.1:1'\nservices.map = 'http://127.0.0.1'\n";
+    let (world, windows) =
+        (world(&regions(256), ""), format!("\u{feff}{}", sound.replace('\n', "\r\n")));
+    for form in [windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), windows.into_bytes()]
+    {
+        fs::write(world.path("heartland.toml"), form).unwrap();
+        assert_findings(&world, &[]);
+    }
+    for (line, fix) in [
+        ("user = “Ann”", "straight quotes"),
+        ("; note", "with #"),
+        ("user\u{a0}= 'Ann'", "no-break space"),
+        ("certificate_file = \"C:\\Users\"", "single quotes"),
+        ("user = 'Ann'", "both user and password"),
+    ] {
+        fs::write(world.path("heartland.toml"), format!("{sound}{line}")).unwrap();
+        assert_has(&findings(&world)[0], &["error heartland.toml:10", fix]);
+    }
+}
+
+#[test]
 fn every_fault_of_the_regions_comes_with_its_line_and_fix() {
     let holder = UdpSocket::bind("127.0.0.1:0").unwrap();
     let ini = format!(
