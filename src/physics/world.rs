@@ -326,11 +326,13 @@ impl World {
             jobs.for_each(|avatar| avatar.land(&scenery.terrain, rapier));
         });
         // What has got past rapier's guard fails the region, before it is sent or saved.
-        let bodies = self.moved.iter().map(|(_, body)| (body.position, body.velocity));
-        let avatars = self.avatars.iter().map(|it| (it.state.position, it.state.velocity));
+        let is_sound = |(_, it): &(u32, BodyState)| {
+            (it.position + it.velocity + it.spin).is_finite() && it.rotation.is_finite()
+        };
+        let mut avatars = self.avatars.iter().map(|it| it.state.position + it.state.velocity);
         assert!(
-            bodies.chain(avatars).all(|(place, speed)| place.is_finite() && speed.is_finite()),
-            "physics has put something at a place that is not a number"
+            self.moved.iter().all(is_sound) && avatars.all(Vec3::is_finite),
+            "physics has given something a pose or a speed that is not a number"
         );
     }
 }

@@ -173,12 +173,14 @@ fn bodies_stop_at_the_edge_and_are_lifted_out_of_the_ground() {
 }
 
 #[test]
-fn a_speed_that_is_no_number_freezes_its_body_alone() {
+fn motion_that_is_no_number_freezes_its_body_alone_and_no_avatar() {
     let mut rig = Rig::new(flat(), 22.0);
     let [spoilt, sound] = [3.0, 6.0].map(|y| rig.drop(cube(SPOT + vec3(0.0, y, 5.0))));
-    rig.run(STAND, 0.2);
-    let (handle, before) = (rig.world.bodies[&spoilt].handle, rig.body(spoilt).position);
-    rig.world.rapier.bodies[handle].set_linvel(Vec3::NAN, true);
+    rig.run(EAST, 0.2);
+    let before = rig.body(spoilt).position;
+    for handle in [rig.world.bodies[&spoilt].handle, rig.world.avatars[0].body] {
+        rig.world.rapier.bodies[handle].add_force(Vec3::NAN, true);
+    }
     rig.run(EAST, 2.0);
     assert_eq!(rig.body(spoilt).position, before);
     assert!(rig.body(sound).position.z < GROUND + 1.0 && rig.position().x > 104.0);
@@ -186,11 +188,11 @@ fn a_speed_that_is_no_number_freezes_its_body_alone() {
 
 #[test]
 #[should_panic = "not a number"]
-fn a_place_that_is_no_number_fails_the_step() {
+fn a_pose_that_cannot_be_put_back_fails_the_step() {
     let mut rig = Rig::new(flat(), 22.0);
     let key = rig.drop(cube(SPOT + Vec3::Z * 5.0));
     rig.run(STAND, 0.2);
     let handle = rig.world.bodies[&key].handle;
-    rig.world.rapier.bodies[handle].set_translation(vec3(110.0, 100.0, f32::NAN), true);
+    rig.world.rapier.bodies[handle].set_rotation(Quat::NAN, true);
     rig.run(STAND, 0.1);
 }
