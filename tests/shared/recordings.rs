@@ -69,7 +69,7 @@ fn replies(capture: &str) -> (Llsd, Llsd) {
     services.grid.register(alder).unwrap();
     let [request, recorded] = bodies(capture);
     let login = Login::new(services, Arc::new(Alder), recorded_grid());
-    let ours = login.answer(&request, Ipv4Addr::LOCALHOST.into());
+    let ours = login.answer(&request, std::net::IpAddr::from(Ipv4Addr::LOCALHOST));
     (xmlrpc::parse_response(ours.as_bytes()).unwrap(), xmlrpc::parse_response(&recorded).unwrap())
 }
 
