@@ -2,6 +2,7 @@
 //!
 //! No finding quotes a line, since it may hold a password.
 
+use super::finding::MAX_FINDINGS;
 use super::keys::{Keys, dotted};
 use super::{Findings, Place, Settings, Url, read_text};
 use serde::Deserialize;
@@ -148,7 +149,14 @@ impl Reading<'_> {
             let full = dotted(name, key);
             if !keys.has(name, key) {
                 let within = if name.is_empty() { String::new() } else { format!(" in [{name}]") };
-                self.fault(line, format!("unknown key {key:?}{within}"), keys.advice(name, key));
+                // Advice is costly, and past the limit nobody would read it.
+                if self.faulty.len() < MAX_FINDINGS {
+                    self.fault(
+                        line,
+                        format!("unknown key {key:?}{within}"),
+                        keys.advice(name, key),
+                    );
+                }
                 dropped.push(spanned.clone());
                 continue;
             }

@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::Path;
 
 /// Of each severity. A file that has more is not the kind of file that was expected.
-const MAX_FINDINGS: usize = 100;
+pub(super) const MAX_FINDINGS: usize = 100;
 /// No key is longer, and comparing costs the product of two lengths.
 const MAX_SUGGESTED_BYTES: usize = 64;
 

@@ -4,7 +4,7 @@ use super::{Settings, nearest};
 use std::collections::BTreeMap;
 
 /// Lower than for region files: the key is wrong for certain, so any lead is welcome.
-const LIKENESS: f64 = 0.5;
+const LIKENESS: f64 = 0.55;
 
 /// By the table's dotted name, which for the top of the file is empty.
 pub struct Keys(BTreeMap<String, Vec<String>>);
@@ -54,7 +54,10 @@ impl Keys {
             _ if self.is_table(&full) => return format!("did you mean the table [{full}]?"),
             _ if home == table => return format!("did you mean {key}?"),
             "" => "to the top of the file, above the first [table]".to_owned(),
-            _ => format!("under [{home}]"),
+            _ => {
+                let homes = Vec::from_iter(tables().filter(|table| self.has(table, key)));
+                format!("under [{}]", homes.join("] or ["))
+            }
         };
         if key == typed {
             format!("move it {place}")

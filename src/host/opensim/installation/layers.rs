@@ -94,9 +94,10 @@ impl Layers {
                     self.findings.add(entry.place.warning(message, "the first value counts"));
                     continue;
                 }
-                let at = self.set(Value::new(section.name, entry));
+                let value = Value::new(section.name, entry);
+                let (is_include, at) = (value.is_include(), self.set(value));
                 ensure!(self.values.len() <= MAX_KEYS, "{}: over {MAX_KEYS} keys", entry.place);
-                if paths::matches("Include-*", entry.key) {
+                if is_include {
                     includes.push((rank, at));
                 }
             }

@@ -58,6 +58,10 @@ impl Value {
         ini::without_remark(&self.text)
     }
 
+    pub(super) fn is_include(&self) -> bool {
+        matches("Include-*", &self.key)
+    }
+
     pub fn switch(&self) -> Option<bool> {
         match self.bare().to_lowercase().as_str() {
             "true" | "on" | "yes" => Some(true),

@@ -83,7 +83,7 @@ impl Installation {
         // Last, since every later offer would look the name up again.
         self.carry_address(&mut draft, &mut report);
         let is_left = |it: &&Value| it.is_own && !winners.contains(&(&it.section, &it.key));
-        for value in self.values().iter().filter(is_left) {
+        for value in self.values().iter().filter(is_left).filter(|it| !it.is_include()) {
             match rule_for(&value.section, &value.key).map(|rule| &rule.fate) {
                 Some(Fate::Ignored(reason)) => report.ignored(&value.section, &value.key, reason),
                 _ if value.text.is_empty() => report.ignored(&value.section, &value.key, "empty"),
@@ -126,6 +126,9 @@ impl Installation {
             Ok(Ok((true, _))) if form == Form::Secret => report.carried(section, key, ours),
             Ok(Ok((true, new))) => report.carried(section, key, format!("{ours} = {new}")),
             Ok(_) if !value.is_own => {}
+            Ok(Ok((false, _))) if form == Form::Url => {
+                report.ignored(section, key, "the address under [grid] is the same");
+            }
             Ok(Ok((false, _))) => report.ignored(section, key, "the same as Heartland's default"),
             Ok(Err(reason)) => report.ignored(section, key, reason),
             Err(error) => report.warn(value.place().warning(

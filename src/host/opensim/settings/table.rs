@@ -112,7 +112,6 @@ pub const RULES: &[Rule] = &[
     to("PresenceService", "PresenceServerURI", "grid.services.presence", Url),
     to("UserProfiles", "ProfileServiceURL", "grid.services.profiles", Url),
 
-    no("*", "Include-*", "the import follows it"),
     no("Const Environment", "*", "it is put in where other settings refer to it"),
     no("*", "ConnectionString EstateConnectionString StorageProvider", "Heartland has stores of its own, which the import fills"),
     no("Startup", "regionload_regionsdir region_info_source allow_regionless", "region files are in the data folder's Regions/"),
