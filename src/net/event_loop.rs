@@ -1,6 +1,6 @@
 //! The mio loop: gives each ready socket a bounded turn, round and round.
 
-use super::http::{Client, Connection, Handler, MAX_BUFFERED_BYTES, Progress};
+use super::http::{Client, Connection, Handler, Progress, Shares, to_displace};
 use super::network::{Command, Shared, WAKER};
 use crate::protocol::packet::MAX_DATAGRAM;
 use mio::net::{TcpListener, TcpStream};
@@ -21,6 +21,8 @@ const SWEEP_PERIOD: Duration = Duration::from_millis(100);
 const REST: Duration = Duration::from_millis(8);
 /// With more than this since the last rest, another could overflow a socket's buffer.
 const MOST_DATAGRAMS_FOR_A_REST: usize = 192;
+/// Making room looks at every connection, so it closes one in this many at a time.
+const SEARCHES_PER_TURNOVER: usize = 32;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 /// Longer than any valid datagram, so that one cut short by the buffer shows as too long.
 const READ_BUFFER_BYTES: usize = 2 * MAX_DATAGRAM;
@@ -38,7 +40,9 @@ pub(super) struct EventLoop {
     listeners: FxHashMap<Token, Listener>,
     clients: FxHashMap<Token, Client>,
     max_connections: usize,
-    buffered_bytes: usize,
+    shares: Shares,
+    /// While every connection is in use, the search for some to close is not made before this.
+    next_search: Option<Instant>,
     /// Sockets owed a turn. mio reports only changes, so one that did not finish stays here.
     ready: Vec<Token>,
     next_sweep: Option<Instant>,
@@ -56,7 +60,8 @@ impl EventLoop {
             listeners: FxHashMap::default(),
             clients: FxHashMap::default(),
             max_connections,
-            buffered_bytes: 0,
+            shares: Shares::default(),
+            next_search: None,
             ready: Vec::new(),
             next_sweep: None,
             stop_by: None,
@@ -89,7 +94,7 @@ impl EventLoop {
                 }
             }
             self.shared.stats.http_connections.set(self.clients.len());
-            self.shared.stats.http_buffered_bytes.set(self.buffered_bytes);
+            self.shared.stats.http_buffered_bytes.set(self.shares.held_bytes());
             self.shared.stats.busy_nanoseconds.add(now.elapsed().as_nanos() as u64);
             if self.stop_by.is_some_and(|stop_by| {
                 now >= stop_by || !self.clients.values().any(Client::has_replies_to_send)
@@ -167,13 +172,10 @@ impl EventLoop {
 
     fn serve(&mut self, now: Instant, token: Token) -> bool {
         let Some(client) = self.clients.get_mut(&token) else { return false };
-        self.buffered_bytes -= client.buffered_bytes();
-        let room = MAX_BUFFERED_BYTES.saturating_sub(self.buffered_bytes);
-        let progress = client.take_turn(now, room, &mut self.buffer, &self.shared.stats);
+        let progress = client.take_turn(now, &mut self.buffer, &self.shared.stats);
         if progress == Progress::Closed {
             self.clients.remove(&token);
         } else {
-            self.buffered_bytes += client.buffered_bytes();
             let deadline = client.deadline();
             self.sweep_by(now, deadline);
         }
@@ -214,7 +216,7 @@ impl EventLoop {
         peer: SocketAddr,
         handler: Arc<dyn Handler>,
     ) -> io::Result<()> {
-        if self.clients.len() >= self.max_connections {
+        if self.clients.len() >= self.max_connections && !self.make_room(now, peer) {
             Client::turn_away(stream, &mut self.buffer);
             return Err(io::Error::other("too many connections"));
         }
@@ -223,9 +225,24 @@ impl EventLoop {
         let interest = Interest::READABLE | Interest::WRITABLE;
         self.shared.registry.register(&mut stream, token, interest)?;
         let waker = Arc::new(Attend { token, shared: self.shared.clone() }).into();
-        self.clients.insert(token, Client::new(stream, Connection::new(now, peer, handler, waker)));
+        let connection = Connection::new(now, peer, handler, waker);
+        self.clients.insert(token, Client::new(stream, connection, self.shares.of(peer.ip())));
         self.ready.push(token);
         Ok(())
+    }
+
+    /// One address may hold every connection, as a proxy does, but only while nobody else asks.
+    fn make_room(&mut self, now: Instant, newcomer: SocketAddr) -> bool {
+        if self.next_search.is_some_and(|search| now < search) {
+            return false;
+        }
+        let all = self.clients.iter().map(|(&token, client)| (token, client.standing())).collect();
+        let most = self.max_connections.div_ceil(SEARCHES_PER_TURNOVER);
+        let displaced = to_displace(all, newcomer.ip(), most);
+        let closed = displaced.filter_map(|token| self.clients.remove(&token)).count();
+        self.shared.stats.http_refusals.add(closed as u64);
+        self.next_search = (closed < most).then_some(now + SWEEP_PERIOD);
+        closed > 0
     }
 }
 

@@ -17,4 +17,4 @@ pub use circuit::{
 pub use gate::{Gate, Verdict};
 pub use network::Network;
 pub use region_socket::{DatagramSink, Inbound, RegionSocket};
-pub use stats::Stats;
+pub use stats::{LiveStats, Stats};

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[derive(Default)]
-pub(super) struct Count(AtomicU64);
+pub struct Count(AtomicU64);
 
 impl Count {
     pub fn add(&self, amount: u64) {
@@ -24,7 +24,7 @@ macro_rules! stats {
         }
 
         #[derive(Default)]
-        pub(super) struct LiveStats {
+        pub struct LiveStats {
             $(pub $name: Count,)*
         }
 

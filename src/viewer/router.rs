@@ -2,7 +2,7 @@
 
 use super::caps::{self, bad_request, respond_from_worker};
 use super::grid_info::{self, GridInfo};
-use super::login::Login;
+use super::login::{Login, Queues};
 use super::map_tiles::{MapTiles, Tile};
 use super::{Peers, Simulator};
 use crate::net::http::{DEFAULT_BODY_LIMIT, Handler, Request, Responder, Response};
@@ -17,7 +17,7 @@ pub struct Router {
     grid: GridInfo,
     login: Arc<Login>,
     /// Logins wait for regions and regions for the other workers, so they have threads of their own.
-    login_workers: Workers,
+    login_queues: Queues,
     pub map: MapTiles,
     /// A standalone world has none.
     pub peers: Option<Arc<Peers>>,
@@ -32,7 +32,8 @@ impl Router {
     ) -> std::io::Result<Self> {
         let login = Login::new(simulator.services.clone(), simulator.clone(), grid.clone());
         let peers = Peers::start(&simulator)?;
-        Ok(Self { simulator, grid, login: Arc::new(login), login_workers, map, peers })
+        let login_queues = Queues::new(&login_workers);
+        Ok(Self { simulator, grid, login: Arc::new(login), login_queues, map, peers })
     }
 
     /// With the address at which this visitor reaches it.
@@ -47,11 +48,12 @@ impl Router {
             return responder.respond(xml(super::login::elsewhere(grid)));
         }
         let (login, visitor) = (self.login.clone(), self.simulator.addresses.visitor(&request));
-        let answer = move || match request.decoded_body() {
+        let lane = self.login_queues.lane(visitor.address, login.suspects(visitor.address));
+        let answer = move || match request.decoded_body(LOGIN_BODY_LIMIT) {
             Ok(body) => xml(login.answer(&body, visitor)),
             Err(error) => bad_request(error),
         };
-        respond_from_worker(|job| self.login_workers.run(job).is_ok(), responder, answer);
+        respond_from_worker(|job| lane.run(job).is_ok(), responder, answer);
     }
 }
 

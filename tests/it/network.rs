@@ -33,7 +33,7 @@ struct Site(Sender<Responder>);
 
 impl Handler for Site {
     fn handle(&self, request: Request, responder: Responder) {
-        if request.path == "/hold" {
+        if ["/hold", "/queue"].contains(&request.path.as_str()) {
             self.0.send(responder).unwrap();
         } else {
             responder.respond(Response::new(200).body(request.body));
@@ -41,7 +41,7 @@ impl Handler for Site {
     }
 
     fn body_limit(&self, head: &Request) -> usize {
-        if head.path == "/upload" { 32 << 20 } else { 100 }
+        if ["/upload", "/queue"].contains(&head.path.as_str()) { 32 << 20 } else { 100 }
     }
 }
 
@@ -93,7 +93,16 @@ fn send(address: SocketAddr, text: &str) -> TcpStream {
     stream
 }
 
-fn read_to_end(mut stream: TcpStream) -> String {
+/// From 127.0.0.`host`.
+pub fn connect_from(host: u8, address: SocketAddr) -> TcpStream {
+    let socket = socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
+    socket.bind(&SocketAddr::from(([127, 0, 0, host], 0)).into()).unwrap();
+    socket.connect(&address.into()).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.into()
+}
+
+pub fn read_to_end(mut stream: TcpStream) -> String {
     let mut text = String::new();
     stream.read_to_string(&mut text).unwrap();
     text
@@ -251,13 +260,54 @@ fn parked_polls_are_answered_timed_out_or_abandoned() {
 #[test]
 fn a_connection_past_the_limit_gets_503_until_another_leaves() {
     let network = Network::with_connection_limit(1).unwrap();
-    let (address, _held) = site(&network);
-    let first = send(address, "");
+    let (address, held) = site(&network);
+    let first = send(address, "GET /hold HTTP/1.1\r\n\r\n");
+    let responder = held.recv_timeout(PATIENCE).unwrap();
+    responder.park(PATIENCE, Response::new(502));
     assert!(read_to_end(send(address, "")).starts_with("HTTP/1.1 503 "));
     await_stats(&network, |stats| (stats.http_connections, stats.http_refusals) == (1, 1));
     drop(first);
     await_stats(&network, |stats| stats.http_connections == 0);
     assert!(read_to_end(send(address, "GET / HTTP/1.0\r\n\r\n")).starts_with("HTTP/1.1 200 "));
+}
+
+#[test]
+fn one_address_cannot_keep_another_out() {
+    let network = Network::with_connection_limit(8).unwrap();
+    let (address, held) = site(&network);
+    let hold = |host: u8| {
+        let mut stream = connect_from(host, address);
+        stream.write_all(b"GET /hold HTTP/1.0\r\n\r\n").unwrap();
+        (stream, held.recv_timeout(PATIENCE).unwrap())
+    };
+    // Silent connections give way even to their own address, the oldest first.
+    let silent = Vec::from_iter((0..8).map(|_| send(address, "")));
+    let greedy = Vec::from_iter((0..8).map(|_| hold(1)));
+    silent.into_iter().for_each(|stream| assert_eq!(read_to_end(stream), ""));
+
+    let others = Vec::from_iter((0..3).map(|_| hold(2)));
+    assert_eq!(greedy.iter().filter(|(_, responder)| responder.is_open()).count(), 5);
+    assert!(read_to_end(send(address, "")).starts_with("HTTP/1.1 503 "));
+    assert!(others.iter().all(|(_, responder)| responder.is_open()));
+}
+
+#[test]
+fn bodies_that_wait_for_a_worker_count_against_their_address() {
+    let network = Network::start().unwrap();
+    let (address, held) = site(&network);
+    let upload = |host: u8, path: &str, bytes: usize| {
+        let mut stream = connect_from(host, address);
+        write!(stream, "PUT {path} HTTP/1.0\r\nContent-Length: {bytes}\r\n\r\n").unwrap();
+        stream.write_all(&vec![0; bytes]).unwrap();
+        stream
+    };
+    let queue = |_| (upload(1, "/queue", 32 << 20), held.recv_timeout(PATIENCE).unwrap()).1;
+    let waiting = Vec::from_iter((0..12).map(queue));
+    assert!(read_to_end(upload(1, "/upload", 20_000)).starts_with("HTTP/1.1 503 "));
+    assert!(read_to_end(upload(1, "/upload", 100)).starts_with("HTTP/1.1 200 "));
+    assert!(read_to_end(upload(2, "/upload", 20_000)).starts_with("HTTP/1.1 200 "));
+    drop(waiting);
+    assert!(read_to_end(upload(1, "/upload", 20_000)).starts_with("HTTP/1.1 200 "));
 }
 
 #[test]

@@ -3,10 +3,12 @@
 use super::Response;
 use super::connection::{Connection, Phase};
 use super::reader::Refusal;
+use super::share::{Held, Share, Standing};
 use crate::net::stats::LiveStats;
 use mio::net::TcpStream;
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::Shutdown;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// Reads and writes on one stream before the other sockets get their turn.
@@ -27,14 +29,15 @@ pub(in crate::net) struct Client {
     connection: Connection,
     output_shut: bool,
     /// These two are as of the last turn, for the loop's sums and sweeps.
-    buffered_bytes: usize,
+    buffered: Option<Held>,
     deadline: Instant,
 }
 
 impl Client {
-    pub fn new(stream: TcpStream, connection: Connection) -> Self {
+    pub fn new(stream: TcpStream, mut connection: Connection, share: Arc<Share>) -> Self {
+        connection.share = share;
         let deadline = connection.deadline();
-        Self { stream, connection, output_shut: false, buffered_bytes: 0, deadline }
+        Self { stream, connection, output_shut: false, buffered: None, deadline }
     }
 
     /// Says 503 to a connection that there is no room for, as far as that takes no waiting.
@@ -45,15 +48,11 @@ impl Client {
         stream.write_all(&[response.head(true).as_bytes(), &response.body].concat()).ok();
     }
 
-    pub fn take_turn(
-        &mut self,
-        now: Instant,
-        room: usize,
-        buffer: &mut [u8],
-        stats: &LiveStats,
-    ) -> Progress {
+    pub fn take_turn(&mut self, now: Instant, buffer: &mut [u8], stats: &LiveStats) -> Progress {
+        self.buffered = None;
+        let room = self.connection.share.room();
         let progress = self.step(now, room, buffer, stats).unwrap_or(Progress::Closed);
-        self.buffered_bytes = self.connection.buffered_bytes();
+        self.buffered = Some(self.connection.share.hold(self.connection.buffered_bytes()));
         self.deadline = self.connection.deadline();
         progress
     }
@@ -110,8 +109,8 @@ impl Client {
         self.connection.has_replies_to_send()
     }
 
-    pub fn buffered_bytes(&self) -> usize {
-        self.buffered_bytes
+    pub fn standing(&self) -> Standing {
+        self.connection.standing()
     }
 
     pub fn deadline(&self) -> Instant {

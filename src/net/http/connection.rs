@@ -3,7 +3,8 @@
 use super::pace::Pace;
 use super::reader::{Incoming, Reader, Refusal};
 use super::responder::Awaited;
-use super::{Body, Handler, Response};
+use super::share::{Share, Standing};
+use super::{Body, Handler, Response, subscriber};
 use crate::net::stats::LiveStats;
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -21,7 +22,7 @@ pub(super) const IDLE_TIMEOUT: Duration = Duration::from_secs(75);
 pub(super) const LINGER: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::net) enum Phase {
+pub enum Phase {
     Open,
     /// No more requests are read, but replies are still owed.
     Finishing,
@@ -48,10 +49,11 @@ struct Outgoing {
 }
 
 /// Call [`advance`](Self::advance) after any input or output, when woken, and at the deadline.
-pub(in crate::net) struct Connection {
+pub struct Connection {
     peer: SocketAddr,
     handler: Arc<dyn Handler>,
     waker: Waker,
+    pub(super) share: Arc<Share>,
     phase: Phase,
     reader: Reader,
     /// In the order of the requests, which is the order of the replies.
@@ -68,6 +70,7 @@ impl Connection {
             peer,
             handler,
             waker,
+            share: Arc::default(),
             phase: Phase::Open,
             reader: Reader::default(),
             exchanges: VecDeque::new(),
@@ -150,7 +153,7 @@ impl Connection {
     }
 
     fn dispatch(&mut self, now: Instant, Incoming { request, closes, .. }: Incoming) {
-        let (awaited, responder) = Awaited::new(now);
+        let (awaited, responder) = Awaited::new(now, self.share.hold(request.body.len()));
         let head_only = request.method == "HEAD";
         self.exchanges.push_back(Exchange { reply: Reply::Awaited(awaited), head_only });
         if closes {
@@ -232,6 +235,11 @@ impl Connection {
 
     pub fn has_replies_to_send(&self) -> bool {
         self.outgoing.is_some() || !self.exchanges.is_empty()
+    }
+
+    pub(in crate::net) fn standing(&self) -> Standing {
+        let (address, quiet_since) = (subscriber(self.peer.ip()), self.quiet_since);
+        Standing { address, is_owed_a_reply: self.has_replies_to_send(), quiet_since }
     }
 
     pub fn deadline(&self) -> Instant {

@@ -8,15 +8,18 @@ mod reader;
 mod request;
 mod responder;
 mod response;
+mod share;
 #[cfg(test)]
 mod tests;
 
 pub(super) use client::{Client, Progress};
-pub(super) use connection::Connection;
+pub use connection::Connection;
 pub use headers::Headers;
 pub use request::{BodyError, Request};
 pub use responder::Responder;
 pub use response::{Body, Response};
+pub use share::subscriber;
+pub(super) use share::{Shares, to_displace};
 
 /// The longest request body on a route that asks for no more.
 pub const DEFAULT_BODY_LIMIT: usize = 256 << 10;

@@ -6,14 +6,12 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, SocketAddr};
 
-const MAX_INFLATED_BYTES: usize = 32 << 20;
-
 #[derive(Debug, thiserror::Error)]
 pub enum BodyError {
     #[error("the body is not valid gzip: {0}")]
     Corrupt(#[from] io::Error),
-    #[error("the body inflates to more than {MAX_INFLATED_BYTES} bytes")]
-    TooLarge,
+    #[error("the body inflates to more than {0} bytes")]
+    TooLarge(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -49,14 +47,15 @@ impl Request {
     }
 
     /// The body, inflated if it is flagged as gzip. That takes time, so call this off the loop.
-    pub fn decoded_body(&self) -> Result<Cow<'_, [u8]>, BodyError> {
+    /// `limit` is the route's own, so that compression gains a sender no room.
+    pub fn decoded_body(&self, limit: usize) -> Result<Cow<'_, [u8]>, BodyError> {
         // OpenSimulator sends the second name alone.
         let names = ["Content-Encoding", "X-Content-Encoding"];
         if !names.iter().any(|name| self.headers.lists(name, "gzip")) {
             return Ok(Cow::Borrowed(&self.body));
         }
         let mut body = Vec::new();
-        GzDecoder::new(&*self.body).take(MAX_INFLATED_BYTES as u64 + 1).read_to_end(&mut body)?;
-        if body.len() > MAX_INFLATED_BYTES { Err(BodyError::TooLarge) } else { Ok(body.into()) }
+        GzDecoder::new(&*self.body).take(limit as u64 + 1).read_to_end(&mut body)?;
+        if body.len() > limit { Err(BodyError::TooLarge(limit)) } else { Ok(body.into()) }
     }
 }

@@ -1,6 +1,7 @@
 //! The right to answer one request, from any thread and at any time.
 
 use super::Response;
+use super::share::Held;
 use crossbeam::channel::{self, Receiver, Sender};
 use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
@@ -27,14 +28,18 @@ enum Target {
 
 /// Dropping it unanswered gives the peer a 500.
 #[derive(Debug)]
-pub struct Responder(Option<Target>);
+pub struct Responder {
+    target: Option<Target>,
+    /// The request's body, which may wait in a queue for longer than its connection lasts.
+    _body: Option<Held>,
+}
 
 impl Responder {
     /// For running a handler with no socket: the answer comes out of the receiver. It has no clock,
     /// so it stays open and parking does nothing.
     pub fn detached() -> (Self, Receiver<Response>) {
         let (sender, receiver) = channel::bounded(1);
-        (Self(Some(Target::Detached(sender))), receiver)
+        (Self { target: Some(Target::Detached(sender)), _body: None }, receiver)
     }
 
     /// The response is dropped if the request is no longer open.
@@ -50,21 +55,21 @@ impl Responder {
 
     /// False once the peer has gone or the request has timed out.
     pub fn is_open(&self) -> bool {
-        !matches!(&self.0, Some(Target::Connection(slot)) if slot.strong_count() == 0)
+        !matches!(&self.target, Some(Target::Connection(slot)) if slot.strong_count() == 0)
     }
 
     fn answer(&mut self, response: Response) {
-        if let Some(Target::Detached(sender)) = &self.0 {
+        if let Some(Target::Detached(sender)) = &self.target {
             // Nobody listening is the same as a peer that has gone.
             sender.try_send(response).ok();
         } else {
             self.update(|slot| slot.answer = Some(response));
         }
-        self.0 = None;
+        self.target = None;
     }
 
     fn update(&self, change: impl FnOnce(&mut Slot)) {
-        if let Some(Target::Connection(slot)) = &self.0
+        if let Some(Target::Connection(slot)) = &self.target
             && let Some(slot) = slot.upgrade()
         {
             let mut slot = slot.lock();
@@ -78,7 +83,7 @@ impl Responder {
 
 impl Drop for Responder {
     fn drop(&mut self) {
-        if self.0.is_some() {
+        if self.target.is_some() {
             self.answer(Response::text(500, "The request was not answered."));
         }
     }
@@ -93,9 +98,10 @@ pub(super) struct Awaited {
 }
 
 impl Awaited {
-    pub fn new(now: Instant) -> (Self, Responder) {
+    pub fn new(now: Instant, body: Held) -> (Self, Responder) {
         let slot = Arc::default();
-        let responder = Responder(Some(Target::Connection(Arc::downgrade(&slot))));
+        let target = Some(Target::Connection(Arc::downgrade(&slot)));
+        let responder = Responder { target, _body: Some(body) };
         (Self { slot, arrived: now, parked_for: None }, responder)
     }
 

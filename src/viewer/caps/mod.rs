@@ -47,7 +47,8 @@ pub struct Call {
 
 impl Call {
     pub fn llsd(&self) -> Result<Llsd, Response> {
-        let body = self.request.decoded_body().map_err(bad_request)?;
+        let limit = body_limit(&self.simulator, &self.request.path);
+        let body = self.request.decoded_body(limit).map_err(bad_request)?;
         Llsd::from_xml(&body).map_err(bad_request)
     }
 }

@@ -75,7 +75,7 @@ fn receive(call: &Call) -> Answer {
     if call.request.method != "POST" {
         return Err(Response::text(405, "An upload must be posted.").header("Allow", "POST"));
     }
-    let bytes = call.request.decoded_body().map_err(bad_request)?.into_owned();
+    let bytes = call.request.decoded_body(MAX_UPLOAD_BYTES).map_err(bad_request)?.into_owned();
     let token = call.request.path.trim_end_matches('/').rsplit('/').next();
     let token = token.and_then(|token| token.parse().ok());
     let finish = token.and_then(|token| call.session.upload_offers.take(Instant::now(), token));

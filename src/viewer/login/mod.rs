@@ -2,6 +2,7 @@
 
 mod destination;
 mod guesses;
+mod queues;
 mod reply;
 mod request;
 #[cfg(test)]
@@ -16,7 +17,7 @@ use crate::protocol::xmlrpc::{self, XmlRpcError};
 use crate::services::{Account, NewAgent, Reception, RegionInfo, ServiceError, Services};
 use crate::services::{CapsPath, Purpose};
 use destination::Destination;
-use guesses::Guesses;
+use guesses::{Guesses, PENALTY};
 use parking_lot::Mutex;
 use region_format::{AgentId, SessionId};
 use request::Request;
@@ -24,6 +25,8 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use turns::Turns;
+
+pub use queues::Queues;
 
 /// Why a login failed, in words for the person.
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +37,8 @@ enum Denial {
     NotALogin,
     #[error("That name or password is wrong. Check both, and that the right grid is selected.")]
     Credentials,
+    #[error("{}", Self::Credentials)]
+    ImpossibleName,
     #[error("Too many wrong passwords. Try again in {:.0} s.", .0.as_secs_f64().ceil())]
     TooManyGuesses(Duration),
     #[error("This is a region of a grid, and takes no logins. Log in at {0} instead.")]
@@ -50,7 +55,11 @@ enum Denial {
 impl Denial {
     fn reply(&self) -> Llsd {
         // Viewers show the message for both. For "key" they also forget the saved password.
-        let reason = if matches!(self, Self::Credentials) { "key" } else { "presence" };
+        let reason = if matches!(self, Self::Credentials | Self::ImpossibleName) {
+            "key"
+        } else {
+            "presence"
+        };
         llsd_map! { "login" => "false", "reason" => reason, "message" => self.to_string() }
     }
 }
@@ -80,6 +89,11 @@ impl Login {
         self.answer_at(body, visitor, Instant::now())
     }
 
+    /// Whether so many wrong passwords have come from there that it is given less of the workers.
+    pub fn suspects(&self, peer: IpAddr) -> bool {
+        self.guesses.lock().suspects(peer, Instant::now())
+    }
+
     fn answer_at(&self, body: &[u8], visitor: impl Into<Visitor>, now: Instant) -> String {
         let visitor @ Visitor { address: peer, .. } = visitor.into();
         let reply = self.log_in(body, visitor, now).unwrap_or_else(|denial| {
@@ -88,7 +102,7 @@ impl Login {
                 // The parser's complaint may quote a part of the password.
                 Denial::Unreadable(_) => tracing::debug!(%peer, "login refused: it is unreadable"),
                 // These cost the sender nothing, and would let it fill the log.
-                Denial::NotALogin | Denial::TooManyGuesses(_) => {
+                Denial::NotALogin | Denial::ImpossibleName | Denial::TooManyGuesses(_) => {
                     tracing::debug!(%peer, cause = denial.to_string(), "login refused");
                 }
                 _ => tracing::info!(%peer, cause = denial.to_string(), "login refused"),
@@ -141,14 +155,24 @@ impl Login {
         peer: IpAddr,
         now: Instant,
     ) -> Result<Account, Denial> {
-        let wait = self.guesses.lock().wait(peer, &request.name, now);
+        let (accounts, Request { name, password, .. }) = (&self.services.accounts, request);
+        let wait = self.guesses.lock().wait(peer, name, now);
+        let is_suspect = self.guesses.lock().suspects(peer, now);
+        // A suspect gets one answer to every failure, which does not tell what names exist.
+        let denial = |usual| if is_suspect { Denial::TooManyGuesses(PENALTY) } else { usual };
         if !wait.is_zero() {
-            return Err(Denial::TooManyGuesses(wait));
+            return Err(denial(Denial::TooManyGuesses(wait)));
         }
-        self.services.accounts.authenticate(&request.name, &request.password)?.ok_or_else(|| {
-            self.guesses.lock().count_wrong(peer, &request.name, now);
-            Denial::Credentials
-        })
+        let is_worth_a_hash = !is_suspect || accounts.by_name(name)?.is_some();
+        if is_worth_a_hash && let Some(account) = accounts.authenticate(name, password)? {
+            return Ok(account);
+        }
+        let mut guesses = self.guesses.lock();
+        guesses.count_wrong(peer, is_worth_a_hash.then_some(name), now);
+        if !is_suspect && guesses.suspects(peer, now) {
+            tracing::warn!(%peer, "many wrong passwords; further ones from there are not logged");
+        }
+        Err(denial(Denial::Credentials))
     }
 
     /// The old session is mostly what a crashed viewer left, so it gives way.

@@ -32,7 +32,7 @@ impl Request {
         let viewer = format!("{} {}", fields["channel"].as_str(), fields["version"].as_str());
         Ok(Self {
             name: AvatarName::new(fields["first"].as_str(), fields["last"].as_str())
-                .map_err(|_| Denial::Credentials)?,
+                .map_err(|_| Denial::ImpossibleName)?,
             password: Password::from_login(fields["passwd"].as_str()),
             start: Start::parse(fields["start"].as_str()),
             viewer: viewer.trim().chars().take(MAX_VIEWER_CHARS).collect(),

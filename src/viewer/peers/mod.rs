@@ -121,7 +121,7 @@ impl Peers {
             request.headers.push("Content-Encoding", "gzip");
         }
         let decoded = request
-            .decoded_body()
+            .decoded_body(MEMBER_BODY_LIMIT)
             .map_err(Malformed::from)
             .and_then(|body| remote::decode(&request.method, &request.path, &request.query, &body));
         let (addressee, call) = match decoded {

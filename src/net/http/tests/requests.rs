@@ -111,15 +111,15 @@ fn gzip_is_inflated_under_either_header_within_a_limit() {
         request
     };
     for header in ["content-encoding", "X-Content-Encoding"] {
-        assert_eq!(*request(header, b"agent").decoded_body().unwrap(), *b"agent");
+        assert_eq!(*request(header, b"agent").decoded_body(9).unwrap(), *b"agent");
     }
     let unflagged = request("Accept-Encoding", b"agent");
-    assert_eq!(unflagged.decoded_body().unwrap(), unflagged.body);
+    assert_eq!(unflagged.decoded_body(9).unwrap(), unflagged.body);
     let mut cut = request("Content-Encoding", b"agent");
     cut.body.pop();
-    assert!(matches!(cut.decoded_body(), Err(BodyError::Corrupt(_))));
-    let huge = request("Content-Encoding", &vec![0; (32 << 20) + 1]);
-    assert!(matches!(huge.decoded_body(), Err(BodyError::TooLarge)));
+    assert!(matches!(cut.decoded_body(9), Err(BodyError::Corrupt(_))));
+    let huge = request("Content-Encoding", &vec![0; 10]);
+    assert!(matches!(huge.decoded_body(9), Err(BodyError::TooLarge(9))));
 }
 
 proptest! {
