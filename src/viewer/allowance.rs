@@ -19,7 +19,12 @@ pub struct Allowance {
 impl Allowance {
     /// Spends one if there is one to spend.
     pub fn take(&mut self, now: Instant, rate: Rate) -> bool {
-        let repaid_at = self.repaid_at.map_or(now, |at| at.max(now)) + rate.each;
+        self.take_many(now, rate, 1)
+    }
+
+    /// Spends all or none.
+    pub fn take_many(&mut self, now: Instant, rate: Rate, count: u32) -> bool {
+        let repaid_at = self.repaid_at.map_or(now, |at| at.max(now)) + rate.each * count;
         let allowed = repaid_at <= now + rate.each * rate.burst;
         if allowed {
             self.repaid_at = Some(repaid_at);

@@ -9,6 +9,7 @@ pub mod grid_info;
 pub mod login;
 pub mod map_tiles;
 mod peers;
+mod quotas;
 mod region;
 mod router;
 mod session;

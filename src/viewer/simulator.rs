@@ -26,6 +26,7 @@ pub struct Simulator {
     pub sessions: Sessions,
     pub shown_online: ShownOnline,
     pub claims: Claims,
+    pub quotas: super::quotas::Quotas,
     /// Reaches the regions of other processes. A standalone world has none.
     pub remote: OnceLock<Arc<dyn Simulation>>,
     /// The same, for land data.
@@ -95,6 +96,7 @@ impl Simulator {
             sessions,
             shown_online,
             claims,
+            quotas: Default::default(),
             remote: OnceLock::new(),
             peers: OnceLock::new(),
             gateway: ArcSwap::from_pointee(Box::new(SameGrid)),

@@ -31,6 +31,22 @@ fn assert_failed(answer: &Llsd, reason: &str) {
 }
 
 #[test]
+fn uploads_stop_at_a_quota_that_outlasts_a_logout() {
+    let (mut world, one, two) = start();
+    let (me, quotas) = (world[one].agent, &world.wiring.simulator.quotas);
+    let asset = region_format::Asset::new(AssetId::NIL, AssetType::TEXTURE, vec![0; (1 << 20) - 1]);
+    assert_eq!((0..2000).take_while(|_| quotas.upload(me, [&asset]).is_ok()).count(), 1024);
+    let one = world.enter("Test One", 9.0, 9.0);
+    let image = [&b"\xff\x4f\xff\x51"[..], &vec![0; 4 << 20]].concat();
+    let (body, before) = (llsd_map! { "asset_type" => "texture" }, everything(&world, me));
+    let answer = upload(&mut world, one, "NewFileAgentInventory", body.clone(), &image);
+    assert_failed(&answer, "uploaded too much lately. Try again in 2 min.");
+    assert_eq!(everything(&world, me), before);
+    let answer = upload(&mut world, two, "NewFileAgentInventory", body, &image);
+    assert_eq!(answer["state"].as_str(), "complete");
+}
+
+#[test]
 fn v93_files_are_uploaded_if_they_are_what_they_claim() {
     let (mut world, one, _) = start();
     let me = world[one].agent;

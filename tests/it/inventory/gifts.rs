@@ -28,6 +28,18 @@ fn heard(world: &World, guest: Guest) -> MessageBlock {
 }
 
 #[test]
+fn gifts_stop_at_a_quota() {
+    let (mut world, one, two) = start();
+    let (giver, taker) = (world[one].agent, world[two].agent);
+    let folder = new_folder(&world, giver, system(&world, giver, 7), "Heap");
+    (0..100).for_each(|_| _ = new_item(&world, giver, folder, Mask::empty()));
+    world.wiring.simulator.quotas.give(giver, 10_000 - 101).unwrap();
+    let request = offer(&world, one, taker, &[(8, folder.0)]);
+    done(&mut world, one, &request);
+    refused(&mut world, one, &request, "given away too much");
+}
+
+#[test]
 fn a_gift_has_the_next_owners_permissions_and_is_accepted_or_declined() {
     let (mut world, one, two) = start();
     let (giver, taker) = (world[one].agent, world[two].agent);

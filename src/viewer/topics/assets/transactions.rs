@@ -95,6 +95,7 @@ impl Region {
     ) -> Handled {
         let (id, since) = (asset_id(self, agent, transaction)?, self.now);
         let resume: Resume = Box::new(move |region, upload| {
+            region.simulator.quotas.upload(agent, &upload)?;
             let store_and_work = move |services: &Services| {
                 upload.map(|asset| services.assets.store(&asset)).transpose()?;
                 let stored = services.assets.shared(id)?;

@@ -67,6 +67,7 @@ fn give(simulator: &Simulator, mut message: InstantMessage) -> Result<Given, Ref
     let Gift { folders, items, taken, .. } = gift;
     let claims = taken.iter().map(|id| simulator.claims.claim(*id));
     let _claims = claims.collect::<Result<Vec<_>, _>>()?;
+    simulator.quotas.give(from, folders.len() + items.len())?;
     let gains = folders.iter().cloned().map(Change::AddFolder);
     let gains = gains.chain(items.iter().cloned().map(Change::AddItem)).map(|gain| (to, gain));
     let losses = taken.iter().map(|id| (from, Change::RemoveItem(*id)));

@@ -48,6 +48,9 @@ fn store(call: &Call, item: Item, model: &Llsd) -> Result<Item, Refusal> {
     services.inventory.destination(item.owner, item.folder, item.asset_type)?;
     let item = Item { asset: asset.id, ..item };
     assets.push(asset);
+    // Its textures were counted when they were checked.
+    let uncounted = assets.iter().filter(|asset| asset.kind != AssetType::TEXTURE);
+    call.simulator.quotas.upload(item.owner, uncounted)?;
     services.assets.store_all(&assets)?;
     add(services, item, None)
 }

@@ -107,6 +107,7 @@ fn replace_asset(
 pub fn checked_asset(call: &Call, item: &Item, bytes: Vec<u8>) -> Result<Asset, Refusal> {
     content::check(&call.simulator.services, item, &bytes)?;
     let asset = Asset::new(AssetId::random(), item.asset_type, bytes);
+    call.simulator.quotas.upload(call.session.agent, [&asset])?;
     Ok(Asset { name: item.name.clone(), creator: item.owner, ..asset })
 }
 

@@ -113,6 +113,7 @@ fn put(call: &Call, asked: &Llsd) -> Handled {
     }
     // Nothing is stored for one who lacks the right, and no face names what is not stored.
     edit_all(call, changes.clone(), |_, _| Ok(()))?;
+    call.simulator.quotas.upload(call.session.agent, &assets)?;
     call.simulator.services.assets.store_all(&assets)?;
     edit_all(call, changes, Change::apply)
 }
