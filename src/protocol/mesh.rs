@@ -11,6 +11,8 @@ use std::io::Read;
 pub const MAX_TRIANGLES: usize = 131_072;
 /// As many as a viewer's analysis makes.
 pub const MAX_HULLS: usize = 256;
+/// In all of a mesh's hulls. A hull's count of points is one byte.
+const MAX_HULL_POINTS: usize = (MAX_HULLS + 1) * 256;
 /// Uploads are fitted to half of this.
 const MAX_EXTENT: f32 = 1.0;
 const POINT_BYTES: usize = 6;
@@ -95,6 +97,10 @@ impl<'a> MeshAsset<'a> {
         let counts = block["HullList"].as_binary();
         if counts.len() > MAX_HULLS {
             return Err(MeshError::Invalid("it has too many hulls"));
+        }
+        let bytes = block["Positions"].as_binary().len() + block["BoundingVerts"].as_binary().len();
+        if bytes > MAX_HULL_POINTS * POINT_BYTES {
+            return Err(MeshError::Invalid("its hulls have too many points"));
         }
         let mut rest = &points(&block["Positions"], &block)?[..];
         let part = |&count: &u8| {

@@ -5,6 +5,9 @@
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::Event;
 
+/// Above ROBUST's listing of a folder of 50,000 items. An element takes over 100 bytes here.
+pub const MAX_ELEMENTS: usize = 1_500_000;
+
 #[derive(Debug, thiserror::Error)]
 pub enum XmlError {
     #[error("malformed XML: {0}")]
@@ -13,6 +16,8 @@ pub enum XmlError {
     Entity(String),
     #[error("XML nested more than {0} deep")]
     TooDeep(usize),
+    #[error("XML of more than {MAX_ELEMENTS} elements")]
+    TooMany,
     #[error("the XML document is empty or cut short")]
     Truncated,
 }
@@ -34,13 +39,15 @@ impl Element {
         reader.config_mut().expand_empty_elements = true;
         // The innermost open element, at first the document itself, and those around it.
         let mut current = Self::default();
-        let mut outer = Vec::new();
+        let (mut outer, mut elements) = (Vec::new(), 0);
         loop {
             match reader.read_event()? {
                 Event::Start(_) if outer.len() == max_depth => {
                     return Err(XmlError::TooDeep(max_depth));
                 }
+                Event::Start(_) if elements == MAX_ELEMENTS => return Err(XmlError::TooMany),
                 Event::Start(tag) => {
+                    elements += 1;
                     let encoding =
                         tag.try_get_attribute("encoding").map_err(quick_xml::Error::from)?;
                     let inner = Self {

@@ -1,6 +1,6 @@
 //! A journal: the changes that followed a snapshot, each appended and synced whole.
 
-use super::layout::{JOURNAL_MAGIC, JournalHeader, MAX_SECTION_BYTES, Preamble, RecordHeader};
+use super::layout::*;
 use super::{Change, SnapshotFault};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -49,7 +49,7 @@ fn whole_record(bytes: &[u8]) -> Option<(usize, &[u8], &[u8])> {
     let plain_bytes = header.plain_bytes.get() as usize;
     let (stored, after) = rest.split_at_checked(header.stored_bytes.get() as usize)?;
     let whole = header.is_whole() && header.checksum == crc32fast::hash(stored);
-    (whole && plain_bytes <= MAX_SECTION_BYTES).then_some((plain_bytes, stored, after))
+    (whole && can_unpack_to(stored, plain_bytes)).then_some((plain_bytes, stored, after))
 }
 
 #[derive(Debug)]

@@ -11,6 +11,14 @@ pub const VERSION: u32 = 1;
 /// The most that one section holds before compression.
 pub const MAX_SECTION_BYTES: usize = 1 << 30;
 
+/// No LZ4 block unpacks to more than this many times its length.
+const MAX_LZ4_RATIO: usize = 255;
+
+/// Whether a stated length can be true. It is asked before that much memory is taken.
+pub fn can_unpack_to(stored: &[u8], plain_bytes: usize) -> bool {
+    plain_bytes <= MAX_SECTION_BYTES.min(stored.len().saturating_mul(MAX_LZ4_RATIO))
+}
+
 /// The same in every version, so that any release can tell a newer file from a damaged one.
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]

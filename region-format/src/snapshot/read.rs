@@ -166,7 +166,7 @@ impl Snapshot {
         let stored = usize::try_from(section.offset.get())
             .ok()
             .and_then(|offset| self.map.get(offset..)?.get(..section.stored_bytes.get() as usize))
-            .filter(|_| section.plain_bytes.get() as usize <= MAX_SECTION_BYTES)
+            .filter(|stored| can_unpack_to(stored, section.plain_bytes.get() as usize))
             .ok_or_else(|| bad_section(section, "its length is impossible"))?;
         if section.checksum != crc32fast::hash(stored) {
             return Err(bad_section(section, "its checksum does not match"));

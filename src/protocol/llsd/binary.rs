@@ -68,6 +68,7 @@ fn write_sized(out: &mut Vec<u8>, tag: u8, bytes: &[u8]) {
 }
 
 fn read(input: &mut Input, depth: usize) -> Result<Llsd, LlsdError> {
+    input.count_value()?;
     Ok(match input.byte()? {
         b'!' => Llsd::Undef,
         b'0' => Llsd::Bool(false),

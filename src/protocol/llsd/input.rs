@@ -1,14 +1,14 @@
 //! The reading steps that the binary and notation encodings share.
 
-use super::{LlsdError, text, within_limit};
+use super::{LlsdError, MAX_VALUES, text, within_limit};
 
-/// What is left of a document.
-pub struct Input<'a>(pub &'a [u8]);
+/// What is left of a document, and how many more values it may have.
+pub struct Input<'a>(pub &'a [u8], usize);
 
 impl<'a> Input<'a> {
     /// Skips the line that may name the encoding, such as `<? LLSD/Binary ?>`.
     pub fn new(document: &'a [u8]) -> Result<Self, LlsdError> {
-        let mut input = Self(within_limit(document)?);
+        let mut input = Self(within_limit(document)?, MAX_VALUES);
         input.skip("\u{feff}".as_bytes());
         if input.skip(b"<?") {
             input.take_while(|byte| byte != b'>');
@@ -16,6 +16,11 @@ impl<'a> Input<'a> {
             input.take_while(|byte| byte.is_ascii_whitespace());
         }
         Ok(input)
+    }
+
+    pub fn count_value(&mut self) -> Result<(), LlsdError> {
+        self.1 = self.1.checked_sub(1).ok_or(LlsdError::TooMany)?;
+        Ok(())
     }
 
     pub fn take(&mut self, count: usize) -> Result<&'a [u8], LlsdError> {

@@ -20,6 +20,9 @@ use uuid::Uuid;
 pub const MAX_DEPTH: usize = 64;
 /// The largest document that is read.
 pub const MAX_BYTES: usize = 16 << 20;
+/// In the binary and notation encodings, where a byte can stand for a value of many more. A day
+/// cycle of a hundred skies has about 20,000.
+pub const MAX_VALUES: usize = 100_000;
 
 pub type LlsdMap = BTreeMap<String, Llsd>;
 
@@ -46,6 +49,8 @@ pub enum LlsdError {
     TooLarge,
     #[error("LLSD nested more than {MAX_DEPTH} deep")]
     TooDeep,
+    #[error("LLSD of more than {MAX_VALUES} values")]
+    TooMany,
     #[error("the LLSD is cut short")]
     Truncated,
     #[error("malformed LLSD: expected {0}")]

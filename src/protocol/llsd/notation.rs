@@ -66,6 +66,7 @@ fn write_quoted(out: &mut String, quote: char, text: &str) {
 }
 
 fn read(input: &mut Input, depth: usize) -> Result<Llsd, LlsdError> {
+    input.count_value()?;
     input.0 = input.0.trim_ascii_start();
     Ok(match input.byte()? {
         b'!' => Llsd::Undef,
