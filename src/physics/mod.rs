@@ -18,7 +18,7 @@ pub use avatar::{MAX_HEIGHT as MAX_AVATAR_HEIGHT, MIN_HEIGHT as MIN_AVATAR_HEIGH
 pub use body::{BodyState, Grip};
 pub use contacts::{Collision, Event};
 pub use queries::{Hit, RayFilter, Target};
-pub use shapes::Workshop;
+pub use shapes::{Purpose, Recipe, Workshop};
 pub use steering::Drive;
 pub use world::World;
 

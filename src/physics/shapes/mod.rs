@@ -5,6 +5,7 @@ mod sculpt;
 mod store;
 mod sweep;
 
+pub use recipe::Recipe;
 pub(super) use store::Shapes;
 pub use store::Workshop;
 
@@ -23,7 +24,7 @@ const MAX_SCALE: f32 = 65_536.0;
 
 /// Fixed prims may be hollow shells of triangles. Bodies need convex pieces, which have a mass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Purpose {
+pub enum Purpose {
     Fixed,
     Body,
 }

@@ -3,7 +3,7 @@
 mod client;
 mod forms;
 mod processes;
-mod round_trips;
+pub mod round_trips;
 mod routes;
 
 use glam::Vec3;

@@ -169,7 +169,7 @@ impl Dice {
         Call::CreateObject(Shipment { object: self.object(0), ticket: self.maybe(Self::id) })
     }
 
-    fn calls(&mut self) -> [Call; 9] {
+    pub fn calls(&mut self) -> [Call; 9] {
         let message = InstantMessage {
             dialog: Dialog(self.0.random()),
             from: self.id(),

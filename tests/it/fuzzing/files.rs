@@ -1,0 +1,125 @@
+//! Seeds for the targets that read files.
+
+use super::targets::SEAM;
+use super::{Seeds, numbered, seed};
+use crate::scenery::hut;
+use glam::Vec3;
+use heartland::protocol::{notecard, object_update, pbr};
+use region_format::oar::{Listing, Packer};
+use region_format::terrain_file::Format;
+use region_format::*;
+use std::io::Read;
+use std::sync::Arc;
+
+const SIZE: RegionSize = RegionSize::STANDARD;
+const ASSET: AssetId = AssetId::from_u128(7);
+
+fn object() -> Object {
+    let mut root = hut(1, Vec3::splat(30.0), 1.0).root().clone();
+    root.extra_params = object_update::mesh_params(ASSET);
+    root.inventory = [TaskItem { asset: ASSET, ..TaskItem::default() }].into_iter().collect();
+    pbr::set_override(&mut root, 1, "{'mf':r0.5}").unwrap();
+    Object::new(root)
+}
+
+fn content() -> RegionContent {
+    let objects = vec![Arc::new(object())];
+    RegionContent { objects, ..RegionContent::new(SIZE, AgentId::from_u128(1)) }
+}
+
+pub fn objects() -> Seeds {
+    let state =
+        format!("<ScriptData><ScriptStates><State UUID='{ASSET}'/></ScriptStates></ScriptData>");
+    vec![
+        seed![xml::write_object(&hut(1, Vec3::ONE, 1.0)), state],
+        xml::write_asset([&object()]).unwrap(),
+        xml::write_asset([&object(), &object()]).unwrap(),
+    ]
+}
+
+/// Without its terrain, which is too long to be worth changing.
+fn unpacked(archive: &[u8]) -> Vec<u8> {
+    let (mut tar, mut parts) = (tar::Archive::new(flate2::read::GzDecoder::new(archive)), vec![]);
+    for mut entry in tar.entries().unwrap().map(Result::unwrap) {
+        let mut part = [&entry.path_bytes()[..], b"\n"].concat();
+        entry.read_to_end(&mut part).unwrap();
+        parts.extend(Some(part).filter(|part| part.len() < 1 << 16));
+    }
+    parts.join(SEAM)
+}
+
+pub fn archives() -> Seeds {
+    let listing =
+        |x| Listing { id: RegionId::from_u128(1), name: "A", location: [x, 0], size: SIZE };
+    let card = Asset::new(ASSET, AssetType::NOTECARD, notecard::with_text("Hello").into());
+    let mut files = [const { Vec::new() }; 3];
+    let [one, two, inventory] = &mut files;
+    let one = Packer::one_region(one, 0, &listing(0), &content()).unwrap();
+    let two = Packer::several_regions(two, 0, &[0, 2].map(listing), |_| Ok(content())).unwrap();
+    let (mut inventory, top) = Packer::inventory(inventory, 0).unwrap();
+    let folder = inventory.folder(&top, FolderId::from_u128(2), "A/B").unwrap();
+    let fields = TaskItem { asset: ASSET, ..TaskItem::default() };
+    inventory.item(&folder, &iar::Item { fields, ..Default::default() }).unwrap();
+    for (packer, has_assets) in [(one, true), (two, false), (inventory, true)] {
+        let fetch = |id| Ok((has_assets && id == ASSET).then(|| card.clone()));
+        packer.finish(fetch, |_, _| ()).unwrap();
+    }
+    files.iter().map(|file| unpacked(file)).collect()
+}
+
+pub fn terrain() -> Seeds {
+    let start = |format: Format| format.write(&content().terrain).unwrap()[..200].to_vec();
+    let png = |depth: u8, colours: u8| {
+        let header = [&b"IHDR\0\0\x01\0\0\0\x01\0"[..], &[depth, colours, 0, 0, 0]].concat();
+        seed![header, "PLTEabcdef", "IDAT\0\x01", "IEND"]
+    };
+    vec![
+        numbered(0, start(Format::R32)),
+        numbered(1, start(Format::LindenRaw)),
+        numbered(2, start(Format::Terragen)),
+        numbered(4, Format::Png.write(&content().terrain).unwrap()),
+        numbered(5, png(8, 3)),
+        numbered(5, png(16, 6)),
+    ]
+}
+
+pub fn snapshots() -> Seeds {
+    fn section(kind: u8, value: &impl serde::Serialize) -> Vec<u8> {
+        numbered(kind, postcard::to_stdvec(value).unwrap())
+    }
+    let it = content();
+    let mut change = Change { parcels: Some(it.parcels.clone()), ..Change::default() };
+    change.objects.insert(object().id(), Some(Arc::new(object())));
+    vec![seed![
+        section(1, &it.settings),
+        section(2, &it.parcels),
+        section(3, &vec![0u32; 16]),
+        numbered(4, 21f32.to_le_bytes()),
+        section(5, &it.objects),
+        section(6, &it.handovers),
+        section(7, &it.crossings),
+        section(0, &change),
+    ]]
+}
+
+pub fn configuration() -> Seeds {
+    let regions = format!(
+        "[Mill] ; the first\r\nRegionUUID = \"{ASSET}\"\r\nLocation = 1000,1000\nSizeX = 512\n\
+         SizeY = 512\nInternalPort = 9000\nExternalHostName = 127.0.0.1\nMaxAgents = 40\n\
+         DefaultLanding = <1, 2.5, 30>\n"
+    );
+    let settings = "grid_name = 'A'\nsay_distance = 20\n[grid]\nprivate_url = 'http://127.0.0.1:1'";
+    let list = |id: &str| {
+        let keys =
+            format!("<Key Name='folderID' Value='{ASSET}'/><Key Name='{id}' Value='{ASSET}'/>");
+        format!("<Nini><Section Name='A'>{keys}<Key Name='name' Value='&amp;'/></Section></Nini>")
+    };
+    let main = "[Const]\nHost = 127.0.0.1\nURL = \"http://${Host}\"\n[Architecture]\nInclude-A = o*r.in?\n";
+    let other = "[Network]\nhttp_listener_port = 9000\n[GridService]\nGridServerURI = ${Const|URL}:8003\n\
+        [Modules]\nGridServices = RemoteGridServicesConnector\n[Chat]\nsay_distance = 20\n";
+    vec![
+        numbered(0, seed![regions, settings]),
+        numbered(1, seed![list("x"), list("inventoryID")]),
+        numbered(2, seed![main, other]),
+    ]
+}
