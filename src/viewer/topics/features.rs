@@ -43,6 +43,10 @@ fn features(call: &Call) -> Answer {
         extras.extend(features.map(|(name, value)| (name.clone(), value.into())));
     }
     Ok(llsd_response(&llsd_map! {
+        // Without these a viewer lets nobody wear or make an animated mesh. They are OpenSimulator's.
+        "AnimatedObjects" => llsd_map! {
+            "AnimatedObjectMaxTris" => 150_000, "MaxAgentAnimatedObjectAttachments" => 3,
+        },
         "AvatarHoverHeightEnabled" => true,
         "BakesOnMeshEnabled" => true,
         "MaxMaterialsPerTransaction" => MATERIALS_PER_REQUEST,
