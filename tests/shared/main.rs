@@ -5,13 +5,20 @@ mod archives;
 pub mod binary;
 mod colliders;
 mod exports;
+#[path = "../it/harness/mod.rs"]
+pub mod harness;
 mod imports;
 mod inventory;
 mod map;
 mod recordings;
 mod settings;
+#[path = "../it/robust"]
+pub mod robust {
+    pub mod double;
+}
 mod template;
 mod texture_entries;
+mod wire;
 
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,6 @@
 //! Our codecs and login against HTTP traffic recorded from a real OpenSimulator grid.
 
-use crate::material;
+use crate::wire::capture::{Capture, capture, files};
 use glam::Vec3;
 use heartland::protocol::llsd::Llsd;
 use heartland::protocol::xmlrpc::{self, Call};
@@ -15,21 +15,9 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 /// The bodies of a capture's request and response.
-fn bodies(capture: &str) -> [Vec<u8>; 2] {
-    let file = std::fs::read(material(&format!("wire/captures/{capture}"))).unwrap();
-    let mut rest = &file[..];
-    ["### request, stored body ", "### response, stored body "].map(|heading| {
-        pass(&mut rest, heading);
-        let length = str::from_utf8(pass(&mut rest, " ")).unwrap().parse().unwrap();
-        pass(&mut rest, "\r\n\r\n");
-        rest.split_off(..length).unwrap().to_vec()
-    })
-}
-
-/// Moves past `marker`, and returns what lay before it.
-fn pass<'a>(rest: &mut &'a [u8], marker: &str) -> &'a [u8] {
-    let at = rest.windows(marker.len()).position(|bytes| bytes == marker.as_bytes()).unwrap();
-    &rest.split_off(..at + marker.len()).unwrap()[..at]
+fn bodies(number: u8) -> [Vec<u8>; 2] {
+    let Capture { request, reply, .. } = capture(number);
+    [request.body, reply.body]
 }
 
 fn recorded_grid() -> GridInfo {
@@ -53,9 +41,9 @@ impl Reception for Alder {
 }
 
 /// Our reply and the recorded one to a capture's request, on a grid like the recorded one.
-fn replies(capture: &str) -> (Llsd, Llsd) {
+fn replies(number: u8) -> (Llsd, Llsd) {
     let services = embedded::in_memory().unwrap();
-    let right = Call::from_xml(&bodies("11-login.http")[0]).unwrap();
+    let right = Call::from_xml(&bodies(11)[0]).unwrap();
     let password = Password::from_login(right.params[0]["passwd"].as_str());
     services.accounts.create(&["Tess Tester".parse().unwrap()], &password).unwrap();
     let alder = RegionInfo {
@@ -67,7 +55,7 @@ fn replies(capture: &str) -> (Llsd, Llsd) {
         server_uri: "http://127.0.0.1:18010/".into(),
     };
     services.grid.register(alder).unwrap();
-    let [request, recorded] = bodies(capture);
+    let [request, recorded] = bodies(number);
     let login = Login::new(services, Arc::new(Alder), recorded_grid());
     let ours = login.answer(&request, std::net::IpAddr::from(Ipv4Addr::LOCALHOST));
     (xmlrpc::parse_response(ours.as_bytes()).unwrap(), xmlrpc::parse_response(&recorded).unwrap())
@@ -87,7 +75,7 @@ fn assert_same_types(path: &str, ours: &Llsd, recorded: &Llsd) {
 
 #[test]
 fn the_recorded_login_gets_a_reply_of_the_recorded_form() {
-    let (ours, recorded) = replies("11-login.http");
+    let (ours, recorded) = replies(11);
     assert_same_types("reply", &ours, &recorded);
     let equal = "login first_name last_name sim_ip sim_port region_x region_y region_size_x \
         region_size_y start_location agent_access_max login-flags inventory-lib-root \
@@ -105,22 +93,22 @@ fn the_recorded_login_gets_a_reply_of_the_recorded_form() {
 
 #[test]
 fn the_recorded_wrong_password_is_refused_in_the_recorded_form() {
-    let (ours, recorded) = replies("55-login-refused-password.http");
+    let (ours, recorded) = replies(55);
     assert!(ours.as_map().keys().eq(recorded.as_map().keys()));
     assert_eq!((&ours["login"], &ours["reason"]), (&recorded["login"], &recorded["reason"]));
 }
 
 #[test]
 fn v1_grid_info_equals_the_recorded_one() {
-    assert_eq!(grid_info::document(&recorded_grid()).as_bytes(), bodies("88-grid-info.http")[1]);
+    assert_eq!(grid_info::document(&recorded_grid()).as_bytes(), bodies(88)[1]);
 }
 
 #[test]
 fn every_recorded_llsd_and_xml_rpc_body_is_read() {
     let (mut llsd, mut xml_rpc) = (0, 0);
-    for entry in std::fs::read_dir(material("wire/captures")).unwrap() {
-        let capture = entry.unwrap().file_name().into_string().unwrap();
-        for body in bodies(&capture) {
+    for (number, file) in files() {
+        let capture = file.display().to_string();
+        for body in bodies(number) {
             let text = String::from_utf8_lossy(&body);
             if text.trim_end().ends_with("</llsd>") {
                 let value = Llsd::from_xml(&body).expect(&capture);
@@ -141,7 +129,7 @@ fn every_recorded_llsd_and_xml_rpc_body_is_read() {
 
 #[test]
 fn v25_unsigned_fields_equal_the_recorded_ones() {
-    let events = Llsd::from_xml(&bodies("35-eq-teleportfinish.http")[1]).unwrap();
+    let events = Llsd::from_xml(&bodies(35)[1]).unwrap();
     let info = &events["events"][0]["body"]["Info"][0];
     assert_eq!(info["RegionHandle"], RegionHandle::from_metres(256_000, 256_000).into());
     assert_eq!(info["SimIP"], Llsd::ip(Ipv4Addr::LOCALHOST));

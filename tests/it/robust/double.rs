@@ -101,7 +101,13 @@ impl Robust {
 
     /// With a new account's folders and outfit.
     pub fn add_account(&self, name: &str) -> AgentId {
-        let (id, (first, last)) = (AgentId::random(), name.split_once(' ').unwrap());
+        let id = AgentId::random();
+        self.add_account_as(id, name);
+        id
+    }
+
+    pub fn add_account_as(&self, id: AgentId, name: &str) {
+        let (first, last) = name.split_once(' ').unwrap();
         let (key, mut state) = (id.to_string(), self.state());
         let account = row([
             ("FirstName", first),
@@ -112,10 +118,13 @@ impl Robust {
             ("UserLevel", "0"),
             ("UserFlags", "0"),
             ("UserTitle", ""),
+            ("UserCountry", ""),
+            ("Email", &format!("{}@example.invalid", first.to_lowercase())),
+            ("LocalToGrid", "True"),
+            ("ServiceURLs", "HomeURI*;InventoryServerURI*;AssetServerURI*;"),
         ]);
         state.accounts.insert(key, account);
         inventory::furnish(&mut state, id);
-        id
     }
 
     /// What the login service does before it calls a region.
@@ -123,7 +132,7 @@ impl Robust {
         let (session, agent, mut state) = (SessionId::random(), agent.to_string(), self.state());
         state.sessions.retain(|_, session| session["UserID"] != agent);
         state.sessions.insert(session.to_string(), row([("UserID", &agent), ("RegionID", NIL)]));
-        state.grid_users.entry(agent).or_default().insert("Online".into(), "True".into());
+        people::grid_user(&mut state, &agent).insert("Online".into(), "True".into());
         session
     }
 }

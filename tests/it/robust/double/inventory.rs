@@ -54,13 +54,11 @@ pub(super) fn answer(state: &mut State, form: &Form) -> String {
             .map(|(n, id)| (format!("item_{n}"), state.items.get(id)))
             .map(|(name, it)| it.map_or(field(&name, "NULL"), |it| nest(&name, &fields(it))))
             .collect(),
-        "GETFOLDERCONTENT" => {
-            let id = form.get("FOLDER");
-            let folders =
-                numbered("folder_", state.folders.values().filter(|it| it["ParentID"] == id));
-            let items = numbered("item_", state.items.values().filter(|it| it["Folder"] == id));
-            field("FID", id) + &nest("FOLDERS", &folders) + &nest("ITEMS", &items)
-        }
+        "GETFOLDERCONTENT" => content(state, form.get("FOLDER")),
+        "GETMULTIPLEFOLDERSCONTENT" => (form.get("FOLDERS").split(','))
+            .map(|id| (id, field("OWNER", form.get("PRINCIPAL")) + &content(state, id)))
+            .map(|(id, inner)| nest(&format!("F_{id}"), &inner))
+            .collect(),
         "GETACTIVEGESTURES" => {
             let is_active = |it: &&Row| it["AssetType"] == "21" && it["Flags"] == "1";
             nest(
@@ -70,6 +68,16 @@ pub(super) fn answer(state: &mut State, form: &Form) -> String {
         }
         _ => outcome("RESULT", change(state, form).is_some()),
     }
+}
+
+fn content(state: &State, id: &str) -> String {
+    let folders = numbered("folder_", state.folders.values().filter(|it| it["ParentID"] == id));
+    let items = numbered("item_", state.items.values().filter(|it| it["Folder"] == id));
+    let version = state.folders.get(id).map_or("0", |it| &it["Version"]);
+    field("FID", id)
+        + &field("VERSION", version)
+        + &nest("FOLDERS", &folders)
+        + &nest("ITEMS", &items)
 }
 
 fn change(state: &mut State, form: &Form) -> Option<()> {

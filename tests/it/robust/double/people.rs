@@ -8,6 +8,23 @@ const PREFERENCES: &str = "PrincipalID AccessPrefs HoverHeight Language Language
 const MESSAGE: &str = "BinaryBucket Dialog FromAgentID FromAgentName FromGroup SessionID Message \
     Offline EstateID Position RegionID Timestamp ToAgentID";
 
+/// A new one has every field, with nil for a place that is not known.
+pub(super) fn grid_user<'a>(state: &'a mut State, agent: &str) -> &'a mut Row {
+    let (zero, never) = ("<0, 0, 0>", "1/1/1970 12:00:00 AM");
+    state.grid_users.entry(agent.into()).or_insert(row([
+        ("UserID", agent),
+        ("HomeRegionID", NIL),
+        ("HomePosition", zero),
+        ("HomeLookAt", zero),
+        ("LastRegionID", NIL),
+        ("LastPosition", zero),
+        ("LastLookAt", zero),
+        ("Online", "False"),
+        ("Login", never),
+        ("Logout", never),
+    ]))
+}
+
 pub(super) fn answer(state: &mut State, path: &str, form: &Form) -> String {
     let user = || form.get("UserID").to_owned();
     let mute = || ["agentid", "muteid", "mutename"].map(|name| form.get(name).to_owned());
@@ -49,7 +66,7 @@ pub(super) fn answer(state: &mut State, path: &str, form: &Form) -> String {
         ("/griduser", method @ ("sethome" | "setposition" | "loggedout")) => {
             let kind = if method == "sethome" { "Home" } else { "Last" };
             let place = form.pick("RegionID Position LookAt").into_iter();
-            let known = state.grid_users.entry(user()).or_default();
+            let known = grid_user(state, &user());
             known.extend(place.map(|(name, value)| (format!("{kind}{name}"), value)));
             if method == "loggedout" {
                 known.insert("Online".into(), "False".into());
@@ -60,6 +77,13 @@ pub(super) fn answer(state: &mut State, path: &str, form: &Form) -> String {
         ("/avatar", "getavatar") => {
             let blank = row([("AvatarType", "1")]);
             return one_or_null(state.avatars.get(&user()).or(Some(&blank)));
+        }
+        ("/avatar", "setavatar") => {
+            let is_pair = |it: &&(String, _)| {
+                !["VERSIONMIN", "VERSIONMAX", "METHOD", "UserID"].contains(&it.0.as_str())
+            };
+            state.avatars.insert(user(), form.0.iter().filter(is_pair).cloned().collect());
+            true
         }
         ("/avatar", "setitems") => {
             let pairs =

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 /// After so many, OpenSimulator closes a connection.
 const REQUESTS_PER_CONNECTION: usize = 20;
+const XML: &str = "Content-Type: application/xml\r\n";
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -106,7 +107,7 @@ fn serve(socket: impl Read + Write, options: Options, state: &Mutex<State>) -> i
         drop(state);
         let (length, close) = (reply.len(), if left == 0 { "Connection: close\r\n" } else { "" });
         let reply =
-            format!("HTTP/1.1 {status} X\r\nContent-Length: {length}\r\n{close}\r\n{reply}");
+            format!("HTTP/1.1 {status} X\r\n{XML}Content-Length: {length}\r\n{close}\r\n{reply}");
         socket.get_mut().write_all(reply.as_bytes())?;
         socket.get_mut().flush()?;
     }

@@ -6,6 +6,7 @@ use heartland::protocol::xml::Element;
 
 const REGION: &str = "uuid locX locY sizeX sizeY regionName serverIP serverHttpPort serverURI \
     serverPort regionMapTexture parcelMapTexture access regionSecret owner_uuid Token";
+const ONLINE: &str = "4";
 /// Serialised objects begin with a byte order mark.
 const DECLARATION: &str = "\u{feff}<?xml version=\"1.0\" encoding=\"utf-8\"?>\n";
 
@@ -29,7 +30,8 @@ pub(super) fn grid(state: &mut State, form: &Form) -> String {
     match form.method() {
         "register" => {
             assert_eq!([number("VERSIONMIN"), number("VERSIONMAX")], [1, 1]);
-            let new = form.pick(REGION);
+            let mut new = form.pick(REGION);
+            new.insert("flags".into(), ONLINE.into());
             let mut others = regions.filter(|it| it["uuid"] != new["uuid"]);
             let refusal = if number("locY") <= 4096 {
                 "Region location reserved for HG links coord Y must be higher than 16"
@@ -44,6 +46,12 @@ pub(super) fn grid(state: &mut State, form: &Form) -> String {
             outcome("Result", false) + &field("Message", refusal)
         }
         "deregister" => outcome("Result", state.regions.remove(form.get("REGIONID")).is_some()),
+        "get_neighbours" => {
+            let own = form.get("REGIONID");
+            let [west, south, east, north] = sides(&state.regions[own]);
+            let around = [west - 1, south - 1, east + 1, north + 1];
+            many_or_null("region", regions.filter(|it| it["uuid"] != own && reaches(it, around)))
+        }
         "get_region_by_uuid" => one_or_null(state.regions.get(form.get("REGIONID"))),
         "get_region_by_name" => one_or_null(regions.find(|it| name(it) == asked)),
         "get_region_by_position" => {
@@ -58,7 +66,10 @@ pub(super) fn grid(state: &mut State, form: &Form) -> String {
         }
         "get_default_regions" | "get_fallback_regions" => many_or_null("region", regions.next()),
         "get_grid_extra_features" => {
-            field("map-server-url", "http://127.0.0.1:8002/") + &field("GridName", "Double")
+            let names = field("GridName", "Double") + &field("GridNick", "double");
+            field("map-server-url", "http://127.0.0.1:8002/")
+                + &names
+                + &field("ExportSupported", "true")
         }
         _ => outcome("Result", false) + &field("Message", ""),
     }
