@@ -6,6 +6,7 @@ mod dashboard;
 mod export;
 mod import_iar;
 mod import_oar;
+mod import_opensim;
 mod import_terrain;
 mod logging;
 mod profile;
@@ -81,6 +82,8 @@ enum Import {
     Iar(import_iar::Args),
     /// Replace a region's heights with a file's
     Terrain(import_terrain::Args),
+    /// Make a world of a whole OpenSimulator installation, which is left as it is
+    Opensim(import_opensim::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -95,6 +98,7 @@ pub fn main() -> ExitCode {
         Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
         Command::Import(Import::Iar(args)) => import_iar::run(args, &data),
         Command::Import(Import::Terrain(args)) => import_terrain::run(args, &data),
+        Command::Import(Import::Opensim(args)) => import_opensim::run(args, &data),
         Command::Export(command) => export::run(command, &data),
         Command::Region(command) => region::run(command, &data),
         Command::Backup(command) => backup::run(command, &data),

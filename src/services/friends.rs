@@ -36,6 +36,13 @@ pub struct FriendshipOffer {
     pub sent: u32,
 }
 
+impl FriendshipOffer {
+    /// OpenSimulator keeps neither the text nor the time.
+    pub fn without_text(from: AgentId) -> Self {
+        Self { from, text: "Will you be my friend?".into(), sent: super::unix_time() }
+    }
+}
+
 /// What one simulator tells another of a change that it has stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FriendNews {

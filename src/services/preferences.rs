@@ -30,6 +30,16 @@ impl Default for Preferences {
     }
 }
 
+impl Preferences {
+    /// How OpenSimulator writes each maturity.
+    pub const RATINGS: [&str; 3] = ["PG", "M", "A"];
+
+    pub fn maturity_of(rating: &str) -> u8 {
+        let place = Self::RATINGS.iter().position(|known| *known == rating);
+        place.map_or(Self::default().maturity, |place| place as u8)
+    }
+}
+
 pub trait AgentPreferences: Send + Sync {
     /// The defaults for someone who has set none.
     fn get(&self, agent: AgentId) -> ServiceResult<Preferences>;

@@ -30,6 +30,7 @@ mod map;
 mod materials;
 mod models;
 mod monitoring;
+mod moving;
 mod network;
 mod parallelism;
 mod parcels;

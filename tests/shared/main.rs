@@ -10,6 +10,7 @@ pub mod harness;
 mod imports;
 mod inventory;
 mod map;
+pub mod mariadb;
 mod recordings;
 mod settings;
 #[path = "../it/robust"]

@@ -32,7 +32,16 @@ impl Heightmap {
         let (floats, rest) = data.as_chunks();
         let extent = sizes.covering(floats.len() as u64).filter(|_| rest.is_empty());
         let (width, _) = sizes.fitting(extent, path, "terrain", data.len())?;
-        let mut heights: Vec<_> = floats.iter().copied().map(f32::from_le_bytes).collect();
+        let heights = floats.iter().copied().map(f32::from_le_bytes).collect();
+        Ok(Self::new(path, width as usize, heights, warnings))
+    }
+
+    pub(super) fn new(
+        path: &str,
+        width: usize,
+        mut heights: Vec<f32>,
+        warnings: &mut Warnings,
+    ) -> Self {
         let wild = heights.iter_mut().filter(|height| height.is_nan() || height.abs() > MAX_HEIGHT);
         let wild = wild.map(|height| *height = 0.0).count();
         if wild > 0 {
@@ -40,7 +49,7 @@ impl Heightmap {
                 "{path:?}: {wild} heights were NaN or beyond {MAX_HEIGHT} m, and are now 0"
             ));
         }
-        Ok(Self { width: width as usize, heights })
+        Self { width, heights }
     }
 
     /// `ground` with this map in its south-west corner.

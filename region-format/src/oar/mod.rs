@@ -7,6 +7,7 @@ pub(crate) mod entries;
 pub(crate) mod gather;
 mod land;
 mod packer;
+mod pieces;
 mod read;
 #[cfg(test)]
 mod tests;

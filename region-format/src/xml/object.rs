@@ -38,6 +38,16 @@ pub fn linkset(group: Element<'_>, notes: &mut Notes<'_>) -> Result<Object, XmlE
     Ok(object)
 }
 
+/// With what reading it would change: sizes bounded, rotations normalised, broken blocks left out.
+pub fn checked(object: Object, notes: &mut Notes<'_>) -> Object {
+    let root = Part::of(&object, 0, object.root()).into_root(notes);
+    let children = object.prims().iter().enumerate().skip(1);
+    let children = children.map(|(index, prim)| Part::of(&object, index, prim).into_child(notes));
+    let mut checked = Object::linked(root, children.collect());
+    checked.unknown = object.unknown;
+    checked
+}
+
 fn gather<'a>(from: Element<'a>, parts: &mut Vec<Element<'a>>, unknown: &mut Vec<UnknownElement>) {
     for child in from.children() {
         match child.name() {

@@ -1,7 +1,9 @@
 //! Moving over from an OpenSimulator installation, which is only ever read.
 
+mod data;
 mod installation;
 pub mod settings;
 
+pub use data::{Lines, Report, move_over};
 pub use installation::{Installation, Mode, Value};
 pub use settings::{Carried, Note};

@@ -1,6 +1,6 @@
 //! Accounts in SQLite.
 
-use super::{Store, estates, inventory};
+use super::{SaltedMd5, Store, estates, inventory};
 use crate::services::{Account, Accounts, AvatarName, Password, ServiceError, ServiceResult};
 use region_format::AgentId;
 use rusqlite::types::Type;
@@ -67,8 +67,19 @@ impl Accounts for Store {
         password: &Password,
     ) -> ServiceResult<Option<Account>> {
         let (account, hash) = self.database.read(|sql| with_hash(sql, name))?.unzip();
-        let is_right = self.hasher.verify(password, hash.as_deref())?;
-        Ok(account.filter(|_| is_right))
+        let Some(moved) = hash.as_deref().and_then(SaltedMd5::from_stored) else {
+            let is_right = self.hasher.verify(password, hash.as_deref())?;
+            return Ok(account.filter(|_| is_right));
+        };
+        // Made for a wrong password too, so that timing does not tell which accounts were moved.
+        let stronger = self.hasher.hash(password)?;
+        let Some(account) = account.filter(|_| moved.matches(password)) else { return Ok(None) };
+        let replace = "UPDATE accounts SET password_hash = ? WHERE id = ? AND password_hash = ?";
+        let values = params![stronger, account.id.0, hash];
+        if let Err(error) = self.database.write(|sql| sql.execute(replace, values)) {
+            tracing::warn!("a password keeps its old hash for now: {error}");
+        }
+        Ok(Some(account))
     }
 }
 
@@ -92,7 +103,7 @@ fn account(row: &Row) -> rusqlite::Result<Account> {
     })
 }
 
-fn insert(sql: &Connection, account: &Account, hash: &str) -> rusqlite::Result<usize> {
+pub fn insert(sql: &Connection, account: &Account, hash: &str) -> rusqlite::Result<usize> {
     let Account { id, name, created, level, flags, title } = account;
     sql.prepare_cached(
         "INSERT INTO accounts

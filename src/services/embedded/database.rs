@@ -91,6 +91,12 @@ impl Database {
         Ok(database)
     }
 
+    /// For a file that is thrown away unless it is finished.
+    pub fn without_syncing(self) -> ServiceResult<Self> {
+        let outcome = self.writer.lock().pragma_update(None, "synchronous", "OFF");
+        outcome.map_err(|error| failure(&self.name, error)).map(|()| self)
+    }
+
     fn migrate(&self, schema: &Schema) -> ServiceResult<()> {
         let transaction = self.begin()?;
         for migration in schema.pending(&self.name, transaction.run(version)?)? {

@@ -27,30 +27,32 @@ impl Estates for Store {
     }
 
     fn store(&self, estate: &Estate) -> ServiceResult<bool> {
-        self.database.write(|sql| {
-            let changed = sql.execute(
-                "UPDATE estates SET revision = ?2, name = ?3, owner = ?4, flags = ?5, covenant = ?6,
-                 covenant_changed = ?7 WHERE id = ?1 AND revision = ?2 - 1",
-                params![
-                    estate.id,
-                    estate.revision,
-                    estate.name,
-                    estate.owner.map(Uuid::from),
-                    estate.flags.bits(),
-                    estate.covenant.0,
-                    estate.covenant_changed
-                ],
-            )?;
-            if changed == 0 {
-                return Ok(false);
-            }
-            write_list(sql, estate.id, "managers", &estate.managers)?;
-            write_list(sql, estate.id, "banned", &estate.banned)?;
-            write_list(sql, estate.id, "allowed", &estate.allowed)?;
-            write_list(sql, estate.id, "groups", &estate.allowed_groups)?;
-            Ok(true)
-        })
+        self.database.write(|sql| update(sql, estate))
     }
+}
+
+pub fn update(sql: &Connection, estate: &Estate) -> rusqlite::Result<bool> {
+    let changed = sql.execute(
+        "UPDATE estates SET revision = ?2, name = ?3, owner = ?4, flags = ?5, covenant = ?6,
+         covenant_changed = ?7 WHERE id = ?1 AND revision = ?2 - 1",
+        params![
+            estate.id,
+            estate.revision,
+            estate.name,
+            estate.owner.map(Uuid::from),
+            estate.flags.bits(),
+            estate.covenant.0,
+            estate.covenant_changed
+        ],
+    )?;
+    if changed == 0 {
+        return Ok(false);
+    }
+    write_list(sql, estate.id, "managers", &estate.managers)?;
+    write_list(sql, estate.id, "banned", &estate.banned)?;
+    write_list(sql, estate.id, "allowed", &estate.allowed)?;
+    write_list(sql, estate.id, "groups", &estate.allowed_groups)?;
+    Ok(true)
 }
 
 fn estate_of(sql: &Connection, region: RegionId) -> rusqlite::Result<Estate> {

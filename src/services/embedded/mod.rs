@@ -10,6 +10,7 @@ mod avatars;
 mod bakes;
 mod database;
 mod estates;
+mod founding;
 mod friends;
 mod grid;
 mod grid_users;
@@ -20,8 +21,12 @@ mod messages;
 mod mutes;
 mod presence;
 mod profiles;
+mod salted_md5;
 #[cfg(test)]
 mod tests;
+
+pub use founding::Founding;
+pub use salted_md5::SaltedMd5;
 
 use super::{CachedAssets, ServiceError, ServiceResult, Services};
 use database::{Database, Schema};
@@ -52,7 +57,7 @@ pub const FILES: [&str; 2] = [SERVICES.file, ASSETS.file];
 pub fn open(folder: &Path) -> ServiceResult<Services> {
     std::fs::create_dir_all(folder)
         .map_err(|error| ServiceError::Failed(format!("{}: {error}", folder.display())))?;
-    Ok(assemble(Database::open(folder, &SERVICES)?, Database::open(folder, &ASSETS)?))
+    Ok(assemble(Store::new(Database::open(folder, &SERVICES)?), Database::open(folder, &ASSETS)?))
 }
 
 /// The databases in `folder` that [`open`] would refuse, and why. It changes nothing.
@@ -65,11 +70,10 @@ pub fn unreadable(folder: &Path) -> impl Iterator<Item = (std::path::PathBuf, Se
 
 /// Services that keep nothing, for tests. Here an open asset batch holds up readers too.
 pub fn in_memory() -> ServiceResult<Services> {
-    Ok(assemble(Database::in_memory(&SERVICES)?, Database::in_memory(&ASSETS)?))
+    Ok(assemble(Store::new(Database::in_memory(&SERVICES)?), Database::in_memory(&ASSETS)?))
 }
 
-fn assemble(services: Database, assets: Database) -> Services {
-    let store = Arc::new(Store { database: services, hasher: hasher::Hasher::default() });
+fn assemble(store: Arc<Store>, assets: Database) -> Services {
     let assets = assets::AssetStore(Arc::new(assets));
     Services {
         accounts: store.clone(),
@@ -97,4 +101,10 @@ fn assemble(services: Database, assets: Database) -> Services {
 struct Store {
     database: Database,
     hasher: hasher::Hasher,
+}
+
+impl Store {
+    fn new(database: Database) -> Arc<Self> {
+        Arc::new(Self { database, hasher: hasher::Hasher::default() })
+    }
 }

@@ -7,6 +7,7 @@ mod opensim;
 mod tests;
 
 pub use generated::{SAMPLE_SCRIPT, text_asset};
+pub use opensim::listed_files;
 
 use super::{Assets, Contents, Folder, Item, LIBRARY_OWNER, LIBRARY_ROOT};
 use anyhow::Result;

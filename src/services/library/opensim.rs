@@ -11,7 +11,7 @@ use region_format::{PermissionMask, Permissions};
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use uuid::Uuid;
 
 const ASSET_SETS: &str = "../assets/AssetSets.xml";
@@ -61,6 +61,16 @@ pub fn load(root: Folder, file: &Path, assets: &dyn Assets) -> Result<(Vec<Folde
         tracing::warn!("{count} library items, such as {first:?}, have no asset in {sets}");
     }
     Ok((folders, items))
+}
+
+/// The lists of folders and items that a `Libraries.xml` names.
+pub fn listed_files(file: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for_each_section(file, |entry| {
+        files.extend(entry.path("foldersFile")?.into_iter().chain(entry.path("itemsFile")?));
+        Ok(())
+    })?;
+    Ok(files)
 }
 
 /// Visits the sections of each file that the sections of `index` name under `key`.

@@ -3,16 +3,10 @@
 use super::endpoint::Endpoint;
 use super::memo::Memo;
 use super::record::{Form, Record};
-use crate::services::{Appearance, Avatars, ServiceResult, Worn, WornObject};
+use crate::services::{Appearance, AvatarPairs, Avatars, ServiceResult, Worn, WornObject};
 use region_format::AgentId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use uuid::Uuid;
-
-/// Followed by the type and the layer: `Wearable 4:0` is `item:asset`.
-const WEARABLE: &str = "Wearable ";
-/// Followed by the point: `_ap_2` is `item,item`.
-const ATTACHMENT: &str = "_ap_";
 
 type Pairs = BTreeMap<String, String>;
 
@@ -57,14 +51,8 @@ impl Remote {
 
 impl Avatars for Remote {
     fn appearance(&self, agent: AgentId) -> ServiceResult<Option<Appearance>> {
-        let (visual_params, height) = self.shapes.get(agent, || {
-            let pairs = self.pairs(agent)?;
-            let value = |name: &str| pairs.get(name).map_or("", |value| value.trim());
-            let params = value("VisualParams").split(',').map(|it| it.trim().parse().ok());
-            let height = value("AvatarHeight").replace(',', ".").parse().ok();
-            let height = height.filter(|metres: &f32| metres.is_finite());
-            Ok((params.collect::<Option<_>>().unwrap_or_default(), height.unwrap_or_default()))
-        })?;
+        let (visual_params, height) =
+            self.shapes.get(agent, || Ok(AvatarPairs(self.pairs(agent)?).shape()))?;
         let seen_here = self.local.appearance(agent)?;
         if visual_params.is_empty() {
             return Ok(seen_here);
@@ -86,45 +74,28 @@ impl Avatars for Remote {
     }
 
     fn wearables(&self, agent: AgentId) -> ServiceResult<Vec<Worn>> {
-        let worn = self.pairs(agent)?.into_iter().filter_map(|(name, value)| {
-            let (kind, layer) = name.strip_prefix(WEARABLE)?.split_once(':')?;
-            let (item, asset) = value.split_once(':')?;
-            let worn = Worn { kind: kind.parse().ok()?, item: id(item)?, asset: id(asset)? };
-            Some(((worn.kind, layer.parse::<u32>().ok()?), worn))
-        });
-        Ok(worn.collect::<BTreeMap<_, _>>().into_values().collect())
+        Ok(AvatarPairs(self.pairs(agent)?).wearables())
     }
 
     fn set_wearables(&self, agent: AgentId, wearables: &[Worn]) -> ServiceResult<()> {
         let mut layers = BTreeMap::<u8, u32>::new();
         let pairs = wearables.iter().map(|Worn { kind, item, asset }| {
             let layer = layers.entry(*kind).and_modify(|layer| *layer += 1).or_default();
-            (format!("{WEARABLE}{kind}:{layer}"), format!("{item}:{asset}"))
+            (format!("{}{kind}:{layer}", AvatarPairs::WEARABLE), format!("{item}:{asset}"))
         });
-        self.replace(agent, WEARABLE, pairs.collect())
+        self.replace(agent, AvatarPairs::WEARABLE, pairs.collect())
     }
 
     fn attachments(&self, agent: AgentId) -> ServiceResult<Vec<WornObject>> {
-        let mut worn = Vec::new();
-        for (name, items) in self.pairs(agent)? {
-            if let Some(point) = name.strip_prefix(ATTACHMENT).and_then(|it| it.parse().ok()) {
-                worn.extend(items.split(',').filter_map(id).map(|item| WornObject { point, item }));
-            }
-        }
-        worn.sort_by_key(|it| it.point);
-        Ok(worn)
+        Ok(AvatarPairs(self.pairs(agent)?).attachments())
     }
 
     fn set_attachments(&self, agent: AgentId, attachments: &[WornObject]) -> ServiceResult<()> {
         let mut pairs = Pairs::new();
         for WornObject { point, item } in attachments {
-            let items = pairs.entry(format!("{ATTACHMENT}{point}"));
+            let items = pairs.entry(format!("{}{point}", AvatarPairs::ATTACHMENT));
             items.and_modify(|items| *items += &format!(",{item}")).or_insert(item.to_string());
         }
-        self.replace(agent, ATTACHMENT, pairs)
+        self.replace(agent, AvatarPairs::ATTACHMENT, pairs)
     }
-}
-
-fn id<T: From<Uuid>>(text: &str) -> Option<T> {
-    Uuid::try_parse(text.trim()).ok().map(T::from)
 }

@@ -4,7 +4,7 @@ use super::endpoint::Endpoint;
 use super::record::{Form, Record};
 use super::refuse;
 use crate::services::{Friend, FriendRights, Friends, FriendshipOffer, ServiceResult};
-use crate::services::{MAX_FRIENDS, MAX_FRIENDSHIP_OFFERS, unix_time};
+use crate::services::{MAX_FRIENDS, MAX_FRIENDSHIP_OFFERS};
 use region_format::AgentId;
 use std::fmt::Display;
 
@@ -73,15 +73,9 @@ impl Friends for Remote {
         self.store(to, offer.from, FriendRights::empty())
     }
 
-    /// The grid keeps neither the text nor the time.
     fn offers_to(&self, agent: AgentId) -> ServiceResult<Vec<FriendshipOffer>> {
         let offers = self.rows(agent)?.into_iter().filter(|row| row.is_offer);
-        let offer = |row: Row| FriendshipOffer {
-            from: row.friend.id,
-            text: "Will you be my friend?".into(),
-            sent: unix_time(),
-        };
-        Ok(offers.map(offer).collect())
+        Ok(offers.map(|row| FriendshipOffer::without_text(row.friend.id)).collect())
     }
 
     fn accept(&self, agent: AgentId, from: AgentId) -> ServiceResult<()> {

@@ -7,8 +7,6 @@ use crate::services::{AgentPreferences, Preferences, ServiceResult};
 use region_format::{AgentId, PermissionMask};
 use std::sync::Arc;
 
-const RATINGS: [&str; 3] = ["PG", "M", "A"];
-
 pub struct Remote {
     endpoint: Endpoint,
     local: Arc<dyn AgentPreferences>,
@@ -30,12 +28,11 @@ impl Remote {
             return Ok(usual);
         }
         let mask = |name| PermissionMask::from_bits_retain(reply.bits(name));
-        let rating = RATINGS.iter().position(|rating| *rating == reply.text("AccessPrefs"));
         let hover_height = Some(reply.number::<f32>("HoverHeight")).filter(|it| it.is_finite());
         // The grid writes zero for "never set".
         let next_owner_may = Some(mask("PermNextOwner")).filter(|mask| !mask.is_empty());
         Ok(Preferences {
-            maturity: rating.map_or(usual.maturity, |rating| rating as u8),
+            maturity: Preferences::maturity_of(reply.text("AccessPrefs")),
             hover_height: hover_height.unwrap_or_default(),
             language: reply.text("Language").into(),
             language_is_public: reply.flag("LanguageIsPublic"),
@@ -54,7 +51,7 @@ impl AgentPreferences for Remote {
     fn set(&self, agent: AgentId, preferences: &Preferences) -> ServiceResult<()> {
         let form = Form::new("setagentprefs")
             .with("PrincipalID", agent)
-            .with("AccessPrefs", RATINGS[usize::from(preferences.maturity.min(2))])
+            .with("AccessPrefs", Preferences::RATINGS[usize::from(preferences.maturity.min(2))])
             .with("HoverHeight", preferences.hover_height)
             .with("Language", &preferences.language)
             .with("LanguageIsPublic", preferences.language_is_public)

@@ -1,6 +1,6 @@
 //! Groups in SQLite. A change reads the group, applies the rules and writes what differs.
 
-mod rows;
+pub mod rows;
 
 use super::Store;
 use super::database::Transaction;

@@ -1,7 +1,7 @@
 //! Inventories in SQLite.
 
 mod edit;
-mod rows;
+pub mod rows;
 
 use super::Store;
 use crate::services::{Change, Contents, Folder, FolderType, Inventory, Item};
