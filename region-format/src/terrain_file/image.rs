@@ -24,6 +24,10 @@ pub fn read(file: &[u8], side: u32) -> Result<Vec<f32>, TerrainError> {
         return Err(TerrainError::Size { width, height, side });
     }
     let mut reader = decoder.read_info()?;
+    // The png crate panics on such a palette.
+    if reader.info().palette.as_ref().is_some_and(|palette| palette.len() % 3 != 0) {
+        return Err(TerrainError::Damaged("its palette ends within a colour".into()));
+    }
     let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let frame = reader.next_frame(&mut pixels)?;
     reader.finish()?;

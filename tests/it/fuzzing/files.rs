@@ -67,19 +67,20 @@ pub fn archives() -> Seeds {
     files.iter().map(|file| unpacked(file)).collect()
 }
 
+pub fn png(depth: u8, colours: u8, palette: &str) -> Vec<u8> {
+    let header = [&b"IHDR\0\0\x01\0\0\0\x01\0"[..], &[depth, colours, 0, 0, 0]].concat();
+    seed![header, format!("PLTE{palette}"), "IDAT\0\x01", "IEND"]
+}
+
 pub fn terrain() -> Seeds {
     let start = |format: Format| format.write(&content().terrain).unwrap()[..200].to_vec();
-    let png = |depth: u8, colours: u8| {
-        let header = [&b"IHDR\0\0\x01\0\0\0\x01\0"[..], &[depth, colours, 0, 0, 0]].concat();
-        seed![header, "PLTEabcdef", "IDAT\0\x01", "IEND"]
-    };
     vec![
         numbered(0, start(Format::R32)),
         numbered(1, start(Format::LindenRaw)),
         numbered(2, start(Format::Terragen)),
         numbered(4, Format::Png.write(&content().terrain).unwrap()),
-        numbered(5, png(8, 3)),
-        numbered(5, png(16, 6)),
+        numbered(5, png(8, 3, "abcdef")),
+        numbered(5, png(16, 6, "abc")),
     ]
 }
 

@@ -95,3 +95,9 @@ fn documents_of_countless_tiny_values_are_refused() {
     let document = "<a>".to_owned() + &"<a/>".repeat(xml::MAX_ELEMENTS);
     assert!(matches!(xml::Element::parse(document.as_bytes(), 2), Err(xml::XmlError::TooMany)));
 }
+
+#[test]
+fn a_png_whose_palette_ends_within_a_colour_is_refused() {
+    let reads = |palette| targets::files::terrain(&numbered(5, files::png(8, 3, palette)));
+    assert_eq!(["abcdef", "abcde", "abcd"].map(reads), [true, false, false]);
+}
