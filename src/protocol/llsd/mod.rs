@@ -20,8 +20,8 @@ use uuid::Uuid;
 pub const MAX_DEPTH: usize = 64;
 /// The largest document that is read.
 pub const MAX_BYTES: usize = 16 << 20;
-/// In the binary and notation encodings, where a byte can stand for a value of many more. A day
-/// cycle of a hundred skies has about 20,000.
+/// In the binary and notation encodings, where a byte can stand for a value of many more. It is
+/// far above a mesh's or a day cycle's.
 pub const MAX_VALUES: usize = 100_000;
 
 pub type LlsdMap = BTreeMap<String, Llsd>;

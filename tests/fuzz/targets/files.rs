@@ -5,7 +5,7 @@ use super::{fields, parts, text, zlib};
 use flate2::{Compression, write::GzEncoder};
 use heartland::host::config::Config;
 use heartland::host::data_folder::DataFolder;
-use heartland::host::opensim::Installation;
+use heartland::host::opensim::{Address, Installation, decode_terrain};
 use heartland::services::library::Library;
 use heartland::services::{Services, embedded};
 use region_format::oar::{self, Listing, Mode, Packer};
@@ -13,6 +13,7 @@ use region_format::terrain_file::Format;
 use region_format::{AgentId, AssetId, iar, xml};
 use region_format::{Asset, RegionContent, RegionId, RegionSize, RegionStore, TerrainTile};
 use std::fs;
+use std::io::Write;
 use std::sync::LazyLock;
 
 const SIZE: RegionSize = RegionSize::STANDARD;
@@ -76,6 +77,7 @@ pub fn archives(input: &[u8]) -> bool {
 }
 
 /// A format's number, then a file's start, which zeros fill up. A PNG comes as its chunks.
+/// From 20 on, the number is the revision of a terrain in OpenSimulator's database.
 pub fn terrain(input: &[u8]) -> bool {
     let Some((&kind, start)) = input.split_first() else { return false };
     let filled = |start: &[u8], bytes_a_point: usize| {
@@ -97,7 +99,14 @@ pub fn terrain(input: &[u8]) -> bool {
         2 => (Format::Terragen, filled(start, 3)),
         3 => (Format::Terragen, start.to_vec()),
         4 => (Format::Png, start.to_vec()),
-        _ => (Format::Png, png()),
+        5..20 => (Format::Png, png()),
+        20 => return decode_terrain(0, &filled(start, 8)).is_ok(),
+        23 => {
+            let mut blob = GzEncoder::new(Vec::new(), Compression::none());
+            blob.write_all(start).unwrap();
+            return decode_terrain(23, &blob.finish().unwrap()).is_ok();
+        }
+        _ => return decode_terrain(kind.into(), start).is_ok(),
     };
     format.read(&file, SIZE).is_ok()
 }
@@ -145,7 +154,7 @@ pub fn snapshots(input: &[u8]) -> bool {
 }
 
 /// A kind's number and two files: a region file and `heartland.toml`, a library's folders and
-/// items, or `OpenSim.ini` and one for it to include.
+/// items, a storage provider and a connection string, or `OpenSim.ini` and one for it to include.
 pub fn configuration(input: &[u8]) -> bool {
     static SERVICES: LazyLock<Services> = LazyLock::new(|| embedded::in_memory().unwrap());
     const LISTS: &[u8] = br#"<Nini><Section Name="All"><Key Name="foldersFile" Value="folders"/>
@@ -166,6 +175,7 @@ pub fn configuration(input: &[u8]) -> bool {
             write("items", second);
             Library::open("Library", Some(&folder.path().join("lists")), &*SERVICES.assets).is_ok()
         }
+        2 => Address::parse(&text(first), &text(second), |name| name.into()).is_ok(),
         _ => {
             // With slashes only in URLs, no include leads out of the folder.
             let confined = |ini: &[u8]| {

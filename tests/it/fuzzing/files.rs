@@ -73,12 +73,17 @@ pub fn png(depth: u8, colours: u8, palette: &str) -> Vec<u8> {
 }
 
 pub fn terrain() -> Seeds {
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes()));
     let start = |format: Format| format.write(&content().terrain).unwrap()[..200].to_vec();
     vec![
         numbered(0, start(Format::R32)),
         numbered(1, start(Format::LindenRaw)),
         numbered(2, start(Format::Terragen)),
         numbered(4, Format::Png.write(&content().terrain).unwrap()),
+        numbered(20, []),
+        numbered(22, words(&[1, 2, 0, 0])),
+        numbered(23, words(&[1, 2, 0, 0])),
+        numbered(27, words(&[27, 1, 2, 100, 0])),
         numbered(5, png(8, 3, "abcdef")),
         numbered(5, png(16, 6, "abc")),
     ]
@@ -121,6 +126,8 @@ pub fn configuration() -> Seeds {
     vec![
         numbered(0, seed![regions, settings]),
         numbered(1, seed![list("x"), list("inventoryID")]),
-        numbered(2, seed![main, other]),
+        numbered(2, seed!["OpenSim.Data.SQLite.dll", "URI=file:a.db,version=3;A=b"]),
+        numbered(2, seed!["MySQL", "Data Source=a;Port=1;Database=b;User ID=c;Password='d'';';"]),
+        numbered(3, seed![main, other]),
     ]
 }

@@ -19,8 +19,10 @@ mod source;
 mod staging;
 mod terrain;
 
+pub use address::Address;
 pub use report::{Lines, Report};
 pub use source::Progress;
+pub use terrain::decode as decode_terrain;
 
 use super::{Installation, Mode};
 use crate::host::config::RegionConfig;
