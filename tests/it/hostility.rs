@@ -75,9 +75,10 @@ impl Stage {
         self.player.until("its own words", |it| it.all::<ChatFromSimulator>().len() > heard);
     }
 
-    fn end(self) {
-        let region = self.server.status().regions.remove(0);
-        assert_eq!((region.trouble, region.root_agents), (None, 1));
+    fn end(mut self) {
+        let region = || self.server.status().regions.remove(0);
+        self.player.until("the status to count it", |_| region().root_agents == 1);
+        assert_eq!(region().trouble, None);
         assert!(self.server.stop("TERM").success());
     }
 }
