@@ -61,7 +61,7 @@ fn reply_of(path: &str, handle: impl FnOnce() -> Result<Reply>) -> Reply {
         Some(Rejection::Unknown(_)) => 404,
         Some(Rejection::Conflict(_)) => 409,
         None => {
-            tracing::error!(path, error = ?message, "an admin request failed");
+            tracing::error!(path, error = message, "an admin request failed");
             500
         }
     };

@@ -226,13 +226,13 @@ impl<T: Send + 'static> Writer<T> {
         match outcome {
             Ok(written) => {
                 if was_failing {
-                    tracing::info!(?region, "saving works again");
+                    tracing::info!(region, "saving works again");
                 }
                 Some(written)
             }
             Err(error) => {
                 if !was_failing {
-                    tracing::error!(?region, "{error:#}; the last good state stays on disk");
+                    tracing::error!(region, "{error:#}; the last good state stays on disk");
                 }
                 (self.failure, self.not_before) = (Some(error), retry_at);
                 None

@@ -69,6 +69,6 @@ pub(super) fn leave(services: &Services, region: &LocalRegion) {
 /// A grid that cannot be told is no reason to stop less cleanly.
 pub(super) fn log_failure(region: &LocalRegion, outcome: ServiceResult<()>) {
     if let Err(error) = outcome {
-        tracing::warn!(region = ?region.info.name, "the grid was not told of the stop: {error}");
+        tracing::warn!(region = region.info.name, "the grid was not told of the stop: {error}");
     }
 }

@@ -91,7 +91,7 @@ impl Publication {
                     .map(|()| sent.source = Arc::downgrade(&published));
             }
             if let Err(error) = sent.send_listing(simulator, region).and(mapped) {
-                tracing::warn!(region = ?region.info.name, "the grid's map is behind: {error}");
+                tracing::warn!(region = region.info.name, "the grid's map is behind: {error}");
             }
         }
     }

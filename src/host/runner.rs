@@ -198,7 +198,7 @@ impl Runner {
     /// Nothing more is saved: the scene may be half changed, and the journal is whole.
     fn fail(&mut self, now: Instant, error: anyhow::Error) -> Next {
         let local = self.parts.local.clone();
-        tracing::error!(region = ?local.info.name, "failed: {error:#}");
+        tracing::error!(region = local.info.name, "failed: {error:#}");
         self.inbox = None;
         self.pulse.stop();
         self.state = match std::mem::replace(&mut self.state, State::Asleep) {

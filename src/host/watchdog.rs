@@ -84,11 +84,11 @@ fn look(control: &Control, now: Instant, stalls: &mut HashMap<RegionId, Instant>
         match (pulse.stall(now), earlier.remove(&id)) {
             (Some(_), Some(due)) => _ = stalls.insert(id, due),
             (Some(stall), None) => {
-                tracing::error!(?region, "{stall}");
+                tracing::error!(region, "{stall}");
                 stalls.insert(id, now - stall.overdue);
             }
             (None, Some(due)) => {
-                tracing::warn!(?region, "its stall has ended, after {} s", (now - due).as_secs());
+                tracing::warn!(region, "its stall has ended, after {} s", (now - due).as_secs());
             }
             (None, None) => {}
         }

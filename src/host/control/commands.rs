@@ -64,7 +64,7 @@ impl Control {
     pub(in crate::host) fn restart_as_planned(&self, id: RegionId) {
         let Some(local) = self.simulator.region(id) else { return };
         if let Err(error) = self.restart_region(&local.info.name) {
-            tracing::error!(region = ?local.info.name, "the planned restart failed: {error:#}");
+            tracing::error!(region = local.info.name, "the planned restart failed: {error:#}");
             local.mailbox.notify(|region| region.alert_everyone("The region could not restart."));
         }
     }
@@ -177,7 +177,7 @@ impl Control {
         }
         let blame = || format!("region {region:?} did not stop cleanly");
         let outcome = self.end_run(slot, run, RegionState::Stopped).with_context(blame)?;
-        tracing::info!(?region, "stopped, in {:.1} s", began.elapsed().as_secs_f32());
+        tracing::info!(region, "stopped, in {:.1} s", began.elapsed().as_secs_f32());
         // That it had failed is no fault of the stop.
         if status.state == RegionState::Restarting { Ok(()) } else { outcome.with_context(blame) }
     }
@@ -189,7 +189,7 @@ impl Control {
             |grid| settle_estates(&self.simulator.services, grid, std::slice::from_ref(config));
         let started = grid.map(settle).transpose().and_then(|_| self.start_run(slot, run, config));
         match &started {
-            Ok(()) => tracing::info!(region = ?config.name, "started"),
+            Ok(()) => tracing::info!(region = config.name, "started"),
             Err(error) => slot.rest(RegionState::Failed, Some(format!("{error:#}"))),
         }
         started

@@ -36,7 +36,7 @@ impl Control {
                     "it stays down after {MAX_RESTARTS} restarts, until `heartland region start`: \
                      {cause:#}"
                 );
-                tracing::error!(?region, "{verdict}");
+                tracing::error!(region, "{verdict}");
                 return slot.rest(RegionState::Failed, Some(verdict));
             }
             slot.rest(RegionState::Restarting, Some(format!("{cause:#}")));
@@ -50,11 +50,11 @@ impl Control {
             match self.start_run(slot, &mut run, &config) {
                 Ok(()) => {
                     let restarts = restarts + 1;
-                    return tracing::warn!(?region, restarts, "restarted from its journal");
+                    return tracing::warn!(region, restarts, "restarted from its journal");
                 }
                 Err(error) => (cause, pause) = (error, RETRY_AFTER),
             }
-            tracing::error!(?region, "{cause:#}");
+            tracing::error!(region, "{cause:#}");
         }
     }
 }

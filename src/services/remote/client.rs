@@ -165,7 +165,7 @@ impl Client {
             Ok(Received { status: reply.status().as_u16(), body, reason })
         });
         reply.map_err(|error| {
-            tracing::debug!(region = ?to.name, %error, "a call failed");
+            tracing::debug!(region = to.name, %error, "a call failed");
             // No peer acts on a request before it has the body.
             let is_unsent = sent.position() == 0 && !body.is_empty() || never_connected(&error);
             if is_unsent { unsent(&error) } else { CallError::Unanswered(error.to_string()) }

@@ -216,7 +216,7 @@ fn describe_land(simulator: &Arc<Simulator>, request: &Request) -> Response {
 
 fn rejection(request: &Request, error: &Malformed) -> Response {
     let Request { peer, method, path, .. } = request;
-    tracing::warn!(%peer, ?method, ?path, cause = ?error.0, "cannot read a simulator's call");
+    tracing::warn!(%peer, method, path, cause = error.0, "cannot read a simulator's call");
     Response::text(400, "false")
 }
 

@@ -42,7 +42,7 @@ pub(super) fn ask(region: &mut Region, agent: AgentId, seconds: i64) -> Handled 
         let range = || Refusal(format!("The delay must be 0 to {MAX_DELAY_SECONDS} seconds."));
         schedule(region, delay.ok_or_else(range)?);
     }
-    tracing::info!(region = ?region.local.info.name, %agent, seconds, "a manager set the restart");
+    tracing::info!(region = region.local.info.name, %agent, seconds, "a manager set the restart");
     Ok(())
 }
 

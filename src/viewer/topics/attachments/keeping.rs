@@ -58,7 +58,7 @@ pub fn save(region: &Region, agent: AgentId, altered: Vec<Alteration>) {
         without_fail(region, agent, move |services| {
             let outcome = write_back(services, agent, &alteration);
             if let Err(error) = &outcome {
-                tracing::error!(%agent, %item, reason = ?error.to_string(), "cannot save an attachment");
+                tracing::error!(%agent, %item, reason = error.to_string(), "cannot save an attachment");
             }
             let _ = mailbox.post(move |region| conclude(region, agent, alteration, outcome));
         });

@@ -152,7 +152,7 @@ impl Simulator {
         let found = self.services.grid.in_area(low, high);
         let mut found = found
             .inspect_err(
-                |error| tracing::warn!(region = ?here.name, "cannot list neighbours: {error}"),
+                |error| tracing::warn!(region = here.name, "cannot list neighbours: {error}"),
             )
             .ok()?;
         found.retain(|region| region.id != here.id);

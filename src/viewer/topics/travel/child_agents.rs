@@ -159,7 +159,7 @@ fn opened(
             events::introduce(session, &region.simulator.as_seen(to, session.nearby), caps_path);
         }
         Err(error) => {
-            tracing::debug!(%agent, region = ?to.name, ?error, "no child agent");
+            tracing::debug!(%agent, region = to.name, ?error, "no child agent");
             children.lost(region.now, to.id, &error);
         }
     }

@@ -331,7 +331,7 @@ fn end(region: &mut Region, id: TripId, trip: &Trip, ending: Ending) {
         Ending::Aborted | Ending::Cancelled => return detach(region, agent, id),
         Ending::Refused(reason) => (reason.clone(), CallError::Refused(reason)),
         Ending::Failed(cause) => {
-            tracing::warn!(%agent, to = ?plan.to.name, ?cause, "a transfer failed");
+            tracing::warn!(%agent, to = plan.to.name, ?cause, "a transfer failed");
             let reason = format!("You could not get to {}, because {cause}.", plan.to.name);
             (reason, CallError::Unanswered(cause))
         }

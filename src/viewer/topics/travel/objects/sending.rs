@@ -143,7 +143,7 @@ fn put_back(region: &mut Region, ticket: Ticket, cause: &CallError, in_doubt: bo
     // OpenSimulator refuses what it has already, so a refusal of a repeat proves nothing there.
     if in_doubt {
         tracing::warn!(
-            region = ?region.local.info.name, ?to, %id, ?name, ?cause,
+            region = region.local.info.name, ?to, %id, ?name, ?cause,
             "an object stays here after a call without an answer; it may be a duplicate"
         );
     }
