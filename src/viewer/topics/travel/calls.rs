@@ -151,9 +151,9 @@ impl Simulator {
         let high = (west.saturating_add(span), south.saturating_add(span));
         let found = self.services.grid.in_area(low, high);
         let mut found = found
-            .inspect_err(
-                |error| tracing::warn!(region = here.name, "cannot list neighbours: {error}"),
-            )
+            .inspect_err(|error| {
+                tracing::warn!(region = here.name, "cannot list neighbours: {error}")
+            })
             .ok()?;
         found.retain(|region| region.id != here.id);
         found.sort_by_key(|region| region.handle.0);
