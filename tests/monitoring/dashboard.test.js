@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS, World, until } from "./world.js";
 
@@ -23,7 +24,7 @@ const [requests, complaints] = [[], []];
 before(async () => {
   world = new World(SCENARIO, HOSTILE_AVATAR);
   world.run("region", "add", HOSTILE_REGION, "--location=1004,1000", "--size=512", "--port=0");
-  // At this rate a frame of 6 ms is slow, and sending the town to a newcomer takes longer.
+  // So that `stutter` soon catches the server within a frame.
   world.configure("frames_per_second = 90");
   await world.serve();
   browser = await chromium.launch({
@@ -54,6 +55,16 @@ function pixels(id, colour) {
     }
     return found;
   }, colour);
+}
+
+/** Freezes the server now and then, which makes a slow frame if one is running. */
+async function stutter() {
+  for (let round = 0; round < 10; round++) {
+    for (const signal of ["SIGSTOP", "SIGCONT"]) {
+      world.server.child.kill(signal);
+      await sleep(15);
+    }
+  }
 }
 
 /** Chromium reports failed requests, and advises on how `pixels` reads a canvas. */
@@ -110,13 +121,14 @@ test("avatars move on the map, and the dearest avatars and objects are named", a
 
 test("a slow frame opens with its cause, from the list and from the chart", async () => {
   const dialog = page.getByRole("dialog");
-  await page.locator("#slow-frames button").first().focus();
-  await page.keyboard.press("Enter");
+  await until("a slow frame", () => stutter().then(() => page.locator("#slow-frames button").count()));
+  await page.locator("#slow-frames button").first().press("Enter");
   assert.match(await dialog.textContent(), /A frame of [\d.]+ ms.*Cause.*(took|longest phase).*Time by phase.*longest/s);
   await page.keyboard.press("Escape");
   await dialog.waitFor({ state: "hidden" });
 
   await until("a click on a slow frame's mark", async () => {
+    await stutter();
     const [x, y] = (await pixels("#chart", SLOW_MARK)).findLast(([, y]) => y < 12) ?? [];
     if (x) await page.locator("#chart").click({ position: { x, y } });
     return dialog.isVisible();
