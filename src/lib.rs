@@ -13,6 +13,7 @@ pub mod physics;
 pub mod profiler;
 pub mod protocol;
 pub mod scene;
+pub mod script;
 pub mod services;
 pub mod settings;
 pub mod transfer;

@@ -12,6 +12,7 @@ mod logging;
 mod profile;
 mod progress;
 mod region;
+mod script;
 mod serve;
 mod snapshot;
 mod tables;
@@ -66,6 +67,9 @@ enum Command {
     /// Look after the stored copies of regions
     #[command(subcommand)]
     Snapshot(snapshot::Command),
+    /// Work on LSL files
+    #[command(subcommand)]
+    Script(script::Command),
 }
 
 #[derive(Subcommand)]
@@ -102,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::Export(command) => export::run(command, &data),
         Command::Region(command) => region::run(command, &data),
         Command::Backup(command) => backup::run(command, &data),
+        Command::Script(command) => script::run(command),
         Command::Snapshot(command) => snapshot::run(command, &data),
     };
     match outcome {

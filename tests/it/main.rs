@@ -39,6 +39,8 @@ mod presence;
 mod profiler;
 pub mod robust;
 mod scenery;
+mod script;
+mod script_check;
 mod serving;
 mod shipping;
 mod sitting;

@@ -17,6 +17,7 @@ mod settings;
 pub mod robust {
     pub mod double;
 }
+mod scripts;
 mod template;
 mod texture_entries;
 mod wire;
