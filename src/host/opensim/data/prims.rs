@@ -89,7 +89,7 @@ fn link(mut all: Vec<Stored>, report: &mut Report) -> Vec<(RegionId, Object)> {
 
 /// What OpenSimulator does to a root prim that it loads.
 fn trim(root: &mut Prim) {
-    root.flags.remove(PrimFlags::SCRIPTED | PrimFlags::CREATE_SELECTED);
+    root.flags.remove(PrimFlags::CREATE_SELECTED);
     let Permissions { base, owner, group, everyone, next_owner } = &mut root.permissions;
     for mask in [base, owner, everyone] {
         *mask &= PermissionMask::FULL | PermissionMask::EXPORT;
