@@ -7,7 +7,8 @@ use std::fs;
 #[test]
 fn the_diva_files_are_understood_in_each_form() {
     let windows = |text: &str| format!("\u{feff}{}\r\n", Vec::from_iter(text.lines()).join("\r\n"));
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 4] = [
+    type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let forms: [Form; 4] = [
         &|text| text.into(),
         &|text| windows(text).into(),
         &|text| windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect(),
