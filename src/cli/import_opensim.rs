@@ -1,6 +1,8 @@
 //! `heartland import opensim`
 
 use super::report;
+use super::tables::plain;
+use crate::admin::text::json;
 use crate::host::opensim::{Installation, Lines, Report, move_over};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -34,7 +36,7 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
         .and_then(|installation| move_over(&installation, data, args.dry_run, &progress));
     bar.finish_and_clear();
     let moved = moved.with_context(|| format!("cannot import {}", args.folder.display()))?;
-    report(&if args.json { serde_json::to_string_pretty(&moved)? } else { text(&moved, data) });
+    report(&if args.json { json(&moved)? } else { text(&moved, data) });
     Ok(())
 }
 
@@ -62,6 +64,7 @@ fn text(moved: &Report, data: &Path) -> String {
     ];
     let mut text = String::new();
     for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
+        let lines: Vec<_> = lines.iter().map(|line| plain(line)).collect();
         text += &format!("{heading}:\n  {}\n\n", lines.join("\n  "));
     }
     if moved.grid {

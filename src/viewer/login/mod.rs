@@ -39,6 +39,8 @@ enum Denial {
     Credentials,
     #[error("{}", Self::Credentials)]
     ImpossibleName,
+    #[error("This account is suspended. The operator of this world can say why.")]
+    Suspended,
     #[error("Too many wrong passwords. Try again in {:.0} s.", .0.as_secs_f64().ceil())]
     TooManyGuesses(Duration),
     #[error("This is a region of a grid, and takes no logins. Log in at {0} instead.")]
@@ -165,7 +167,8 @@ impl Login {
         }
         let is_worth_a_hash = !is_suspect || accounts.by_name(name)?.is_some();
         if is_worth_a_hash && let Some(account) = accounts.authenticate(name, password)? {
-            return Ok(account);
+            // OpenSimulator's operators bar people by a negative level, which a move keeps.
+            return if account.level < 0 { Err(Denial::Suspended) } else { Ok(account) };
         }
         let mut guesses = self.guesses.lock();
         guesses.count_wrong(peer, is_worth_a_hash.then_some(name), now);

@@ -60,6 +60,7 @@ fn a_standalone_moves_unchanged_and_its_people_log_in_with_their_old_passwords()
             "classifieds (1 row)",
             "estate \"Private\": DenyMinors is true",
             "account \"Ben Hill\": it has no password",
+            "account \"Cy Barred\": it stays suspended",
         ],
     );
     assert!(!report.contains(SALT) && !report.contains("Skipped"), "{report}");
@@ -74,6 +75,7 @@ fn a_standalone_moves_unchanged_and_its_people_log_in_with_their_old_passwords()
     for (name, password) in [("Ada Lake", "wrong"), ("Ben Hill", PASSWORD)] {
         assert_eq!(log_in(&server, name, password)["login"].as_str(), "false", "{name}");
     }
+    assert_says(log_in(&server, "Cy Barred", PASSWORD)["message"].as_str(), &["suspended"]);
     let stored = || {
         let sql = rusqlite::Connection::open(world.path("databases/services.db")).unwrap();
         let query = "SELECT password_hash FROM accounts WHERE first_name = 'Ada'";

@@ -74,6 +74,10 @@ fn accounts(source: &mut Source, world: &Founding) -> Result<People> {
             let warning = "it has no password, and cannot log in until it is given one";
             report.warnings.add(format_args!("account {:?}: {warning}", account.name.to_string()));
         }
+        if account.level < 0 {
+            let warning = "it stays suspended for as long as its level is negative";
+            report.warnings.add(format_args!("account {:?}: {warning}", account.name.to_string()));
+        }
         people.insert(account.id, account);
         Ok(())
     };
