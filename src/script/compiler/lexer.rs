@@ -52,6 +52,8 @@ struct Lexer<'a> {
     at: Position,
     tokens: Vec<(Token<'a>, Position)>,
     options: HashSet<String>,
+    /// A lone CR ends a line only in a file that has no LF.
+    line_end: char,
 }
 
 pub struct Tokens<'a> {
@@ -62,9 +64,10 @@ pub struct Tokens<'a> {
 
 pub fn tokens(source: &str) -> Result<Tokens<'_>> {
     let rest = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let line_end = if rest.contains('\n') { '\n' } else { '\r' };
     check_language(rest)?;
     let mut lexer =
-        Lexer { rest, at: Position::START, tokens: Vec::new(), options: HashSet::new() };
+        Lexer { rest, at: Position::START, tokens: Vec::new(), options: HashSet::new(), line_end };
     loop {
         lexer.skip_blanks();
         let at = lexer.at;
@@ -85,7 +88,8 @@ pub fn tokens(source: &str) -> Result<Tokens<'_>> {
 /// A first line such as `//XEngine:lsl` picks an engine and a language. The engine makes no
 /// difference here.
 fn check_language(source: &str) -> Result<()> {
-    let first = source.strip_prefix("//").and_then(|rest| rest.lines().next()?.split_once(':'));
+    let first =
+        source.strip_prefix("//").and_then(|rest| rest.split(['\n', '\r']).next()?.split_once(':'));
     match first.map(|(engine, language)| (engine.trim(), language.trim())) {
         Some(("MRM", _)) => Position::START.fail("this is a C# region module, not LSL"),
         Some(("YEngine", language))
@@ -101,9 +105,10 @@ impl<'a> Lexer<'a> {
     fn take(&mut self, bytes: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
         for character in taken.chars() {
-            match character {
-                '\n' => self.at = Position { line: self.at.line + 1, column: 1 },
-                _ => self.at.column += 1,
+            if character == self.line_end {
+                self.at = Position { line: self.at.line + 1, column: 1 };
+            } else {
+                self.at.column += 1;
             }
         }
         self.rest = rest;
@@ -120,7 +125,7 @@ impl<'a> Lexer<'a> {
             // A preprocessor leaves lines such as `# 12 "file"`.
             let marker = self.rest.strip_prefix('#').map(|rest| rest.trim_start_matches(' '));
             if self.rest.starts_with("//") || marker.is_some_and(starts_with_digit) {
-                self.take_while(|character| character != '\n');
+                self.take(self.rest.find(self.line_end).unwrap_or(self.rest.len()));
             } else if let Some(comment) = self.rest.strip_prefix("/*") {
                 self.take(comment.find("*/").map_or(self.rest.len(), |end| end + 4));
             } else {

@@ -22,10 +22,10 @@ fn errors_give_line_column_and_cause() {
         ("llSay(0, \"a);", "2:11: this quote is never closed"),
         ("jump away;", "2:7: there is no label `away` in this block or one around it"),
     ] {
-        for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n")] {
+        for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n"), ("", "\r")] {
             assert_eq!(
                 error(&format!(
-                    "{mark}default {{ timer() {{{line_end}\t{statement}{line_end}}} }}"
+                    "{mark}default {{ timer() {{ // note{line_end}\t{statement}{line_end}}} }}"
                 )),
                 wanted
             );
