@@ -8,6 +8,7 @@ mod client;
 mod dashboard;
 mod etcd;
 mod gate;
+mod jobs;
 mod metrics;
 mod ready;
 pub mod regions;

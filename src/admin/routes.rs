@@ -3,6 +3,7 @@
 use super::access::Token;
 use super::call::{Call, Reply};
 use crate::host::{Control, Rejection};
+use crate::services::ServiceError;
 use anyhow::Result;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use tiny_http::{Header, Request};
@@ -14,6 +15,7 @@ const TOPICS: &[&[Route]] = &[
     super::metrics::ROUTES,
     super::ready::ROUTES,
     super::regions::ROUTES,
+    super::jobs::ROUTES,
     super::status::ROUTES,
 ];
 
@@ -60,6 +62,7 @@ fn reply_of(path: &str, handle: impl FnOnce() -> Result<Reply>) -> Reply {
         Some(Rejection::Invalid(_)) => 400,
         Some(Rejection::Unknown(_)) => 404,
         Some(Rejection::Conflict(_)) => 409,
+        None if matches!(error.downcast_ref(), Some(ServiceError::Refused(_))) => 409,
         None => {
             tracing::error!(path, error = message, "an admin request failed");
             500

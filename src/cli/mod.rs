@@ -2,13 +2,14 @@
 
 mod backup;
 mod check;
+mod completions;
 mod dashboard;
 mod export;
-mod import_iar;
-mod import_oar;
+mod import;
 mod import_opensim;
-mod import_terrain;
+mod jobs;
 mod logging;
+mod people;
 mod profile;
 mod progress;
 mod region;
@@ -17,8 +18,9 @@ mod serve;
 mod snapshot;
 mod tables;
 mod top;
-mod user_add;
+mod user;
 
+use crate::host::jobs::imports;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use region_format::{RegionStore, Snapshot};
@@ -51,11 +53,13 @@ enum Command {
     Profile(profile::Args),
     /// Manage accounts
     #[command(subcommand)]
-    User(User),
+    User(user::Command),
+    #[command(flatten)]
+    People(people::Command),
     /// Bring content into the world
     #[command(subcommand)]
     Import(Import),
-    /// Write content to a file, even while the server runs
+    /// Write content to a file
     #[command(subcommand)]
     Export(export::Command),
     /// List, add, remove, stop and start regions
@@ -70,22 +74,18 @@ enum Command {
     /// Work on LSL files
     #[command(subcommand)]
     Script(script::Command),
-}
-
-#[derive(Subcommand)]
-enum User {
-    /// Make an account. The first one owns the estate
-    Add(user_add::Args),
+    /// Print a script that makes a shell complete these commands
+    Completions(completions::Args),
 }
 
 #[derive(Subcommand)]
 enum Import {
     /// Replace a region's content with an OpenSimulator archive's
-    Oar(import_oar::Args),
+    Oar(imports::Oar),
     /// Add an OpenSimulator inventory archive to a person's inventory
-    Iar(import_iar::Args),
+    Iar(imports::Iar),
     /// Replace a region's heights with a file's
-    Terrain(import_terrain::Args),
+    Terrain(imports::Terrain),
     /// Make a world of a whole OpenSimulator installation, which is left as it is
     Opensim(import_opensim::Args),
 }
@@ -98,16 +98,18 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args, &data),
         Command::Top(args) => top::run(args, &data),
         Command::Profile(args) => profile::run(args, &data),
-        Command::User(User::Add(args)) => user_add::run(args, &data),
-        Command::Import(Import::Oar(args)) => import_oar::run(args, &data),
-        Command::Import(Import::Iar(args)) => import_iar::run(args, &data),
-        Command::Import(Import::Terrain(args)) => import_terrain::run(args, &data),
+        Command::User(command) => user::run(command, &data),
+        Command::People(command) => people::run(command, &data),
+        Command::Import(Import::Oar(args)) => import::oar(args, &data),
+        Command::Import(Import::Iar(args)) => import::iar(args, &data),
+        Command::Import(Import::Terrain(args)) => import::terrain(args, &data),
         Command::Import(Import::Opensim(args)) => import_opensim::run(args, &data),
         Command::Export(command) => export::run(command, &data),
         Command::Region(command) => region::run(command, &data),
         Command::Backup(command) => backup::run(command, &data),
         Command::Script(command) => script::run(command),
         Command::Snapshot(command) => snapshot::run(command, &data),
+        Command::Completions(args) => completions::run(args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -116,17 +118,6 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// For a command that needs no other setting.
-fn services(
-    folder: &crate::host::data_folder::DataFolder,
-) -> anyhow::Result<crate::services::Services> {
-    let settings = crate::settings::Settings::load(&folder.settings_file())?;
-    if let Some(grid) = &settings.grid {
-        note(&format!("Using the accounts, inventories and assets of {}.", grid.private_url));
-    }
-    crate::host::membership::open_services(folder, &settings)
 }
 
 /// The newest good state of a region, with a warning of any damage that was passed over.

@@ -1,11 +1,13 @@
 //! `heartland snapshot`
 
-use super::print;
+use super::tables::{Output, table, time};
 use crate::host::config::{RegionConfig, find_region, load_regions};
 use crate::host::data_folder::DataFolder;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use region_format::{RegionStore, Snapshot};
+use serde::Serialize;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 #[derive(clap::Subcommand)]
@@ -29,23 +31,55 @@ pub struct Which {
     /// Only this region
     #[arg(long, value_name = "NAME")]
     region: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    region: &'a str,
+    number: u32,
+    /// Seconds since 1970 began.
+    written: i64,
+    objects: Option<usize>,
+    prims: Option<usize>,
+    /// Why it cannot be read.
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Verified<'a> {
+    region: &'a str,
+    file: String,
+    error: Option<String>,
 }
 
 pub fn run(command: Command, data: &Path) -> Result<()> {
     let folder = DataFolder::open(data)?;
     let regions = load_regions(&folder, &Settings::load(&folder.settings_file())?)?;
     let store = |region: &RegionConfig| RegionStore::open(folder.region_dir(region.id));
-    let chosen = |Which { region }| match region {
-        Some(name) => find_region(&regions, &name).map(std::slice::from_ref),
+    let chosen = |which: &Which| match &which.region {
+        Some(name) => find_region(&regions, name).map(std::slice::from_ref),
         None => Ok(&regions[..]),
     };
     match command {
         Command::List(which) => {
-            chosen(which)?.iter().try_for_each(|it| list(&it.name, &store(it)?))
+            let mut all = Vec::new();
+            for region in chosen(&which)? {
+                all.extend(list(&region.name, &store(region)?)?);
+            }
+            let header = ["REGION", "NUMBER", "WRITTEN", "HOLDS"];
+            which.output.print(&all, |all| table(&header, &[0, 2, 3], all.iter().map(Listed::row)))
         }
         Command::Verify(which) => {
-            let faults = chosen(which)?.iter().map(|region| verify(&region.name, &store(region)?));
-            let faults = faults.sum::<Result<usize>>()?;
+            let mut all = Vec::new();
+            for region in chosen(&which)? {
+                all.extend(verify(&region.name, &store(region)?)?);
+            }
+            let header = ["REGION", "FILE", "STATE"];
+            let rows = all.iter().map(Verified::row);
+            which.output.print(&all, |_| table(&header, &[0, 1, 2], rows))?;
+            let faults = all.iter().filter(|file| file.error.is_some()).count();
             ensure!(faults == 0, "files that cannot be read: {faults}");
             Ok(())
         }
@@ -57,30 +91,44 @@ pub fn run(command: Command, data: &Path) -> Result<()> {
     }
 }
 
-fn list(name: &str, store: &RegionStore) -> Result<()> {
-    print(name)?;
-    for (number, path) in store.snapshots()? {
-        let written = humantime::format_rfc3339_seconds(path.metadata()?.modified()?);
-        let holds = match Snapshot::open(&path).map(|snapshot| snapshot.summary()) {
-            Ok(summary) => format!("{} objects, {} prims", summary.objects, summary.prims),
-            Err(error) => error.cause.to_string(),
-        };
-        print(&format!("{number:>8}  {written}  {holds}"))?;
+fn list<'a>(region: &'a str, store: &RegionStore) -> Result<Vec<Listed<'a>>> {
+    let mut all = Vec::new();
+    for (generation, path) in store.snapshots()? {
+        let (number, written) = (generation.0, path.metadata()?.mtime());
+        let summary = Snapshot::open(&path).map(|snapshot| snapshot.summary());
+        let (objects, prims) = summary.as_ref().ok().map(|it| (it.objects, it.prims)).unzip();
+        let error = summary.err().map(|error| error.cause.to_string());
+        all.push(Listed { region, number, written, objects, prims, error });
     }
-    Ok(())
+    Ok(all)
 }
 
-/// The number of faults.
-fn verify(name: &str, store: &RegionStore) -> Result<usize> {
-    print(name)?;
-    let files = store.verify()?;
-    for file in &files {
-        match file {
-            Ok(path) => print(&format!("  good  {}", path.display()))?,
-            Err(error) => print(&format!("  BAD   {error}"))?,
-        }
+impl Listed<'_> {
+    fn row(&self) -> Vec<String> {
+        let holds = match self.objects.zip(self.prims) {
+            Some((objects, prims)) => format!("{objects} objects, {prims} prims"),
+            None => self.error.clone().unwrap_or_default(),
+        };
+        vec![self.region.into(), self.number.to_string(), time(self.written), holds]
     }
-    Ok(files.iter().filter(|file| file.is_err()).count())
+}
+
+fn verify<'a>(region: &'a str, store: &RegionStore) -> Result<Vec<Verified<'a>>> {
+    let verified = store.verify()?.into_iter().map(|file| {
+        let (path, error) = match file {
+            Ok(path) => (path, None),
+            Err(error) => (error.path, Some(error.cause.to_string())),
+        };
+        Verified { region, file: path.display().to_string(), error }
+    });
+    Ok(verified.collect())
+}
+
+impl Verified<'_> {
+    fn row(&self) -> Vec<String> {
+        let state = self.error.as_ref().map_or("good".into(), |error| format!("BAD: {error}"));
+        vec![self.region.into(), self.file.clone(), state]
+    }
 }
 
 /// It deletes no snapshot, so a restore can itself be undone.

@@ -39,6 +39,13 @@ pub fn table(header: &[&str], words: &[usize], rows: impl Iterator<Item = Vec<St
     table.trim_fmt()
 }
 
+/// Seconds since 1970 began, in UTC. An imported account may state any number.
+pub fn time(seconds: i64) -> String {
+    const END_OF_9999: i64 = 253_402_300_799;
+    let since = Duration::from_secs(seconds.clamp(0, END_OF_9999).cast_unsigned());
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + since).to_string()
+}
+
 pub fn ms(milliseconds: f64) -> String {
     format!("{milliseconds:.2}")
 }
@@ -55,11 +62,10 @@ pub fn loop_share(earlier: &Stats, later: &Stats, between: Duration) -> f64 {
 
 pub fn slow_frames<'a>(frames: impl Iterator<Item = &'a SlowFrame>) -> String {
     let row = |frame: &SlowFrame| {
-        let at =
-            humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(frame.unix_time));
+        let at = time(frame.unix_time.cast_signed());
         let cause = frame.cause.as_ref().map(ToString::to_string);
         vec![
-            at.to_string().split_once('T').map_or_else(String::new, |(_, time)| time.into()),
+            at.split_once('T').map_or_else(String::new, |(_, time)| time.into()),
             frame.region.clone(),
             format!("{:.1}", frame.ms),
             format!("{} {:.1}", frame.phase.name(), frame.phase_ms),

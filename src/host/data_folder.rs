@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use region_format::RegionId;
 use std::fs::{DirBuilder, File, TryLockError};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 const LOCK_FILE: &str = "heartland.lock";
@@ -29,11 +29,27 @@ impl DataFolder {
     /// Makes what is missing, for this user alone: the databases hold password hashes.
     pub fn open(root: impl Into<PathBuf>) -> Result<Self> {
         let folder = Self::at(root);
+        folder.check_user()?;
         for path in [folder.root.clone(), folder.region_files(), folder.databases()] {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
             made.with_context(|| format!("cannot make the folder {}", path.display()))?;
         }
         Ok(folder)
+    }
+
+    /// What root made in a service's folder, the service could not open.
+    #[allow(unsafe_code)]
+    fn check_user(&self) -> Result<()> {
+        // SAFETY: geteuid takes nothing and cannot fail.
+        let is_root = unsafe { libc::geteuid() } == 0;
+        match self.root.metadata().map(|folder| folder.uid()) {
+            Ok(owner) if is_root && owner != 0 => bail!(
+                "the data folder {} belongs to user {owner}, who could not open files that root \
+                 made there; run this as that user: sudo -u '#{owner}' heartland ...",
+                self.root.display()
+            ),
+            _ => Ok(()),
+        }
     }
 
     pub fn root(&self) -> &Path {

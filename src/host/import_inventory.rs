@@ -3,13 +3,18 @@
 use crate::services::{Change, Folder, FolderType, Item, ServiceResult, Services};
 use anyhow::Result;
 use region_format::{AgentId, AssetId, AssetType, FolderId, iar};
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::io::{self, Read};
 use uuid::Uuid;
 
+#[derive(Serialize, Deserialize)]
 pub struct ImportedInventory {
     /// The name of the new folder that holds it all.
+    #[serde(rename = "folder")]
     pub top: String,
+    #[serde(rename = "folder_id")]
+    pub top_id: FolderId,
     pub folders: usize,
     pub items: usize,
     pub assets: usize,
@@ -64,6 +69,7 @@ pub fn import_iar(
     }
     let imported = ImportedInventory {
         top: folders.first().map(|folder| folder.name.clone()).unwrap_or_default(),
+        top_id: folders.first().map_or(root, |folder| folder.id),
         folders: folders.len(),
         items: items.len(),
         assets: archive.assets,

@@ -12,6 +12,7 @@ pub mod health;
 mod heartbeat;
 pub mod import;
 pub mod import_inventory;
+pub mod jobs;
 pub mod membership;
 pub mod notify;
 pub mod opensim;

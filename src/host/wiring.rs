@@ -60,6 +60,7 @@ impl Wiring {
         let addresses = Addresses::new(&config.settings, http_port, Interfaces::of_this_machine()?);
         let simulator =
             Arc::new(Simulator::new(config.settings.clone(), addresses, services, workers));
+        simulator.restrictions.set_bans(&simulator.services.bans.all()?);
         let login_uri = config.login_uri(http_port);
         let elsewhere = remote.and_then(|grid| Some(format!("{}/", grid.login_url.as_ref()?)));
         let grid =

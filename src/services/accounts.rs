@@ -37,6 +37,13 @@ pub trait Accounts: Send + Sync {
         self.create_at_level(names, password, 0)
     }
 
+    /// In the order of their names.
+    fn all(&self) -> ServiceResult<Vec<Account>>;
+
+    fn set_password(&self, id: AgentId, password: &Password) -> ServiceResult<()>;
+
+    fn set_level(&self, id: AgentId, level: i32) -> ServiceResult<()>;
+
     /// An unknown name and a wrong password both give `None`, after the same work.
     fn authenticate(
         &self,

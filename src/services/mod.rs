@@ -10,6 +10,7 @@ mod avatar_pairs;
 mod avatars;
 mod backlog;
 mod bakes;
+mod bans;
 pub mod defaults;
 pub mod embedded;
 mod estates;
@@ -41,6 +42,7 @@ pub use avatar_pairs::*;
 pub use avatars::*;
 pub use backlog::*;
 pub use bakes::*;
+pub use bans::*;
 pub use estates::*;
 pub use friends::*;
 pub use grid::*;
@@ -68,6 +70,7 @@ pub struct Services {
     pub avatars: Arc<dyn Avatars>,
     pub backlog: Backlog,
     pub bakes: Arc<dyn Bakes>,
+    pub bans: Arc<dyn Bans>,
     pub preferences: Arc<dyn AgentPreferences>,
     pub presence: Arc<dyn Presence>,
     pub groups: Arc<dyn Groups>,

@@ -11,6 +11,7 @@ pub mod map_tiles;
 mod peers;
 mod quotas;
 mod region;
+mod restrictions;
 mod router;
 mod session;
 mod simulator;

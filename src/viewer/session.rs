@@ -3,11 +3,12 @@
 use super::caps::{EventQueue, UploadOffers};
 use super::{LocalRegion, Simulator};
 use crate::protocol::CircuitCode;
-use crate::services::{AvatarName, CapsPath, Lane, NewAgent};
+use crate::services::{AvatarName, CapsPath, Lane, NewAgent, unix_time};
 use parking_lot::RwLock;
 use region_format::{AgentId, RegionId, SessionId};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use uuid::Uuid;
@@ -20,6 +21,12 @@ pub struct Session {
     pub secure_id: SessionId,
     pub circuit_code: CircuitCode,
     pub region: Arc<LocalRegion>,
+    /// The viewer's channel and version, as it states them.
+    pub viewer: String,
+    /// Where they logged in from.
+    pub address: IpAddr,
+    /// When they came to this process, in seconds since 1970.
+    pub since: u32,
     pub events: EventQueue,
     pub upload_offers: UploadOffers,
     /// Carries their requests to the services, in order.
@@ -36,7 +43,9 @@ pub struct Session {
 impl Session {
     pub fn new(agent: &NewAgent, region: Arc<LocalRegion>, simulator: &Simulator) -> Self {
         // One lane for all their regions keeps their requests in order as they travel.
-        let lane = simulator.sessions.of_one(agent.id).first().map(|other| other.lane.clone());
+        let others = simulator.sessions.of_one(agent.id);
+        let lane = others.first().map(|other| other.lane.clone());
+        let same_login = others.iter().find(|other| other.id == agent.session);
         let server_uri = simulator.addresses.server_uri(agent.nearby);
         Self {
             nearby: agent.nearby,
@@ -47,6 +56,9 @@ impl Session {
             secure_id: agent.secure_session,
             circuit_code: agent.circuit_code,
             region,
+            viewer: agent.viewer.clone(),
+            address: agent.address,
+            since: same_login.map_or_else(unix_time, |other| other.since),
             events: EventQueue::default(),
             upload_offers: UploadOffers::default(),
             lane: lane.unwrap_or_else(|| simulator.workers.lane()),
@@ -127,6 +139,11 @@ impl Sessions {
 
     pub fn in_region(&self, agent: AgentId, region: RegionId) -> Option<Arc<Session>> {
         self.0.read().by_agent.get(&agent)?.iter().find(|it| it.region.info.id == region).cloned()
+    }
+
+    /// One for each person whose avatar is in this process.
+    pub fn roots(&self) -> Vec<Arc<Session>> {
+        self.0.read().roots.values().cloned().collect()
     }
 
     pub fn root_of(&self, agent: AgentId) -> Option<Arc<Session>> {

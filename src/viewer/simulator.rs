@@ -1,6 +1,7 @@
 //! What all the regions of one process share.
 
 use super::region::Unreachable;
+use super::restrictions::Restrictions;
 use super::topics::friends::ShownOnline;
 use super::topics::handover::Claims;
 use super::{Farewell, Mailbox, Papers, Region, Sessions};
@@ -27,6 +28,7 @@ pub struct Simulator {
     pub shown_online: ShownOnline,
     pub claims: Claims,
     pub quotas: super::quotas::Quotas,
+    pub restrictions: Restrictions,
     /// Reaches the regions of other processes. A standalone world has none.
     pub remote: OnceLock<Arc<dyn Simulation>>,
     /// The same, for land data.
@@ -97,6 +99,7 @@ impl Simulator {
             shown_online,
             claims,
             quotas: Default::default(),
+            restrictions: Restrictions::default(),
             remote: OnceLock::new(),
             peers: OnceLock::new(),
             gateway: ArcSwap::from_pointee(Box::new(SameGrid)),

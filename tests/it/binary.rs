@@ -44,10 +44,16 @@ impl World {
     }
 
     pub fn add_user(&self, name_and_flags: &[&str], password: &str) -> Outcome {
+        self.run_with_input(
+            &[&["user", "add", "--password-stdin"], name_and_flags].concat(),
+            password,
+        )
+    }
+
+    pub fn run_with_input(&self, args: &[&str], text: &str) -> Outcome {
         let mut input = NamedTempFile::new_in(self.0.path()).unwrap();
-        input.write_all(password.as_bytes()).unwrap();
-        let args = [&["user", "add", "--password-stdin"], name_and_flags].concat();
-        outcome(self.command(&args).stdin(input.reopen().unwrap()))
+        input.write_all(text.as_bytes()).unwrap();
+        outcome(self.command(args).stdin(input.reopen().unwrap()))
     }
 
     pub fn serve(&self) -> Outcome<Running> {

@@ -69,7 +69,7 @@ fn a_folder_is_in_use_until_its_server_is_gone() {
     let folder = world.path("");
     let in_use = [folder.to_str().unwrap(), "in use by another heartland process"];
     assert_refused(world.serve(), &in_use);
-    assert_refused(import(&world, &archive, &["Mill"]), &in_use);
+    assert_refused(world.run(&["snapshot", "restore", "1", "--region", "Mill"]), &in_use);
     world.add_user(&["Ada Lake"], "pass").unwrap();
 
     assert!(!server.stop("KILL").success());

@@ -39,6 +39,15 @@ impl Scene {
         Some(account.max(owner)).filter(|level| *level >= GOD_LEVEL).unwrap_or(0)
     }
 
+    /// They keep no more powers than they could now ask for.
+    pub fn set_account_level(&mut self, agent: AgentId, account_level: i32) {
+        let rights = self.god_rights(agent, &Standing { account_level, ..Standing::default() });
+        if let Some(Presence { standing, .. }) = self.presences.get_mut(agent) {
+            standing.account_level = account_level;
+            standing.god_level = standing.god_level.min(rights);
+        }
+    }
+
     /// They are here with their powers switched on.
     pub fn is_god(&self, agent: AgentId) -> bool {
         self.presences.get(agent).is_some_and(|presence| presence.standing.god_level >= GOD_LEVEL)

@@ -61,6 +61,25 @@ impl Accounts for Store {
         transaction.commit().map(|()| accounts)
     }
 
+    fn all(&self) -> ServiceResult<Vec<Account>> {
+        self.database.read(|sql| {
+            sql.prepare("SELECT * FROM accounts ORDER BY name_key")?
+                .query_map([], account)?
+                .collect()
+        })
+    }
+
+    fn set_password(&self, id: AgentId, password: &Password) -> ServiceResult<()> {
+        let hash = self.hasher.hash(password)?;
+        let update = "UPDATE accounts SET password_hash = ? WHERE id = ?";
+        self.database.write(|sql| sql.execute(update, params![hash, id.0]).map(drop))
+    }
+
+    fn set_level(&self, id: AgentId, level: i32) -> ServiceResult<()> {
+        let update = "UPDATE accounts SET level = ? WHERE id = ?";
+        self.database.write(|sql| sql.execute(update, params![level, id.0]).map(drop))
+    }
+
     fn authenticate(
         &self,
         name: &AvatarName,

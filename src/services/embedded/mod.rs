@@ -8,6 +8,7 @@ mod accounts;
 mod assets;
 mod avatars;
 mod bakes;
+mod bans;
 mod database;
 mod estates;
 mod founding;
@@ -38,6 +39,7 @@ const SERVICES: Schema = Schema { file: "services.db", migrations: &[SERVICES_1]
 const SERVICES_1: &str = concat!(
     include_str!("schema/services-1/accounts.sql"),
     include_str!("schema/services-1/avatars.sql"),
+    include_str!("schema/services-1/bans.sql"),
     include_str!("schema/services-1/estates.sql"),
     include_str!("schema/services-1/groups.sql"),
     include_str!("schema/services-1/inventory.sql"),
@@ -81,6 +83,7 @@ fn assemble(store: Arc<Store>, assets: Database) -> Services {
         avatars: store.clone(),
         backlog: Default::default(),
         bakes: Arc::new(assets.clone()),
+        bans: store.clone(),
         preferences: store.clone(),
         presence: Arc::new(presence::Sessions::default()),
         groups: store.clone(),

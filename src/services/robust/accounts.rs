@@ -8,6 +8,8 @@ use crate::protocol::xml::Element;
 use crate::services::{Account, Accounts, AvatarName, Password, ServiceResult};
 use region_format::AgentId;
 
+const NOT_OURS: &str = "accounts belong to the grid";
+
 pub struct Remote {
     endpoint: Endpoint,
     known: Memo<AgentId, Account>,
@@ -52,6 +54,18 @@ impl Accounts for Remote {
         _: i32,
     ) -> ServiceResult<Vec<Account>> {
         refuse("accounts belong to the grid: make them there, with ROBUST's `create user`")
+    }
+
+    fn all(&self) -> ServiceResult<Vec<Account>> {
+        refuse(NOT_OURS)
+    }
+
+    fn set_password(&self, _: AgentId, _: &Password) -> ServiceResult<()> {
+        refuse(NOT_OURS)
+    }
+
+    fn set_level(&self, _: AgentId, _: i32) -> ServiceResult<()> {
+        refuse(NOT_OURS)
     }
 
     fn authenticate(&self, _: &AvatarName, _: &Password) -> ServiceResult<Option<Account>> {

@@ -116,6 +116,7 @@ impl Region {
         let code_is_taken = holder.is_some_and(|it| it.session.id != agent.session);
         let (name, standing) = (&self.local.info.name, &papers.standing);
         self.check_is_open()?;
+        self.simulator.restrictions.check_ban(agent.id)?;
         if !self.simulator.settings.allows_viewer(&agent.viewer) {
             return Err(Refusal(format!("{name} does not allow the viewer that you are using.")));
         }
@@ -127,6 +128,7 @@ impl Region {
             }
             (movement::within_reach(agent.position), None)
         } else {
+            self.check_logins(agent.id, standing, agent.purpose == Purpose::Login)?;
             self.check_room(agent.id, standing)?;
             let landing = self.local.default_landing.filter(|_| agent.arrival == Arrival::Default);
             let wanted = self.within_borders(landing.unwrap_or(agent.position));
@@ -144,6 +146,8 @@ impl Region {
     pub fn check_entry(&self, query: &AccessQuery, standing: &Standing) -> Handled {
         let (agent, wanted) = (query.agent, self.within_borders(query.position));
         self.check_is_open()?;
+        self.simulator.restrictions.check_ban(agent)?;
+        self.check_logins(agent, standing, false)?;
         self.check_room(agent, standing)?;
         self.check_estate(agent, standing)?;
         if query.by_teleport {

@@ -1,6 +1,7 @@
 //! A region while it is awake: its scene, its viewers, and what passes between them.
 
 mod admission;
+mod delivery;
 mod departure;
 mod durability;
 mod mailbox;
