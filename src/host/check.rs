@@ -106,7 +106,7 @@ fn survey_content(
         findings.add(place.warning(format!("region {name:?}: {fault}"), fix));
     }
     let Some(snapshot) = recovery.snapshot else { return Ok(()) };
-    check_size(&snapshot, region).map_err(|error| {
+    check_size(snapshot.summary().size, region).map_err(|error| {
         let text = format!("region {name:?}: {error}");
         let (message, fix) = text.rsplit_once("; ").unwrap_or((&text, "put the size back"));
         described.place("SizeX").error(message, fix)

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, ensure};
 use arc_swap::ArcSwap;
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use parking_lot::RwLock;
-use region_format::{AgentId, RegionContent, RegionStore, Snapshot};
+use region_format::{AgentId, RegionContent, RegionSize, RegionStore, Snapshot};
 use std::io;
 use std::net::SocketAddrV4;
 use std::sync::Arc;
@@ -144,11 +144,11 @@ fn latest_or_new(store: &RegionStore, config: &RegionConfig) -> Result<Snapshot>
     let Some(snapshot) = recover(store)? else {
         return Ok(store.save(&new_content(config))?);
     };
-    check_size(&snapshot, config).map(|()| snapshot)
+    check_size(snapshot.summary().size, config).map(|()| snapshot)
 }
 
-pub(super) fn check_size(snapshot: &Snapshot, config: &RegionConfig) -> Result<()> {
-    let (stored, wanted) = (snapshot.summary().size.metres(), config.size.metres());
+pub(super) fn check_size(stored: RegionSize, config: &RegionConfig) -> Result<()> {
+    let (stored, wanted) = (stored.metres(), config.size.metres());
     ensure!(
         stored == wanted,
         "its content is {stored} m across, but its region file says {wanted} m; put the size \

@@ -8,6 +8,7 @@ use crate::host::config::{RegionConfig, find_region, load_regions};
 use crate::host::membership::{leave, settle_estates};
 use crate::host::region_edits::{self, Added, NewRegion, Removed};
 use crate::host::status::{RegionState, RegionStatus};
+use crate::host::wiring::check_size;
 use crate::viewer::restart::{self, MAX_DELAY_SECONDS};
 use anyhow::{Context, Result};
 use region_format::RegionId;
@@ -144,14 +145,8 @@ impl Control {
         if let Some(other) = others.filter(|it| it.id != old.id).find(|it| it.id == new.id) {
             return Err(Rejection::conflict(format!("{:?} has had that RegionUUID", other.name)));
         }
-        if new.id == old.id && new.size != old.size && slot.gauges().is_some() {
-            return Err(Rejection::invalid(format!(
-                "region {:?} is {} m across, but its region file says {} m; put the size back, or \
-                 give it a new RegionUUID to start it empty",
-                old.name,
-                old.size.metres(),
-                new.size.metres()
-            )));
+        if new.id == old.id && slot.gauges().is_some() {
+            check_size(old.size, new).map_err(Rejection::invalid)?;
         }
         Ok(new.clone())
     }
