@@ -3,6 +3,7 @@
 pub mod files;
 pub mod grid;
 pub mod live;
+mod scripts;
 mod wire;
 
 use flate2::{Compression, read::ZlibEncoder};
@@ -12,7 +13,7 @@ use std::io::Read;
 /// Says whether the parser took the input.
 pub type Target = fn(&[u8]) -> bool;
 
-const ALL: [(&str, Target); 15] = [
+const ALL: [(&str, Target); 16] = [
     ("archives", files::archives),
     ("assets", wire::assets),
     ("capabilities", live::capabilities),
@@ -24,6 +25,7 @@ const ALL: [(&str, Target); 15] = [
     ("objects", files::objects),
     ("peers", grid::peers),
     ("robust", grid::robust),
+    ("scripts", scripts::scripts),
     ("shapes", wire::shapes),
     ("snapshots", files::snapshots),
     ("terrain", files::terrain),

@@ -5,6 +5,7 @@ use super::{Seeds, numbered, seed};
 use crate::scenery::hut;
 use glam::Vec3;
 use heartland::protocol::{notecard, object_update, pbr};
+use heartland::script::{Script, compile};
 use region_format::oar::{Listing, Packer};
 use region_format::terrain_file::Format;
 use region_format::*;
@@ -130,4 +131,21 @@ pub fn configuration() -> Seeds {
         numbered(2, seed!["MySQL", "Data Source=a;Port=1;Database=b;User ID=c;Password='d'';';"]),
         numbered(3, seed![main, other]),
     ]
+}
+
+pub fn scripts() -> Seeds {
+    let source = "list all = [1, 2.5, \"a\", <1, 2, 3>]; default { state_entry() { llSleep(1); } }";
+    let saved = Script::new(compile(source).unwrap().into(), 1).save();
+    let cases = [include_str!("../script/language.cases"), include_str!("../script/library.cases")];
+    let source_of = |case: &str| match case.split_once(' ')? {
+        ("script", source) => Some(source.to_owned()),
+        ("body", body) => Some(format!("default {{ state_entry() {{ {body} }} }}")),
+        ("say" | "list", it) => {
+            Some(format!("default {{ state_entry() {{ list l = [] + {it}; }} }}"))
+        }
+        _ => None,
+    };
+    let sources = cases.into_iter().flat_map(str::lines).filter_map(source_of);
+    let sound = sources.filter(|source| compile(source).is_ok()).map(String::into_bytes);
+    sound.chain([seed![source, serde_json::to_vec(&saved).unwrap()]]).collect()
 }
