@@ -92,7 +92,7 @@ pub fn add(world: &World, request: Add) -> Result<Vec<User>> {
     let password = Password::new(&request.password).map_err(Rejection::invalid)?;
     let (names, level) = (request.names()?, request.level);
     let made = world.services.accounts.create_at_level(&names, &password, level.into())?;
-    tracing::info!(name = ?request.name, count = made.len(), level, "accounts added");
+    tracing::info!(name = request.name, count = made.len(), level, "accounts added");
     Ok(made.into_iter().map(User::from).collect())
 }
 
@@ -101,7 +101,7 @@ pub fn set_password(world: &World, request: SetPassword) -> Result<User> {
     let password = Password::new(&request.password).map_err(Rejection::invalid)?;
     let account = world.account(&request.name)?;
     world.services.accounts.set_password(account.id, &password)?;
-    tracing::info!(name = ?account.name.to_string(), "password changed");
+    tracing::info!(name = account.name.to_string(), "password changed");
     Ok(account.into())
 }
 
@@ -111,7 +111,7 @@ pub fn set_level(world: &World, request: SetLevel) -> Result<User> {
     let account = Account { level: request.level.into(), ..world.account(&request.name)? };
     let (agent, level) = (account.id, account.level);
     world.services.accounts.set_level(agent, level)?;
-    tracing::info!(name = ?account.name.to_string(), level, "level changed");
+    tracing::info!(name = account.name.to_string(), level, "level changed");
     for session in world.simulator.iter().flat_map(|it| it.sessions.of_one(agent)) {
         session.region.mailbox.notify(move |region| region.scene.set_account_level(agent, level));
     }

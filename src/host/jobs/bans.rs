@@ -25,7 +25,7 @@ pub fn add(world: &World, request: PutOut) -> Result<Ban> {
     let account = world.account(&request.name)?;
     let ban = Ban { name: account.name.to_string(), id: account.id, since: unix_time(), message };
     change(world, |bans| bans.add(&ban))?;
-    tracing::info!(name = ?ban.name, "banned");
+    tracing::info!(name = ban.name, "banned");
     if let Some(simulator) = &world.simulator {
         let outcome = put_out(simulator, ban.id, &ban.notice());
         // One of them may have been admitting the person at that very moment.
@@ -49,7 +49,7 @@ pub fn remove(world: &World, request: Unban) -> Result<Ban> {
     let not_banned = || Rejection::unknown(format!("{} is not banned", request.name.trim()));
     let ban = ban.ok_or_else(not_banned)?;
     change(world, |bans| bans.remove(ban.id))?;
-    tracing::info!(name = ?ban.name, "no longer banned");
+    tracing::info!(name = ban.name, "no longer banned");
     Ok(ban)
 }
 

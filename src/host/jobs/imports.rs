@@ -127,7 +127,7 @@ pub fn oar(world: &World, request: Oar) -> Result<Vec<ImportedRegion>> {
             saved.with_context(|| format!("cannot save {:?}", region.name))?;
         }
     }
-    tracing::info!(file = ?request.file, region = ?first.name, ?mode, "archive imported");
+    tracing::info!(file = ?request.file, region = first.name, ?mode, "archive imported");
     Ok(summaries)
 }
 
@@ -165,7 +165,7 @@ pub fn iar(world: &World, request: Iar) -> Result<ImportedInventory> {
     let name = request.file.file_stem().unwrap_or_default().to_string_lossy();
     let imported = import_iar(file, &name, owner.id, &world.services_for_import());
     let imported = imported.map_err(blame_the_file)?;
-    tracing::info!(file = ?request.file, user = ?owner.name.to_string(), "inventory imported");
+    tracing::info!(file = ?request.file, user = owner.name.to_string(), "inventory imported");
     // Their viewer fetches what the folder holds when it is opened.
     if let Some(simulator) = &world.simulator
         && let Ok(Some(top)) = world.services.inventory.contents(owner.id, imported.top_id)
@@ -197,7 +197,7 @@ pub fn terrain(world: &World, request: Terrain) -> Result<ImportedTerrain> {
         let content = RegionContent { terrain, ..world.starting(region, Mode::Merge)? };
         world.store(region)?.save(&content)?;
     }
-    tracing::info!(file = ?request.file, region = ?region.name, "terrain imported");
+    tracing::info!(file = ?request.file, region = region.name, "terrain imported");
     Ok(ImportedTerrain { region: region.name.clone(), lowest, highest })
 }
 

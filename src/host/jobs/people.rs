@@ -142,7 +142,7 @@ pub fn alert(world: &World, request: Alert) -> Result<Alerted> {
         let only = find_named(&regions, |it| &it.info.name, name).map_err(Rejection::unknown)?;
         sessions.retain(|session| session.region.info.id == only.info.id);
     }
-    tracing::info!(text = ?message, region = ?request.region, "alert");
+    tracing::info!(text = message, region = ?request.region, "alert");
     let told = ask_all(sessions.iter().map(|session| &session.region), move |region| {
         region.alert_everyone(&message);
         region.scene.presences.roots().count()

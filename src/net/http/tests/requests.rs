@@ -118,7 +118,7 @@ fn gzip_is_inflated_under_either_header_within_a_limit() {
     let mut cut = request("Content-Encoding", b"agent");
     cut.body.pop();
     assert!(matches!(cut.decoded_body(9), Err(BodyError::Corrupt(_))));
-    let huge = request("Content-Encoding", &vec![0; 10]);
+    let huge = request("Content-Encoding", &[0; 10]);
     assert!(matches!(huge.decoded_body(9), Err(BodyError::TooLarge(9))));
 }
 
