@@ -63,7 +63,11 @@ impl Addresses {
                 let address: IpAddr = last.unwrap_or(Ipv4Addr::UNSPECIFIED.into());
                 (address.to_canonical(), proxy.host.as_str())
             }
-            // Some other proxy: where it stands says nothing of where the visitor does.
+            // Some other proxy: where it stands says nothing of where the visitor does, and must
+            // not lend them the rights of this machine.
+            None if forwarded.is_some() && peer.is_loopback() => {
+                return IpAddr::from(Ipv4Addr::UNSPECIFIED).into();
+            }
             None if forwarded.is_some() => return peer.into(),
             None => {
                 let host = request.headers.get("Host").unwrap_or_default();

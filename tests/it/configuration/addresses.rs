@@ -78,9 +78,9 @@ fn only_the_proxy_is_believed_about_who_is_calling() {
         (PROXIED, "127.0.0.1", Some("unknown"), "0.0.0.0", None),
         (PROXIED, "127.0.0.1", None, "0.0.0.0", None),
         (PROXIED, "198.51.100.9", Some("127.0.0.1"), "198.51.100.9", None),
-        (PUBLIC, "127.0.0.1", Some("192.168.1.20"), "127.0.0.1", None),
+        (PUBLIC, "127.0.0.1", Some("192.168.1.20"), "0.0.0.0", None),
         (elsewhere, "10.8.0.2", Some("198.51.100.9"), "198.51.100.9", None),
-        (elsewhere, "127.0.0.1", Some("198.51.100.9"), "127.0.0.1", None),
+        (elsewhere, "127.0.0.1", Some("198.51.100.9"), "0.0.0.0", None),
     ] {
         let headers = Vec::from_iter(forwarded.map(|list| ("X-Forwarded-For", list)));
         let visitor = machine(toml).visitor(&from(peer, &headers, Request::new("GET", "/")));

@@ -152,6 +152,7 @@ fn every_rule_can_apply_and_the_manual_shows_them_all() {
                 code(ours)
             }
             Fate::Ignored(reason) => format!("None: {reason}"),
+            Fate::Unenforced(remedy) => format!("None, with a warning: {remedy}"),
         };
         rows += &format!("| {} | {} | {fate} |\n", code(rule.sections), code(rule.keys));
     }

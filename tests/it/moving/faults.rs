@@ -127,6 +127,11 @@ fn a_refusal_names_the_cause_and_leaves_nothing() {
     refused(&from, &["OpenSim.db", "did not stop cleanly"]);
     fs::remove_file(from.path("OpenSim.db-journal")).unwrap();
 
+    // Unlike a lack of rights, a link to itself stops root too.
+    std::os::unix::fs::symlink("config", from.path("config")).unwrap();
+    refused(&from, &["cannot read", "config"]);
+    fs::remove_file(from.path("config")).unwrap();
+
     let mut stand_in = Command::new("cat");
     stand_in.arg0("./OpenSim").current_dir(from.path("")).stdin(Stdio::piped());
     let mut stand_in = stand_in.spawn().unwrap();

@@ -157,11 +157,11 @@ fn an_old_schema_is_read_by_its_own_names_and_defaults() {
 #[test]
 fn assets_come_from_files_and_from_the_deduplicating_store() {
     let from = Installation::new(&format!(
-        "{SQLITE}[AssetService]\nBaseDirectory = ./fs\nSpoolDirectory = spool"
+        "{SQLITE}[AssetService]\nBaseDirectory = ./fs\nSpoolDirectory = spool\nRealm = files"
     ));
     from.write("fs/AB/CD/EF/0123/ABCDEF012345.gz", gzip(b"packed"));
     from.write("spool/ABCDEF999999.asset", "spooled");
-    let stores = "fsassets: id type hash
+    let stores = "files: id type hash
         #51, 7, 'ABCDEF012345'
         #52, 7, 'ABCDEF999999'
         #53, 7, '../../OpenSim.ini'
@@ -180,6 +180,18 @@ fn assets_come_from_files_and_from_the_deduplicating_store() {
     let data = |number| services(&world).assets.get(id(number)).unwrap().map(|asset| asset.data);
     assert_eq!([51, 52, 54].map(data), ["packed", "spooled", "x"].map(|it| Some(it.into())));
     assert_says(&report, &["35\": its hash is not hexadecimal", "37\": it has no data"]);
+}
+
+#[test]
+fn settings_that_kept_people_out_are_warned_of() {
+    let from = Installation::new(&format!(
+        "{SQLITE}[AuthorizationService]\nRegion_Farm = DisallowResidents
+        [LoginService]\nMinLoginLevel = 0\nDeniedMacs = 00ff
+        [AccessControl]\nDeniedClients = .*Copybot"
+    ));
+    let (_, report) = moved(&from);
+    assert_says(&report, &["Region_Farm no longer keeps", "DeniedMacs no longer", "the beginning"]);
+    assert!(!report.contains("MinLoginLevel no longer"), "{report}");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 pub const STORE: Store = Store("AssetService");
 const ID: &str = "id|uuid";
-const IN_FILES: Table = STORE.table("fsassets", ID);
+const IN_FILES: Table = STORE.table("fsassets", ID).or_realm();
 const DEDUPLICATED: Table = STORE.table("XAssetsMeta", ID).joined("XAssetsData", "Hash");
 const PLAIN: Table = STORE.table("assets", ID);
 

@@ -10,12 +10,12 @@ use region_format::{AgentId, PermissionMask, RegionId};
 use std::collections::{BTreeMap, HashMap};
 
 const STORE: Store = Store("UserAccountService");
-const ACCOUNTS: Table = STORE.table("UserAccounts", "principalid");
-const PASSWORDS: Table = Store("AuthenticationService").table("auth", "uuid");
+const ACCOUNTS: Table = STORE.table("UserAccounts", "principalid").or_realm();
+const PASSWORDS: Table = Store("AuthenticationService").table("auth", "uuid").or_realm();
 /// Before version 0.7, one table held accounts and passwords.
 const OLD_USERS: Table = STORE.table("users", "uuid");
-const PLACES: Table = Store("GridUserService").table("GridUser", "userid");
-const AVATARS: Table = Store("AvatarService").table("Avatars", "principalid");
+const PLACES: Table = Store("GridUserService").table("GridUser", "userid").or_realm();
+const AVATARS: Table = Store("AvatarService").table("Avatars", "principalid").or_realm();
 const PREFERENCES: Table = Store("AgentPreferencesService").table("AgentPrefs", "principalid");
 
 /// "GRID SERVICES", in whose name OpenSimulator's services act.

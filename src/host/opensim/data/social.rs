@@ -10,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use std::collections::HashMap;
 use uuid::Uuid;
 
-const FRIENDS: Table = Store("FriendsService").table("Friends", "principalid");
+const FRIENDS: Table = Store("FriendsService").table("Friends", "principalid").or_realm();
 const PROFILES: Store = Store("UserProfilesService");
 const MUTES: Table = Store("MuteListStore").table("MuteList", "agentid");
 const MESSAGES: Table = Store("Messaging").table("im_offline", "id");

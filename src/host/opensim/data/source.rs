@@ -8,6 +8,7 @@ use crate::host::opensim::Installation;
 use crate::services::ServiceError;
 use anyhow::{Context, Result};
 use std::collections::HashMap;
+use std::io;
 
 /// Is told a table's name, how many of its rows have been read, and how many it has.
 pub type Progress<'a> = &'a dyn Fn(&str, u64, u64);
@@ -22,7 +23,7 @@ impl Store {
 
     /// `key` is the column by which a report names a row.
     pub const fn table(self, name: &'static str, key: &'static str) -> Table {
-        Table { store: self, name, key, joined: None }
+        Table { store: self, name, key, joined: None, follows_realm: false }
     }
 }
 
@@ -32,9 +33,15 @@ pub struct Table {
     name: &'static str,
     key: &'static str,
     joined: Option<(&'static str, &'static str)>,
+    follows_realm: bool,
 }
 
 impl Table {
+    /// Its store's `Realm` setting can give it another name.
+    pub const fn or_realm(self) -> Self {
+        Self { follows_realm: true, ..self }
+    }
+
     /// With the columns of the row of `other` that has the same value in `column`.
     pub const fn joined(self, other: &'static str, column: &'static str) -> Self {
         Self { joined: Some((other, column)), ..self }
@@ -45,6 +52,13 @@ impl Table {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Unwanted(pub &'static str);
+
+/// The new world has failed, or this user may not read the installation.
+fn is_no_fault_of_the_row(error: &anyhow::Error) -> bool {
+    let is_forbidden = |error: &io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    matches!(error.downcast_ref(), Some(ServiceError::Failed(_)))
+        || error.downcast_ref().is_some_and(is_forbidden)
+}
 
 struct Opened {
     address: Address,
@@ -75,7 +89,7 @@ impl<'a> Source<'a> {
         Self { installation, report, progress, opened: Vec::new(), stores: HashMap::new() }
     }
 
-    /// Gives how many rows `visit` took. Its error skips one row, unless the new world failed.
+    /// Gives how many rows `visit` took. Its error skips one row, if that row is at fault.
     pub fn each(
         &mut self,
         table: Table,
@@ -83,7 +97,10 @@ impl<'a> Source<'a> {
     ) -> Result<usize> {
         let Some(place) = self.open(table.store)? else { return Ok(0) };
         let (opened, report) = (&mut self.opened[place], &mut self.report);
-        let Some(name) = opened.claim(table.name) else { return Ok(0) };
+        let realm = self.installation.value(table.store.0, "Realm").filter(|_| table.follows_realm);
+        let Some(name) = opened.claim(realm.map_or(table.name, |it| it.bare())) else {
+            return Ok(0);
+        };
         let mut query = format!("SELECT * FROM {}", quoted(&name));
         if let Some((other, column)) = table.joined
             && let Some(other) = opened.claim(other)
@@ -109,9 +126,7 @@ impl<'a> Source<'a> {
                 Err(ref error) if let Some(Unwanted(why)) = error.downcast_ref() => {
                     report.ignore(&name, 1, why);
                 }
-                Err(error) if matches!(error.downcast_ref(), Some(ServiceError::Failed(_))) => {
-                    return Err(error);
-                }
+                Err(error) if is_no_fault_of_the_row(&error) => return Err(error),
                 Err(error) => report.skipped.add(format_args!("{name} {key:?}: {error:#}")),
             }
             Ok(())

@@ -1,7 +1,8 @@
 //! Finds the files that an installation names, though it may have been written on Windows.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 /// Folders and files that one pattern may match, at any step of it.
@@ -18,6 +19,9 @@ pub fn glob(bin: &Path, text: &str) -> Result<Vec<PathBuf>> {
     let (start, steps) = split(bin, text);
     let mut found = vec![start];
     for step in steps {
+        if step.contains(['*', '?']) {
+            found.iter().try_for_each(|folder| check_is_readable(folder, fs::read_dir(folder)))?;
+        }
         let next = |folder: &PathBuf| {
             if step.contains(['*', '?']) {
                 children(folder, |name| matches(step, name))
@@ -28,8 +32,19 @@ pub fn glob(bin: &Path, text: &str) -> Result<Vec<PathBuf>> {
         found = found.iter().flat_map(next).take(MAX_MATCHES + 1).collect();
         ensure!(found.len() <= MAX_MATCHES, "{text:?} matches more than {MAX_MATCHES} paths");
     }
+    found.iter().try_for_each(|path| check_is_readable(path, path.metadata()))?;
     found.retain(|path| path.is_file());
     Ok(found)
+}
+
+/// What cannot be looked into must not pass for missing, or the world would be made without it.
+fn check_is_readable<T>(path: &Path, look: io::Result<T>) -> Result<()> {
+    match look {
+        Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(error).with_context(|| format!("cannot read {}", path.display()))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A full path of another machine is taken from its last `bin` on.

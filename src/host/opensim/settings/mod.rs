@@ -86,6 +86,11 @@ impl Installation {
         for value in self.values().iter().filter(is_left).filter(|it| !it.is_include()) {
             match rule_for(&value.section, &value.key).map(|rule| &rule.fate) {
                 Some(Fate::Ignored(reason)) => report.ignored(&value.section, &value.key, reason),
+                Some(Fate::Unenforced(remedy)) if !["", "0"].contains(&value.bare()) => {
+                    let message = format!("{} no longer keeps anybody out", value.key);
+                    report.warn(value.place().warning(message, *remedy));
+                }
+                Some(Fate::Unenforced(_)) => report.ignored(&value.section, &value.key, "unset"),
                 _ if value.text.is_empty() => report.ignored(&value.section, &value.key, "empty"),
                 _ => report.ignored(&value.section, &value.key, "another key takes precedence"),
             }
@@ -124,7 +129,15 @@ impl Installation {
         });
         match outcome {
             Ok(Ok((true, _))) if form == Form::Secret => report.carried(section, key, ours),
-            Ok(Ok((true, new))) => report.carried(section, key, format!("{ours} = {new}")),
+            Ok(Ok((true, new))) => {
+                // A standalone's login took the same key as a regular expression.
+                if ours == "denied_viewers" && self.mode() == Mode::Standalone {
+                    let message =
+                        format!("{key} now matches only the beginning of a viewer's name");
+                    report.warn(value.place().warning(message, "write the names without patterns"));
+                }
+                report.carried(section, key, format!("{ours} = {new}"));
+            }
             Ok(_) if !value.is_own => {}
             Ok(Ok((false, _))) if form == Form::Url => {
                 report.ignored(section, key, "the address under [grid] is the same");

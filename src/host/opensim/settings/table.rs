@@ -1,6 +1,6 @@
 //! What becomes of each of OpenSimulator's settings. `docs/opensim-settings.md` shows this table.
 
-use Fate::{Becomes, Ignored};
+use Fate::{Becomes, Ignored, Unenforced};
 use Form::{
     Distance, FrameTime, List, Milliseconds, Name, Number, Path, Scheme, Secret, Switch, Url,
 };
@@ -16,6 +16,8 @@ pub enum Fate {
     /// A key of `heartland.toml`, by its dotted name. Those under `grid` are for a grid only.
     Becomes(&'static str, Form),
     Ignored(&'static str),
+    /// It kept people out and will not here, which is worth a warning. The text is the remedy.
+    Unenforced(&'static str),
 }
 
 /// How a value is turned into ours.
@@ -52,6 +54,10 @@ const fn to(sections: &'static str, keys: &'static str, ours: &'static str, form
 
 const fn no(sections: &'static str, keys: &'static str, reason: &'static str) -> Rule {
     Rule { sections, keys, fate: Ignored(reason) }
+}
+
+const fn opens(sections: &'static str, keys: &'static str, remedy: &'static str) -> Rule {
+    Rule { sections, keys, fate: Unenforced(remedy) }
 }
 
 const NO_SCRIPTS: &str = "Heartland runs no scripts";
@@ -145,6 +151,10 @@ pub const RULES: &[Rule] = &[
     no("ClientStack.*", "*", "capabilities and throttles need no setting up"),
     no("Permissions", "*", "permissions always apply, and accounts from level 200 are gods"),
     no("Estates EstateService", "*", "estates are kept by this server, and changed in a viewer"),
+    opens("AuthorizationService", "Region_*", "to keep a region closed, make its estate private or restrict its parcels"),
+    opens("LoginService", "MinLoginLevel", "an account with a negative level cannot log in; to stop others, use heartland ban"),
+    opens("LoginService", "DeniedMacs DeniedID0s", "machines cannot be banned; ban their accounts with heartland ban"),
+    opens("LoginService", "AllowedClients DeniedClients", "set allowed_viewers or denied_viewers"),
     no("GridService", "Region_*", "on a standalone the first region is the default one"),
     no("GridInfoService LoginService", "*", "viewers are told grid_name and this server's address"),
     no("Map", "*", "map tiles are drawn as regions change"),
