@@ -2,6 +2,7 @@
 
 use super::http::{Client, Connection, Handler, Progress, Shares, to_displace};
 use super::network::{Command, Shared, WAKER};
+use super::rest::Rest;
 use crate::protocol::packet::MAX_DATAGRAM;
 use mio::net::{TcpListener, TcpStream};
 use mio::{Events, Interest, Poll, Token};
@@ -16,11 +17,6 @@ use std::time::{Duration, Instant};
 const ACCEPTS_PER_TURN: usize = 64;
 /// Deadlines are met by looking at every connection, so no oftener than this.
 const SWEEP_PERIOD: Duration = Duration::from_millis(100);
-/// After reading a few datagrams the loop rests this long, so that it wakes once for many. Regions
-/// take most of them only at their next frame anyway.
-const REST: Duration = Duration::from_millis(8);
-/// With more than this since the last rest, another could overflow a socket's buffer.
-const MOST_DATAGRAMS_FOR_A_REST: usize = 192;
 /// Making room looks at every connection, so it closes one in this many at a time.
 const SEARCHES_PER_TURNOVER: usize = 32;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
@@ -50,6 +46,7 @@ pub(super) struct EventLoop {
     buffer: Vec<u8>,
     /// Read since the loop last ran out of work.
     datagrams: usize,
+    rest: Rest,
 }
 
 impl EventLoop {
@@ -67,6 +64,7 @@ impl EventLoop {
             stop_by: None,
             buffer: vec![0; READ_BUFFER_BYTES],
             datagrams: 0,
+            rest: Rest::default(),
         }
     }
 
@@ -102,9 +100,9 @@ impl EventLoop {
                 return;
             }
             if self.ready.is_empty()
-                && (1..=MOST_DATAGRAMS_FOR_A_REST).contains(&mem::take(&mut self.datagrams))
+                && let Some(rest) = self.rest.after(mem::take(&mut self.datagrams))
             {
-                std::thread::sleep(REST);
+                std::thread::sleep(rest);
             }
         }
     }

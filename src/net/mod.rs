@@ -6,6 +6,7 @@ mod gate;
 pub mod http;
 mod network;
 mod region_socket;
+mod rest;
 mod segments;
 mod stats;
 
