@@ -26,8 +26,10 @@ const TERSE_BYTES: usize = 64;
 const MAX_DETAILS_PER_FRAME: usize = 24;
 /// A full update, an appearance and a list of animations.
 const DETAILS_BYTES: usize = 600;
-/// When not all can be sent, an avatar's turn comes round this much later for each metre away.
+/// When not all can be sent, an avatar's details come this much later for each metre away.
 const FRAMES_PER_METRE: f32 = 0.5;
+/// Keeps the very nearest from taking every motion that can be sent.
+const ARMS_LENGTH_METRES: f32 = 2.0;
 
 #[derive(Default)]
 pub struct SeenAvatars {
@@ -78,6 +80,14 @@ impl Candidate {
             u64::from(since.plus_frames(metres * FRAMES_PER_METRE).number()) << 32
                 | u64::from(slot),
         )
+    }
+
+    /// When not all motions can be sent, one that is twice as far is sent half as often.
+    fn neglected(known: Stamp, frame: Stamp, metres: f32, slot: u32) -> Self {
+        let frames = frame.number().saturating_sub(known.number()) as f32;
+        // The bits of positive floats are in the order of their values.
+        let rank = ((metres + ARMS_LENGTH_METRES) / (frames + 1.0)).to_bits();
+        Self(u64::from(rank) << 32 | u64::from(slot))
     }
 
     fn slot(self) -> u32 {
@@ -136,10 +146,10 @@ impl SeenAvatars {
             }
             seen.is_unsettled
         });
-        self.notice_motions(all, eye);
+        self.notice_motions(all, frame, eye);
     }
 
-    fn notice_motions(&mut self, all: &EncodedAvatars, eye: &Eye) {
+    fn notice_motions(&mut self, all: &EncodedAvatars, frame: Stamp, eye: &Eye) {
         let Self { turns, motions, motion_known, attention, put_off: slots, .. } = self;
         let is_within = |slot: u32, metres: f32| {
             let glance = &all.glances[slot as usize];
@@ -169,7 +179,7 @@ impl SeenAvatars {
             if (glance.position == eye.body) | is_prompt(glance, metres, known) {
                 turns.push(Candidate::new(Stamp::NEVER, metres, slot));
             } else {
-                motions.push(Candidate::new(known, metres, slot));
+                motions.push(Candidate::neglected(known, frame, metres, slot));
             }
         }
         self.has_pressing_news = any_is_close || !turns.is_empty();
@@ -198,7 +208,8 @@ impl SeenAvatars {
         let (first, late) = turns.split_at(turns.len().min(room - room / 4));
         motions.extend(late.iter().map(|turn| {
             let (slot, index) = (turn.slot(), turn.slot() as usize);
-            Candidate::new(motion_known[index], eye.distance(all.glances[index].position), slot)
+            let metres = eye.distance(all.glances[index].position);
+            Candidate::neglected(motion_known[index], frame, metres, slot)
         }));
         in_order(motions);
         for slot in first.iter().chain(&*motions).take(room).map(|candidate| candidate.slot()) {
