@@ -32,7 +32,11 @@ impl From<Unreachable> for Refusal {
 
 #[derive(Clone)]
 pub struct Mailbox {
+    /// Unbounded, since only such a channel drops what it holds when its receiver goes. So whoever
+    /// waits for a region that has ended hears of it at once.
     commands: Sender<Command>,
+    /// One for each waiting command, which is what bounds them.
+    places: Sender<()>,
     notes: Sender<Command>,
     datagrams: Sender<Inbound>,
     waiting_datagrams: Arc<AtomicUsize>,
@@ -41,6 +45,7 @@ pub struct Mailbox {
 
 pub struct Inbox {
     commands: Receiver<Command>,
+    places: Receiver<()>,
     notes: Receiver<Command>,
     datagrams: Receiver<Inbound>,
     waiting_datagrams: Arc<AtomicUsize>,
@@ -49,19 +54,20 @@ pub struct Inbox {
 impl Mailbox {
     /// `wake` gets the region a turn between its frames.
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> (Self, Inbox) {
-        let commands = bounded(COMMAND_LIMIT);
+        let (commands, (places, taken)) = (crossbeam::channel::unbounded(), bounded(COMMAND_LIMIT));
         // Bounded by a count: a bounded channel would hold its megabytes in every sleeping region.
         let datagrams = crossbeam::channel::unbounded();
         let (notes, noted) = crossbeam::channel::unbounded();
         let waiting = Arc::new(AtomicUsize::new(0));
         let inbox = Inbox {
             commands: commands.1,
+            places: taken,
             notes: noted,
             datagrams: datagrams.1,
             waiting_datagrams: waiting.clone(),
         };
         let (commands, datagrams, wake) = (commands.0, datagrams.0, Arc::new(wake));
-        (Self { commands, notes, datagrams, waiting_datagrams: waiting, wake }, inbox)
+        (Self { commands, places, notes, datagrams, waiting_datagrams: waiting, wake }, inbox)
     }
 
     /// For worker threads only: it waits while the inbox is full. It wakes a sleeping region.
@@ -69,7 +75,8 @@ impl Mailbox {
         &self,
         command: impl FnOnce(&mut Region) + Send + 'static,
     ) -> Result<(), Unreachable> {
-        self.commands.send_timeout(Box::new(command), ANSWER_TIMEOUT).map_err(|_| Unreachable)?;
+        self.places.send_timeout((), ANSWER_TIMEOUT).map_err(|_| Unreachable)?;
+        self.commands.send(Box::new(command)).map_err(|_| Unreachable)?;
         self.wake();
         Ok(())
     }
@@ -119,7 +126,8 @@ impl Inbox {
     /// Only those that are waiting now, so that a flood cannot hold up a frame for ever.
     pub fn commands(&self) -> impl Iterator<Item = Command> {
         let notes = self.notes.try_iter().take(self.notes.len());
-        self.commands.try_iter().take(self.commands.len()).chain(notes)
+        let commands = self.commands.try_iter().take(self.commands.len());
+        commands.inspect(|_| _ = self.places.try_recv()).chain(notes)
     }
 
     /// Only those that are waiting now.
