@@ -8,7 +8,6 @@
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
@@ -25,6 +24,9 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// After a failed accept, such as when descriptors have run out.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
+/// Opens a connection to tiny_http.
+type Connect = dyn Fn() -> anyhow::Result<UnixStream> + Send + Sync;
+
 /// Closes the port when dropped.
 pub struct Gate {
     address: SocketAddr,
@@ -33,13 +35,16 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn open(listener: TcpListener, inner_socket: PathBuf) -> io::Result<Self> {
+    pub fn open(
+        listener: TcpListener,
+        connect: impl Fn() -> anyhow::Result<UnixStream> + Send + Sync + 'static,
+    ) -> io::Result<Self> {
         let address = listener.local_addr()?;
         let closing = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&closing);
         let acceptor = thread::Builder::new()
             .name("admin-gate".into())
-            .spawn(move || accept(&listener, inner_socket.into(), &flag))?;
+            .spawn(move || accept(&listener, Arc::new(connect), &flag))?;
         Ok(Self { address, closing, acceptor: Some(acceptor) })
     }
 
@@ -58,27 +63,27 @@ impl Drop for Gate {
     }
 }
 
-fn accept(listener: &TcpListener, inner_socket: Arc<Path>, closing: &AtomicBool) {
+fn accept(listener: &TcpListener, connect: Arc<Connect>, closing: &AtomicBool) {
     for client in listener.incoming().take_while(|_| !closing.load(Ordering::SeqCst)) {
         let Ok(client) = client else {
             thread::sleep(ACCEPT_PAUSE);
             continue;
         };
         // Each connection holds one reference, and this loop another.
-        if Arc::strong_count(&inner_socket) > MAX_CONNECTIONS {
+        if Arc::strong_count(&connect) > MAX_CONNECTIONS {
             let _ = BUSY.send(&client);
             continue;
         }
-        let inner_socket = Arc::clone(&inner_socket);
+        let connect = Arc::clone(&connect);
         // If there is no thread to be had, the connection closes.
-        let _ = thread::Builder::new().spawn(move || attend(&client, &inner_socket));
+        let _ = thread::Builder::new().spawn(move || attend(&client, &*connect));
     }
 }
 
-fn attend(mut client: &TcpStream, inner_socket: &Path) -> io::Result<()> {
+fn attend(mut client: &TcpStream, connect: &Connect) -> io::Result<()> {
     client.set_write_timeout(Some(PATIENCE))?;
     let mut input = Until { stream: client, deadline: Instant::now() + PATIENCE };
-    match read_request(&mut input).and_then(|request| pass_on(&request, inner_socket)) {
+    match read_request(&mut input).and_then(|request| pass_on(&request, connect)) {
         Ok(mut reply) => _ = io::copy(&mut reply, &mut client)?,
         Err(refusal) => refusal.send(client)?,
     }
@@ -87,12 +92,12 @@ fn attend(mut client: &TcpStream, inner_socket: &Path) -> io::Result<()> {
     io::copy(&mut input, &mut io::sink()).map(drop)
 }
 
-fn pass_on(request: &[u8], inner_socket: &Path) -> Result<UnixStream, Refusal> {
-    let sent = UnixStream::connect(inner_socket).and_then(|mut inner| {
+fn pass_on(request: &[u8], connect: &Connect) -> Result<UnixStream, Refusal> {
+    let sent = connect().and_then(|mut inner| {
         inner.write_all(request)?;
         Ok(inner)
     });
-    sent.inspect_err(|error| tracing::error!(%error, "the admin port cannot reach its routes"))
+    sent.inspect_err(|error| tracing::error!("the admin port cannot reach its routes: {error:#}"))
         .map_err(|_| BROKEN)
 }
 

@@ -1,8 +1,9 @@
 //! The admin port: HTTP on loopback, for the operator and their monitoring.
 //!
-//! tiny_http serves the routes on a private Unix socket. The port itself belongs to [`gate`].
+//! tiny_http serves the routes in [`backend`]. The port itself belongs to [`gate`].
 
 mod access;
+mod backend;
 mod call;
 mod client;
 mod dashboard;
@@ -25,21 +26,20 @@ pub use routes::{Route, routes};
 use crate::host::Control;
 use access::{Announcement, Token};
 use anyhow::{Context, Result};
+use backend::Backend;
 use gate::Gate;
-use std::fs::Permissions;
+use parking_lot::RwLock;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
-use tempfile::TempDir;
+use tiny_http::{Method, Request};
 
 /// Stops when dropped, once the jobs that it has begun are done.
 pub struct AdminServer {
     _announcement: Announcement,
     gate: Gate,
-    server: Arc<tiny_http::Server>,
-    responder: Option<JoinHandle<()>>,
-    _socket_folder: TempDir,
+    _backend: Arc<Backend>,
+    /// Each job holds it for reading until it has answered.
+    jobs: Arc<RwLock<()>>,
 }
 
 impl AdminServer {
@@ -48,57 +48,38 @@ impl AdminServer {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| {
             format!("cannot listen on the admin port {port} (--admin-port chooses another)")
         })?;
-        // Not in the data folder, whose path may be too long for a socket's.
-        let socket_folder = tempfile::Builder::new()
-            .prefix("heartland-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()
-            .context("cannot make a temporary folder for the admin port")?;
-        let socket = socket_folder.path().join("admin");
-        let server = tiny_http::Server::http_unix(&socket)
-            .map(Arc::new)
-            .map_err(anyhow::Error::from_boxed)
-            .with_context(|| format!("cannot listen on {}", socket.display()))?;
-        let gate = Gate::open(listener, socket)?;
-        let token = Token::keep_or_make(&control.folder)?;
-        let _announcement = Announcement::make(&control.folder, gate.address())?;
-        let requests = Arc::clone(&server);
-        let responder = thread::Builder::new()
-            .name("admin".into())
-            .spawn(move || respond(&requests, &token, &control))?;
-        Ok(Self {
-            _announcement,
-            gate,
-            server,
-            responder: Some(responder),
-            _socket_folder: socket_folder,
-        })
+        let (folder, jobs) = (control.folder.clone(), Arc::new(RwLock::new(())));
+        let (token, running) = (Token::keep_or_make(&folder)?, jobs.clone());
+        let backend = Backend::start(move |request| respond(request, &token, &control, &running));
+        let _backend = Arc::new(backend?);
+        // A client that lingers must not keep the socket's folder from being deleted.
+        let backend = Arc::downgrade(&_backend);
+        let connect = move || backend.upgrade().context("the server has stopped")?.connect();
+        let gate = Gate::open(listener, connect)?;
+        let _announcement = Announcement::make(&folder, gate.address())?;
+        Ok(Self { _announcement, gate, _backend, jobs })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.gate.address()
     }
+
+    /// No job begins once shutdown has. Questions are still answered.
+    pub fn finish_jobs(&self) {
+        drop(self.jobs.write());
+    }
 }
 
-/// A thread for each request, so that no job holds up another. The gate limits their number.
-fn respond(server: &tiny_http::Server, token: &Token, control: &Control) {
-    thread::scope(|scope| {
-        for mut request in server.incoming_requests() {
-            // If there is no thread to be had, tiny_http answers 500.
-            let _ = thread::Builder::new().name("admin".into()).spawn_scoped(scope, move || {
-                let reply = routes::answer(&mut request, token, control);
-                // A client that has gone needs no reply.
-                let _ = request.respond(reply.0);
-            });
-        }
-    });
+fn respond(mut request: Request, token: &Token, control: &Control, jobs: &RwLock<()>) {
+    let job = (*request.method() == Method::Post).then(|| jobs.try_read()).flatten();
+    let may_act = job.is_some() && !control.is_stopping();
+    let reply = routes::answer(&mut request, token, control, may_act);
+    // A client that has gone needs no reply.
+    let _ = request.respond(reply.0);
 }
 
 impl Drop for AdminServer {
     fn drop(&mut self) {
-        self.server.unblock();
-        if let Some(responder) = self.responder.take() {
-            let _ = responder.join();
-        }
+        self.finish_jobs();
     }
 }

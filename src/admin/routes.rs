@@ -71,7 +71,12 @@ fn reply_of(path: &str, handle: impl FnOnce() -> Result<Reply>) -> Reply {
     Reply::error(status, message)
 }
 
-pub(super) fn answer(request: &mut Request, token: &Token, server: &Control) -> Reply {
+pub(super) fn answer(
+    request: &mut Request,
+    token: &Token,
+    server: &Control,
+    may_act: bool,
+) -> Reply {
     // The gate has limited it, and sends it whole.
     let mut body = Vec::new();
     if let Err(error) = request.as_reader().read_to_end(&mut body) {
@@ -93,6 +98,7 @@ pub(super) fn answer(request: &mut Request, token: &Token, server: &Control) -> 
     }
     let allowed = here().map(|route| route.method).collect::<Vec<_>>().join(", ");
     match route {
+        Some(_) if method == "POST" && !may_act => Reply::error(503, "the server is stopping"),
         Some(route) => reply_of(path, || (route.handler)(&Call { server, query, body: &body })),
         None if allowed.is_empty() => Reply::error(404, "no such route; try /status"),
         None => Reply::error(405, format!("use {allowed}")).header("Allow", &allowed),

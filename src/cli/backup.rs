@@ -1,11 +1,11 @@
 //! `heartland backup`
 
-use super::report;
+use super::{jobs, report};
 use crate::admin::AdminClient;
 use crate::admin::regions::CopyTo;
 use crate::host::copy::{Copied, copy_world};
 use crate::host::data_folder::DataFolder;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::HumanBytes;
 use serde::de::IgnoredAny;
 use std::path::{Path, PathBuf};
@@ -23,8 +23,6 @@ pub enum Command {
 }
 
 pub fn run(command: Command, data: &Path) -> Result<()> {
-    // A mistyped path must not pass for a backup.
-    ensure!(data.join("Regions").is_dir(), "there is no world in {}", data.display());
     match (command, AdminClient::if_running(data)?) {
         (Command::Now, Some(server)) => {
             server.post::<IgnoredAny>("/backup/now", &serde_json::json!({}))?;
@@ -35,7 +33,8 @@ pub fn run(command: Command, data: &Path) -> Result<()> {
             let destination = std::path::absolute(destination)?;
             let Copied { files, bytes } = match server {
                 Some(server) => {
-                    server.post("/backup/copy", &CopyTo { destination: destination.clone() })?
+                    let request = CopyTo { destination: destination.clone() };
+                    jobs::writing(&destination, || server.post("/backup/copy", &request))?
                 }
                 None => {
                     let folder = DataFolder::open(data)?;

@@ -4,8 +4,7 @@ use super::jobs::{self, report_counts};
 use super::{note, report};
 use crate::host::jobs::exports::{self, Oar, Packed};
 use crate::host::jobs::imports::{Iar, Terrain};
-use anyhow::{Context, Result, ensure};
-use std::os::unix::fs::MetadataExt;
+use anyhow::{Context, Result};
 use std::path::Path;
 
 #[derive(clap::Subcommand)]
@@ -22,21 +21,13 @@ pub enum Command {
 type Rows = Vec<(&'static str, usize)>;
 
 pub fn run(mut command: Command, data: &Path) -> Result<()> {
-    ensure!(data.is_dir(), "there is no world in {}", data.display());
     let (Command::Oar(Oar { file, .. })
     | Command::Iar(Iar { file, .. })
     | Command::Terrain(Terrain { file, .. })) = &mut command;
     let (shown, path) = (file.display().to_string(), std::path::absolute(&file)?);
     file.clone_from(&path);
-    let identity = || path.metadata().ok().map(|it| it.ino());
-    let earlier = identity();
-    let rows = export(command, data).with_context(|| format!("cannot export {shown}"))?;
-    // A service may have a /tmp of its own, and a container a whole file system.
-    ensure!(
-        identity() != earlier,
-        "the server wrote {shown}, but sees other files there than this command does; choose a \
-         place that both see, such as the data folder"
-    );
+    let rows = jobs::writing(&path, || export(command, data));
+    let rows = rows.with_context(|| format!("cannot export {shown}"))?;
     report(&format!("Exported {shown}:"));
     report_counts(&rows);
     Ok(())

@@ -5,10 +5,11 @@ use super::{note, report};
 use crate::admin::AdminClient;
 use crate::host::data_folder::DataFolder;
 use crate::host::jobs::{Progress, World};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cell::RefCell;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 /// `route` is the one that the server has for `job`.
@@ -44,6 +45,21 @@ fn here<A>(data: &Path, job: impl FnOnce(&World) -> Result<A>) -> Result<A> {
         }
     };
     job(&World::stopped(DataFolder::open(data)?, &watch)?)
+}
+
+/// For a job that makes `path`. A service may have a /tmp of its own, and a container a whole file
+/// system, so the server's word is not enough.
+pub fn writing<A>(path: &Path, job: impl FnOnce() -> Result<A>) -> Result<A> {
+    let identity = || path.metadata().ok().map(|it| it.ino());
+    let earlier = identity();
+    let answer = job()?;
+    ensure!(
+        identity() != earlier,
+        "the server wrote {}, but sees other files there than this command does; choose a place \
+         that both see",
+        path.display()
+    );
+    Ok(answer)
 }
 
 pub fn report_counts(rows: &[(&str, usize)]) {

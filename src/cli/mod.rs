@@ -20,6 +20,7 @@ mod tables;
 mod top;
 mod user;
 
+use crate::host::data_folder::DataFolder;
 use crate::host::jobs::imports;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -90,9 +91,39 @@ enum Import {
     Opensim(import_opensim::Args),
 }
 
+impl Command {
+    /// It opens the data folder, and would make a world of a mistyped path with nothing to put in it.
+    fn needs_world(&self) -> bool {
+        use people::Command::{Ban, Bans, Unban};
+        use region::Command::{List, Remove};
+        match self {
+            Self::User(command) => !matches!(command, user::Command::Add { .. }),
+            Self::People(Ban(_) | Bans(_) | Unban(_))
+            | Self::Region(List(_) | Remove { .. })
+            | Self::Import(Import::Iar(_))
+            | Self::Export(_)
+            | Self::Backup(_)
+            | Self::Snapshot(_) => true,
+            _ => false,
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
-    let Cli { data, command } = Cli::parse();
-    let outcome = match command {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            note(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Cli { data, command }: Cli) -> Result<()> {
+    if command.needs_world() {
+        DataFolder::at(&data).check_has_world()?;
+    }
+    match command {
         Command::Serve(args) => serve::run(args, &data),
         Command::Dashboard => dashboard::run(&data),
         Command::Check(args) => check::run(args, &data),
@@ -110,13 +141,6 @@ pub fn main() -> ExitCode {
         Command::Script(command) => script::run(command),
         Command::Snapshot(command) => snapshot::run(command, &data),
         Command::Completions(args) => completions::run(args),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            note(&format!("error: {error:#}"));
-            ExitCode::FAILURE
-        }
     }
 }
 

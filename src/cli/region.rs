@@ -165,11 +165,11 @@ fn remove(name: String, data: &Path) -> Result<()> {
             region_edits::remove(&folder, &settings, &name)?
         }
     };
-    report(&format!(
-        "Removed {name}. Its content stays in {}.\nTo bring it back, copy {} into {} and start it.",
-        content.display(),
-        section.display(),
-        data.join("Regions").display()
-    ));
+    report(&format!("Removed {name}. Its content stays in {}.", content.display()));
+    if let Some(section) = section {
+        let files = DataFolder::at(data).region_files();
+        let (section, files) = (section.display(), files.display());
+        report(&format!("To bring it back, copy {section} into {files} and start it."));
+    }
     Ok(())
 }

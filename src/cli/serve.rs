@@ -45,7 +45,12 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     }
 
     let server = Server::start(&config, services.clone())?;
-    let served = serve_until(&stop, &server, &config, &services);
+    // It outlasts the regions, so that monitoring sees them stop.
+    let mut admin = None;
+    let served = AdminServer::start(config.admin_port, server.control().clone())
+        .and_then(|started| serve_until(&stop, &server, admin.insert(started), &config, &services));
+    server.control().begin_shutdown();
+    admin.iter().for_each(AdminServer::finish_jobs);
     let stopped = server.shutdown();
     stopped.and(served)
 }
@@ -53,10 +58,10 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
 fn serve_until(
     stop: &Receiver<()>,
     server: &Server,
+    admin: &AdminServer,
     config: &Config,
     services: &Services,
 ) -> Result<()> {
-    let admin = AdminServer::start(config.admin_port, server.control().clone())?;
     let etcd = config.settings.etcd.as_ref();
     let _etcd =
         etcd.map(|etcd| EtcdPublisher::start(etcd, server.control().clone())).transpose()?;

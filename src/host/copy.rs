@@ -17,6 +17,8 @@ use std::time::Duration;
 
 /// What belongs to one running server, or can be fetched again.
 const LEFT_OUT: [&str; 4] = ["admin.address", "admin.token", "heartland.lock", "cache"];
+/// Root's own, at the top of any volume.
+const LOST_AND_FOUND: &str = "lost+found";
 /// Of folders within folders. Only a link to a parent gets there.
 const MAX_DEPTH: usize = 32;
 /// Every region's files are open at once.
@@ -56,18 +58,25 @@ pub fn copy_world<Guard>(
     let copy = DataFolder::open(draft.path())?;
     rlimit::increase_nofile_limit(OPEN_FILES)?;
 
-    let mut sources = Vec::new();
+    let copy_file = |source: Source| {
+        let blame = format!("cannot copy {}", source.path.display());
+        write(source, copy.root()).context(blame)
+    };
     let is_apart = |path: &Path| {
         LEFT_OUT.iter().any(|name| path == root.join(name))
             || [folder.databases(), folder.snapshots()].iter().any(|apart| path == apart)
     };
-    gather(root, root, &is_apart, &mut sources)?;
+    visit(root, root, &is_apart, &mut &copy_file)?;
+    let mut held = Vec::new();
     let [services, assets] = crate::services::embedded::FILES
         .map(|name| (folder.databases().join(name), copy.databases().join(name)));
     std::thread::scope(|scope| {
         let standstill = stand_still();
         let is_unfinished = |path: &Path| path.extension().is_some_and(|it| it == "tmp");
-        gather(root, &folder.snapshots(), &is_unfinished, &mut sources)?;
+        visit(root, &folder.snapshots(), &is_unfinished, &mut |source| {
+            held.push(source);
+            Ok(())
+        })?;
         let copying = scope.spawn(|| copy_database(&services.0, &services.1));
         // SQLite writes nothing before it has fixed the moment that it reads.
         while !copying.is_finished() && services.1.metadata().map_or(0, |it| it.len()) == 0 {
@@ -77,10 +86,7 @@ pub fn copy_world<Guard>(
         copying.join().map_err(|_| anyhow!("copying the database panicked"))?
     })?;
     copy_database(&assets.0, &assets.1)?;
-    for source in sources {
-        let blame = format!("cannot copy {}", source.path.display());
-        write(source, copy.root()).context(blame)?;
-    }
+    held.into_iter().try_for_each(copy_file)?;
 
     let mut copied = Copied { files: 0, bytes: 0 };
     sync(copy.root(), &mut copied).context("cannot write the copy to disk")?;
@@ -100,31 +106,31 @@ fn check_is_free(path: &Path) -> Result<()> {
 }
 
 /// Follows links, so that the copy needs nothing outside itself.
-fn gather(
+fn visit(
     root: &Path,
     path: &Path,
     skip: &dyn Fn(&Path) -> bool,
-    sources: &mut Vec<Source>,
+    take: &mut dyn FnMut(Source) -> Result<()>,
 ) -> Result<()> {
     let within = path.strip_prefix(root)?;
     ensure!(within.iter().count() <= MAX_DEPTH, "{} is nested too deeply", path.display());
-    let mut open = || {
+    let open = || {
         let kind = path.metadata()?;
-        if kind.is_file() {
-            let file = File::open(path)?;
-            sources.push(Source { path: within.into(), bytes: file.metadata()?.len(), file });
-        }
-        match kind.is_dir() {
-            true => path.read_dir()?.map(|entry| Ok(entry?.path())).collect(),
-            false => io::Result::Ok(Vec::new()),
-        }
+        let file = kind.is_file().then(|| File::open(path)).transpose()?;
+        let entries = kind.is_dir().then(|| path.read_dir()).transpose()?;
+        let inside = entries.into_iter().flatten().map(|entry| entry.map(|it| it.path()));
+        io::Result::Ok((file, inside.collect::<io::Result<Vec<_>>>()?))
     };
-    let inside = match open() {
+    let (file, inside) = match open() {
         // An old snapshot that has just been pruned.
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
         opened => opened.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    inside.iter().filter(|it| !skip(it)).try_for_each(|it| gather(root, it, skip, sources))
+    if let Some(file) = file {
+        take(Source { path: within.into(), bytes: file.metadata()?.len(), file })?;
+    }
+    let mut wanted = inside.iter().filter(|it| !skip(it) && !it.ends_with(LOST_AND_FOUND));
+    wanted.try_for_each(|it| visit(root, it, skip, take))
 }
 
 fn write(Source { path, file, bytes }: Source, root: &Path) -> io::Result<()> {

@@ -1,12 +1,13 @@
 //! The folder that holds a world: where each thing is, and who may write to it.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use region_format::RegionId;
 use std::fs::{DirBuilder, File, TryLockError};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 const LOCK_FILE: &str = "heartland.lock";
+const ROOT: u32 = 0;
 
 #[derive(Clone, Debug)]
 pub struct DataFolder {
@@ -29,7 +30,9 @@ impl DataFolder {
     /// Makes what is missing, for this user alone: the databases hold password hashes.
     pub fn open(root: impl Into<PathBuf>) -> Result<Self> {
         let folder = Self::at(root);
-        folder.check_user()?;
+        if let Ok(metadata) = folder.root.metadata() {
+            folder.check_user(this_user(), metadata.uid())?;
+        }
         for path in [folder.root.clone(), folder.region_files(), folder.databases()] {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
             made.with_context(|| format!("cannot make the folder {}", path.display()))?;
@@ -38,18 +41,22 @@ impl DataFolder {
     }
 
     /// What root made in a service's folder, the service could not open.
-    #[allow(unsafe_code)]
-    fn check_user(&self) -> Result<()> {
-        // SAFETY: geteuid takes nothing and cannot fail.
-        let is_root = unsafe { libc::geteuid() } == 0;
-        match self.root.metadata().map(|folder| folder.uid()) {
-            Ok(owner) if is_root && owner != 0 => bail!(
-                "the data folder {} belongs to user {owner}, who could not open files that root \
-                 made there; run this as that user: sudo -u '#{owner}' heartland ...",
-                self.root.display()
-            ),
-            _ => Ok(()),
-        }
+    pub fn check_user(&self, user: u32, owner: u32) -> Result<()> {
+        ensure!(
+            user != ROOT || owner == ROOT,
+            "the data folder {} belongs to user {owner}, who could not open files that root made \
+             there; run this as that user: sudo -u '#{owner}' heartland ...",
+            self.root.display()
+        );
+        Ok(())
+    }
+
+    pub fn check_has_world(&self) -> Result<()> {
+        let root = self.root.display();
+        let has = |path: PathBuf| path.try_exists().with_context(|| format!("cannot read {root}"));
+        let has_world = has(self.region_files())? || has(self.settings_file())?;
+        ensure!(has_world, "there is no world in {root} (--data chooses another folder)");
+        Ok(())
     }
 
     pub fn root(&self) -> &Path {
@@ -99,6 +106,12 @@ impl DataFolder {
             Err(TryLockError::Error(error)) => Err(error).with_context(cannot_lock),
         }
     }
+}
+
+#[allow(unsafe_code)]
+fn this_user() -> u32 {
+    // SAFETY: geteuid takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
 }
 
 #[cfg(test)]

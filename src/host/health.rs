@@ -2,12 +2,16 @@
 
 use super::status::{RegionState, RegionStatus};
 use crate::profiler::{Phase, Recorder};
+use anyhow::{Context, Result, bail};
+use crossbeam::channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
 use std::fmt;
 use std::time::{Duration, Instant};
 
 /// A frame that is this late is a stall, as in OpenSimulator.
 const STALL: Duration = Duration::from_secs(4);
+/// A thread cannot be taken from a frame, so past this a command gives up on the region.
+const STALL_PATIENCE: Duration = Duration::from_secs(30);
 const RECENT_LOGIN: Duration = Duration::from_secs(240);
 
 const STARTING: u8 = 0;
@@ -71,6 +75,21 @@ impl Pulse {
         let Beat { due, is_in_turn, recorder } = beat.as_ref()?;
         let overdue = now.saturating_duration_since(*due);
         (overdue >= STALL).then(|| Stall { overdue, phase: is_in_turn.then(|| recorder.phase()) })
+    }
+
+    /// Waits for as long as the region's frames go on. The outer error is that they do not.
+    pub fn await_answer(&self, answer: &Receiver<Result<()>>) -> Result<Result<()>> {
+        loop {
+            match answer.recv_timeout(Duration::from_secs(1)) {
+                Err(RecvTimeoutError::Timeout) => {}
+                heard => return Ok(heard.context("it ended without an answer").flatten()),
+            }
+            if let Some(stall) =
+                self.stall(Instant::now()).filter(|it| it.overdue >= STALL_PATIENCE)
+            {
+                bail!("{stall}");
+            }
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::config::RegionConfig;
 use super::data_folder::DataFolder;
-use crate::services::{Account, AvatarName, Listing, ServiceResult, Services, embedded, robust};
+use super::person::Person;
+use crate::services::{Account, Listing, ServiceResult, Services, embedded, robust};
 use crate::settings::{GridSettings, Settings};
 use crate::viewer::{LocalRegion, access_level};
 use anyhow::{Context, Result};
@@ -35,10 +36,7 @@ pub fn settle_estates(
 }
 
 fn account(services: &Services, name_or_id: &str) -> Result<Account> {
-    let found = match uuid::Uuid::try_parse(name_or_id.trim()) {
-        Ok(id) => services.accounts.by_id(id.into()),
-        Err(_) => services.accounts.by_name(&name_or_id.parse::<AvatarName>()?),
-    };
+    let found = Person::parse(name_or_id)?.account(services);
     found?.with_context(|| format!("the grid has no account {name_or_id:?}"))
 }
 

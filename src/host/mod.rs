@@ -16,6 +16,7 @@ pub mod jobs;
 pub mod membership;
 pub mod notify;
 pub mod opensim;
+mod person;
 pub mod publisher;
 pub mod region_edits;
 mod rejection;

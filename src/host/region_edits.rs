@@ -46,8 +46,8 @@ pub struct Removed {
     pub name: String,
     /// Where its content stays.
     pub content: PathBuf,
-    /// A region file that brings it back.
-    pub section: PathBuf,
+    /// A region file that brings it back, unless its section had been deleted by hand.
+    pub section: Option<PathBuf>,
 }
 
 /// `grid` is asked which places are free.
@@ -91,15 +91,7 @@ pub fn add(
 /// It deletes no content.
 pub fn remove(folder: &DataFolder, settings: &Settings, name: &str) -> Result<Removed> {
     let described = check_removal(folder, settings, name)?;
-    let (place, content) = (described.place(""), folder.region_dir(described.region.id));
-    // A region that cannot be read may well be removed.
-    if let Ok(Some(stored)) = RegionStore::open(&content)?.latest()
-        && stored.handovers().is_ok_and(|pending| !pending.is_empty())
-    {
-        return Err(Rejection::conflict(
-            "things are still on their way between it and inventories; run it for a moment first",
-        ));
-    }
+    let (place, removed) = (described.place(""), retire(folder, &described.region)?);
     let first = place.line.unwrap_or(1);
     let lines = first..=described.keys.iter().filter_map(|(_, line)| *line).max().unwrap_or(first);
     let text = read_text(place.file)?;
@@ -107,7 +99,7 @@ pub fn remove(folder: &DataFolder, settings: &Settings, name: &str) -> Result<Re
         (1..).zip(text.lines()).partition(|(number, _)| lines.contains(number));
 
     let kept: String = inside.iter().map(|(_, line)| format!("{line}\n")).collect();
-    let section = content.join(KEPT_SECTION);
+    let section = removed.content.join(KEPT_SECTION);
     replace(&section, kept.as_bytes())?;
     if outside.iter().all(|(_, line)| line.trim().is_empty()) {
         fs::remove_file(place.file)?;
@@ -116,7 +108,21 @@ pub fn remove(folder: &DataFolder, settings: &Settings, name: &str) -> Result<Re
         let rest = without_lines(&fs::read(place.file)?, |number| lines.contains(&number));
         replace(&place.file.canonicalize()?, &rest)?;
     }
-    Ok(Removed { name: described.region.name.clone(), content, section })
+    Ok(Removed { section: Some(section), ..removed })
+}
+
+/// All of a removal that does not concern the region files.
+pub(super) fn retire(folder: &DataFolder, region: &RegionConfig) -> Result<Removed> {
+    let content = folder.region_dir(region.id);
+    // A region that cannot be read may well be removed.
+    if let Ok(Some(stored)) = RegionStore::open(&content)?.latest()
+        && stored.handovers().is_ok_and(|pending| !pending.is_empty())
+    {
+        return Err(Rejection::conflict(
+            "things are still on their way between it and inventories; run it for a moment first",
+        ));
+    }
+    Ok(Removed { name: region.name.clone(), content, section: None })
 }
 
 pub(super) fn check_removal(

@@ -150,7 +150,7 @@ impl Runner {
                 let region = &mut awake.heartbeat.region;
                 self.malformed_messages += std::mem::take(&mut region.malformed_messages);
                 if region.countdown.take_if(|countdown| countdown.is_over(now)).is_some() {
-                    let _ = self.parts.news.send(News::RestartIsDue(region.local.info.id));
+                    let _ = self.parts.news.send(News::RestartIsDue(Arc::downgrade(&region.local)));
                 }
                 self.savers.try_iter().for_each(|done| awake.save(done));
                 let Some(snapshot) = awake.look_after(now, stopping)? else {

@@ -21,6 +21,7 @@ pub struct ServerStatus {
     pub uptime_seconds: u64,
     /// Start-up is over, and shutdown has not begun.
     pub ready: bool,
+    /// False while it starts or stops, and while the operator has turned logins off.
     pub logins_open: bool,
     /// Sets of capabilities that are alive: one for each person in each region that they see.
     pub sessions: usize,

@@ -13,11 +13,11 @@ use std::time::{Duration, Instant};
 
 const ROUND: Duration = Duration::from_secs(1);
 
+/// A `Weak` names one run of a region, since by the time that it is read there may be another.
 pub enum News {
     Woke,
-    /// It names one run of a region, since by the time that it is read there may be another.
     Failed(Weak<LocalRegion>),
-    RestartIsDue(RegionId),
+    RestartIsDue(Weak<LocalRegion>),
     Shutdown,
 }
 
@@ -52,8 +52,8 @@ fn watch(control: &Control) {
             };
             let spawned = match heard {
                 Ok(News::Failed(run)) => restarter().spawn_scoped(scope, || control.revive(run)),
-                Ok(News::RestartIsDue(id)) => {
-                    restarter().spawn_scoped(scope, move || control.restart_as_planned(id))
+                Ok(News::RestartIsDue(run)) => {
+                    restarter().spawn_scoped(scope, || control.restart_as_planned(run))
                 }
                 Ok(News::Woke) => {
                     next_round.get_or_insert(Instant::now() + ROUND);

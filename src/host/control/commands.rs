@@ -4,15 +4,14 @@ use super::Control;
 use super::runs::Run;
 use super::slot::Slot;
 use crate::host::Rejection;
-use crate::host::config::{RegionConfig, find_region, load_regions};
+use crate::host::config::{RegionConfig, find_region};
 use crate::host::membership::{leave, settle_estates};
 use crate::host::region_edits::{self, Added, NewRegion, Removed};
 use crate::host::status::{RegionState, RegionStatus};
-use crate::host::wiring::check_size;
+use crate::viewer::LocalRegion;
 use crate::viewer::restart::{self, MAX_DELAY_SECONDS};
 use anyhow::{Context, Result};
-use region_format::RegionId;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 const STOPPING: &str = "The region is shutting down.";
@@ -39,13 +38,8 @@ impl Control {
         })
     }
 
-    /// A fault in the region files is found before anybody is disturbed.
     pub fn restart_region(&self, name: &str) -> Result<RegionStatus> {
-        self.command(name, |slot, run| {
-            let config = self.reread(slot)?;
-            self.stop(slot, run, RESTARTING)?;
-            self.start_anew(slot, run, &config).map(|()| self.status_of(slot))
-        })
+        self.command(name, |slot, run| self.restart(slot, run).map(|()| self.status_of(slot)))
     }
 
     /// Returns at once. People are warned until the time is up.
@@ -62,9 +56,12 @@ impl Control {
         })
     }
 
-    pub(in crate::host) fn restart_as_planned(&self, id: RegionId) {
-        let Some(local) = self.simulator.region(id) else { return };
-        if let Err(error) = self.restart_region(&local.info.name) {
+    pub(in crate::host) fn restart_as_planned(&self, due: Weak<LocalRegion>) {
+        let Some((slot, local)) = self.slot_of_run(&due).zip(due.upgrade()) else { return };
+        let mut run = slot.run.lock();
+        if run.as_ref().is_some_and(|run| run.is_still(&due))
+            && let Err(error) = self.restart(&slot, &mut run)
+        {
             tracing::error!(region = local.info.name, "the planned restart failed: {error:#}");
             local.mailbox.notify(|region| region.alert_everyone("The region could not restart."));
         }
@@ -75,12 +72,15 @@ impl Control {
         let _files = self.region_files.lock();
         let (settings, grid) = (&self.simulator.settings, &*self.simulator.services.grid);
         let (added, config) = region_edits::add(&self.folder, settings, new, Some(grid))?;
-        let slot = self.slot_for(&config);
-        let mut run = slot.run.lock();
-        if run.is_none()
-            && let Err(error) = self.start_anew(&slot, &mut run, &config)
-        {
-            self.forget(&slot);
+        let start = |()| {
+            let slot = self.slot_for(&config);
+            let mut run = slot.run.lock();
+            if run.is_some() {
+                return Ok(());
+            }
+            self.start_anew(&slot, &mut run, &config).inspect_err(|_| self.forget(&slot))
+        };
+        if let Err(error) = self.free_name(&config.name, config.id).and_then(start) {
             std::fs::remove_file(&added.file)?;
             let _ = std::fs::remove_dir_all(self.folder.region_dir(config.id));
             return Err(Rejection::conflict(error));
@@ -91,10 +91,22 @@ impl Control {
     pub fn remove_region(&self, name: &str) -> Result<Removed> {
         let _files = self.region_files.lock();
         self.command(name, |slot, run| {
-            let settings = &self.simulator.settings;
-            region_edits::check_removal(&self.folder, settings, name)?;
+            let (folder, settings) = (&self.folder, &self.simulator.settings);
+            let (config, files) = (slot.config(), self.read_files()?);
+            let has_section =
+                files.iter().any(|it| it.id == config.id) || find_region(&files, name).is_ok();
+            if has_section
+                && region_edits::check_removal(folder, settings, name)?.region.id != config.id
+            {
+                return Err(Rejection::conflict(format!(
+                    "the region files now give {name:?} another RegionUUID; stop it first"
+                )));
+            }
             self.stop(slot, run, STOPPING)?;
-            let removed = region_edits::remove(&self.folder, settings, name);
+            let removed = match has_section {
+                true => region_edits::remove(folder, settings, name),
+                false => region_edits::retire(folder, &config),
+            };
             removed.inspect(|_| self.forget(slot)).context("the region is stopped, but not removed")
         })
     }
@@ -105,14 +117,7 @@ impl Control {
         name: &str,
         work: impl FnOnce(&Slot, &mut Option<Run>) -> Result<T>,
     ) -> Result<T> {
-        let wanted = name.trim().to_lowercase();
-        let known = self.slots().into_iter().find(|it| it.config().name.to_lowercase() == wanted);
-        let slot = match known {
-            Some(slot) => slot,
-            None => {
-                self.slot_for(find_region(&self.read_files()?, name).map_err(Rejection::unknown)?)
-            }
-        };
+        let slot = self.slot_named(name)?;
         let mut run = slot.run.lock();
         if !self.slots.read().iter().any(|listed| Arc::ptr_eq(listed, &slot)) {
             return Err(Rejection::unknown(format!("region {name:?} has just been removed")));
@@ -120,35 +125,15 @@ impl Control {
         work(&slot, &mut run)
     }
 
-    pub(super) fn slot_for(&self, config: &RegionConfig) -> Arc<Slot> {
-        let mut slots = self.slots.write();
-        let known = slots.iter().find(|slot| slot.record.lock().config.id == config.id).cloned();
-        known.unwrap_or_else(|| slots.push_mut(Slot::new(config)).clone())
-    }
-
-    fn forget(&self, slot: &Slot) {
-        self.slots.write().retain(|other| !std::ptr::eq(&**other, slot));
-    }
-
-    fn read_files(&self) -> Result<Vec<RegionConfig>> {
-        region_edits::check_has_files(&self.folder)?;
-        load_regions(&self.folder, &self.simulator.settings).map_err(Rejection::invalid)
-    }
-
-    /// By its id, or else by its name, so that either may have been changed.
-    fn reread(&self, slot: &Slot) -> Result<RegionConfig> {
-        let (old, files) = (slot.config(), self.read_files()?);
-        let by_id = files.iter().find(|config| config.id == old.id);
-        let new = by_id.map_or_else(|| find_region(&files, &old.name), Ok);
-        let new = new.map_err(Rejection::unknown)?;
-        let others = self.slots().into_iter().map(|slot| slot.config());
-        if let Some(other) = others.filter(|it| it.id != old.id).find(|it| it.id == new.id) {
-            return Err(Rejection::conflict(format!("{:?} has had that RegionUUID", other.name)));
+    /// A fault in the region files is found before anybody is disturbed.
+    fn restart(&self, slot: &Slot, run: &mut Option<Run>) -> Result<()> {
+        let config = self.reread(slot)?;
+        match self.stop(slot, run, RESTARTING) {
+            // However the run has ended, its journal is whole.
+            Err(error) if run.is_none() => tracing::error!(region = config.name, "{error:#}"),
+            stopped => stopped?,
         }
-        if new.id == old.id && slot.gauges().is_some() {
-            check_size(old.size, new).map_err(Rejection::invalid)?;
-        }
-        Ok(new.clone())
+        self.start_anew(slot, run, &config)
     }
 
     /// It refuses a stop that would lose changes, or could not end.

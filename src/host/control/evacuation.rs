@@ -1,7 +1,7 @@
 //! Moving the people in a region elsewhere before it stops.
 
+use super::Control;
 use super::runs::POLL;
-use super::{Control, Stage};
 use crate::services::Place;
 use crate::viewer::travel::Target;
 use crate::viewer::{LocalRegion, restart};
@@ -29,7 +29,7 @@ impl Control {
         });
         let mut untried = HashMap::new();
         let (deadline, mut last_seen) = (Instant::now() + PATIENCE, Instant::now());
-        while began.is_ok() && Instant::now() < deadline && self.stage.load() != Stage::Stopping {
+        while began.is_ok() && Instant::now() < deadline && !self.is_stopping() {
             let Ok((people, staying, is_idle)) = mailbox.ask(|region| {
                 let mut people = restart::people(region);
                 let count = people.len();

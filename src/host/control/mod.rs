@@ -3,6 +3,7 @@
 
 mod commands;
 mod evacuation;
+mod names;
 mod recovery;
 mod runs;
 mod saving;
@@ -69,6 +70,10 @@ impl Control {
         self.simulator.set_logins_open(false);
     }
 
+    pub fn is_stopping(&self) -> bool {
+        self.stage.load() == Stage::Stopping
+    }
+
     fn slots(&self) -> Vec<Arc<Slot>> {
         self.slots.read().clone()
     }
@@ -102,7 +107,8 @@ impl Control {
             version: env!("CARGO_PKG_VERSION").into(),
             uptime_seconds: self.started.elapsed().as_secs(),
             ready: self.stage.load() == Stage::Ready,
-            logins_open: self.simulator.logins_are_open(),
+            logins_open: self.simulator.logins_are_open()
+                && !self.simulator.restrictions.logins_are_off(),
             sessions: self.simulator.sessions.count(),
             circuits: self.network.circuits(),
             network: self.network.stats(),

@@ -1,9 +1,9 @@
 //! Starting a region again after it has failed.
 
-use super::{Control, Stage};
+use super::Control;
 use crate::host::status::RegionState;
 use crate::viewer::LocalRegion;
-use std::sync::{Arc, Weak};
+use std::sync::Weak;
 use std::time::Duration;
 
 /// After so many, the next failure leaves the region down.
@@ -16,13 +16,9 @@ const RETRY_AFTER: Duration = Duration::from_secs(5);
 impl Control {
     /// With the settings that it had: a file that is half edited must not keep it down.
     pub(in crate::host) fn revive(&self, failed: Weak<LocalRegion>) {
-        let is_it = |local: &Arc<LocalRegion>| std::ptr::eq(failed.as_ptr(), &**local);
-        let slots = self.slots();
-        let found = slots.iter().find(|slot| slot.gauges().is_some_and(|it| is_it(&it.local)));
-        let Some(slot) = found else { return };
+        let Some(slot) = &self.slot_of_run(&failed) else { return };
         let mut run = slot.run.lock();
-        // A command may have got there first.
-        if !run.as_ref().is_some_and(|run| is_it(&run.local) && !run.is_ending()) {
+        if !run.as_ref().is_some_and(|run| run.is_still(&failed)) {
             return;
         }
         let Ok(Err(mut cause)) = self.end_run(slot, &mut run, RegionState::Restarting) else {
@@ -43,7 +39,7 @@ impl Control {
             let pause_over = || std::thread::sleep(pause + BACK_OFF * (restarts + 1));
             parking_lot::MutexGuard::unlocked(&mut run, pause_over);
             let is_wanted = slot.record.lock().resting.state == RegionState::Restarting;
-            if run.is_some() || !is_wanted || self.stage.load() == Stage::Stopping {
+            if run.is_some() || !is_wanted || self.is_stopping() {
                 return;
             }
             slot.record.lock().restarts += 1;

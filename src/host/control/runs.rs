@@ -1,7 +1,7 @@
 //! Beginning and ending one run of a region: its port, its place on the grid, and its runner.
 
+use super::Control;
 use super::slot::{Gauges, Slot};
-use super::{Control, Stage};
 use crate::host::awake::Awake;
 use crate::host::config::RegionConfig;
 use crate::host::health::Pulse;
@@ -10,15 +10,13 @@ use crate::host::status::{RegionState, RegionStatus};
 use crate::host::{RegionControl, Rejection};
 use crate::net::RegionSocket;
 use crate::viewer::{LocalRegion, Mailbox, Wire};
-use anyhow::{Context, Result, bail};
-use crossbeam::channel::{Receiver, RecvTimeoutError};
+use anyhow::{Context, Result};
+use crossbeam::channel::Receiver;
 use std::io;
 use std::net::SocketAddrV4;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-/// A thread cannot be taken from a frame, so past this a command gives up on the region.
-const STALL_PATIENCE: Duration = Duration::from_secs(30);
 pub(super) const POLL: Duration = Duration::from_millis(20);
 
 pub struct Run {
@@ -36,22 +34,14 @@ impl Run {
         self.control.is_none()
     }
 
+    /// For news of a run, which a command may have overtaken.
+    pub fn is_still(&self, run: &Weak<LocalRegion>) -> bool {
+        std::ptr::eq(run.as_ptr(), &*self.local) && !self.is_ending()
+    }
+
     fn tell_to_stop(&mut self) -> Receiver<Result<()>> {
         self.stopped = self.control.take().map(RegionControl::stop).or(self.stopped.take());
         self.stopped.clone().unwrap_or_else(crossbeam::channel::never)
-    }
-}
-
-/// Waits for as long as the region's frames go on. The outer error is that they do not.
-pub(super) fn await_answer(answer: &Receiver<Result<()>>, pulse: &Pulse) -> Result<Result<()>> {
-    loop {
-        match answer.recv_timeout(Duration::from_secs(1)) {
-            Err(RecvTimeoutError::Timeout) => {}
-            heard => return Ok(heard.context("it ended without an answer").flatten()),
-        }
-        if let Some(stall) = pulse.stall(Instant::now()).filter(|it| it.overdue >= STALL_PATIENCE) {
-            bail!("{stall}");
-        }
     }
 }
 
@@ -68,7 +58,7 @@ impl Control {
         run: &mut Option<Run>,
         config: &RegionConfig,
     ) -> Result<Arc<LocalRegion>> {
-        if self.stage.load() == Stage::Stopping {
+        if self.is_stopping() {
             return Err(Rejection::conflict("the server is shutting down"));
         }
         let (last_port, mut socket) = (slot.record.lock().port, None);
@@ -144,7 +134,8 @@ impl Control {
     ) -> Result<Result<()>> {
         let Some(ending) = run else { return Ok(Ok(())) };
         leave(&self.simulator.services, &ending.local);
-        let outcome = await_answer(&ending.tell_to_stop(), &ending.pulse)?;
+        let stopped = ending.tell_to_stop();
+        let outcome = ending.pulse.await_answer(&stopped)?;
         let Some(Run { local, socket, remains, .. }) = run.take() else { return Ok(outcome) };
         for awake in remains.try_iter() {
             *slot.claims.lock() = awake.wind_up();
@@ -155,7 +146,7 @@ impl Control {
             std::thread::sleep(POLL / 10);
         }
         drop(socket);
-        if self.stage.load() != Stage::Stopping {
+        if !self.is_stopping() {
             log_failure(&local, self.simulator.services.presence.log_out_region(local.info.id));
         }
         slot.rest(state, outcome.as_ref().err().map(|error| format!("{error:#}")));

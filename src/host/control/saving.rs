@@ -1,7 +1,6 @@
 //! Backing up a world that is running.
 
 use super::Control;
-use super::runs::await_answer;
 use crate::host::copy::{Copied, copy_world};
 use anyhow::{Context, Result};
 use crossbeam::channel::bounded;
@@ -23,8 +22,7 @@ impl Control {
         let mut outcome = Ok(());
         for (gauges, answer) in asked {
             let blame = || format!("region {:?} was not saved", gauges.local.info.name);
-            outcome =
-                outcome.and(await_answer(&answer, &gauges.pulse).flatten().with_context(blame));
+            outcome = outcome.and(gauges.pulse.await_answer(&answer).flatten().with_context(blame));
         }
         outcome
     }

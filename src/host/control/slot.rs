@@ -58,6 +58,16 @@ impl Slot {
         self.record.lock().gauges.clone()
     }
 
+    pub fn is_named(&self, name: &str) -> bool {
+        self.record.lock().config.name.to_lowercase() == name.trim().to_lowercase()
+    }
+
+    /// It runs, or is about to run again by itself.
+    pub fn is_in_use(&self) -> bool {
+        let record = self.record.lock();
+        record.gauges.is_some() || record.resting.state == RegionState::Restarting
+    }
+
     /// Says why it is not running.
     pub fn rest(&self, state: RegionState, trouble: Option<String>) {
         let record = &mut *self.record.lock();

@@ -15,11 +15,11 @@ use super::Rejection;
 use super::config::{RegionConfig, find_region, load_regions};
 use super::data_folder::{DataFolder, FolderLock};
 use super::membership::open_services;
-use crate::services::{Account, AvatarName, Services};
+use super::person::Person;
+use crate::services::{Account, Services};
 use crate::settings::Settings;
 use crate::viewer::Simulator;
 use anyhow::Result;
-use region_format::AgentId;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -79,10 +79,7 @@ impl<'a> World<'a> {
     }
 
     fn account(&self, named: &str) -> Result<Account> {
-        let found = match Person::parse(named)? {
-            Person::Id(id) => self.services.accounts.by_id(id)?,
-            Person::Name(name) => self.services.accounts.by_name(&name)?,
-        };
+        let found = Person::parse(named)?.account(&self.services)?;
         let named = named.trim();
         found.ok_or_else(|| Rejection::unknown(format!("there is no account named {named}")))
     }
@@ -111,26 +108,4 @@ impl<'a> World<'a> {
 
 fn region_named<'a>(regions: &'a [RegionConfig], name: &str) -> Result<&'a RegionConfig> {
     find_region(regions, name).map_err(Rejection::unknown)
-}
-
-/// As an operator names somebody.
-enum Person {
-    Id(AgentId),
-    Name(AvatarName),
-}
-
-impl Person {
-    fn parse(text: &str) -> Result<Self> {
-        match uuid::Uuid::try_parse(text.trim()) {
-            Ok(id) => Ok(Self::Id(id.into())),
-            Err(_) => text.parse().map(Self::Name).map_err(Rejection::invalid),
-        }
-    }
-
-    fn is(&self, id: AgentId, name: &str) -> bool {
-        match self {
-            Self::Id(wanted) => *wanted == id,
-            Self::Name(wanted) => wanted.key() == name.to_lowercase(),
-        }
-    }
 }

@@ -4,10 +4,12 @@ mod accounts;
 mod imports;
 mod people;
 mod port;
+mod stopping;
 
 use crate::binary::{Running, World};
 use crate::commands::{assert_refused, regions};
 use crate::harness::LiveViewer;
+use heartland::host::data_folder::DataFolder;
 use heartland::protocol::llsd::{Llsd, llsd_map};
 use heartland::protocol::xmlrpc;
 use heartland::services::Password;
@@ -82,6 +84,46 @@ fn completions_name_the_commands_and_make_no_world() {
     }
     assert_refused(world.run(&["completions", "dos"]), &["bash"]);
     assert!(!world.path("").exists());
+}
+
+#[test]
+fn a_mistyped_data_folder_is_no_world_and_does_not_become_one() {
+    let world = World::default();
+    let commands = "region list,region remove A,user list,user level A 1,user password A,bans,ban A,\
+        unban A,snapshot list,snapshot verify,backup now,export oar a --all,import iar a --user A";
+    for command in commands.split(',') {
+        assert_refused(world.run(&command.split(' ').collect::<Vec<_>>()), &["no world"]);
+        assert!(!world.path("").exists(), "{command}");
+    }
+}
+
+#[test]
+fn what_a_server_wrote_where_the_command_cannot_see_is_not_reported_as_done() {
+    let (world, server) =
+        (World::with_regions(&regions(256)), tiny_http::Server::http("127.0.0.1:0").unwrap());
+    fs::write(world.path("admin.token"), uuid::Uuid::new_v4().to_string()).unwrap();
+    fs::write(world.path("admin.address"), server.server_addr().to_string()).unwrap();
+    let announcement = fs::File::open(world.path("admin.address")).unwrap();
+    announcement.lock().unwrap();
+    let done = r#"{"files": 1, "bytes": 1, "metres_across": 256, "largest_rounding_mm": 0}"#;
+    std::thread::spawn(move || {
+        for request in server.incoming_requests().take(2) {
+            request.respond(tiny_http::Response::from_string(done)).unwrap();
+        }
+    });
+    for command in [&["backup", "copy"][..], &["export", "terrain", "--region=Mill"]] {
+        let outcome = world.run(&[command, &[world.path("../out.r32").to_str().unwrap()]].concat());
+        assert_refused(outcome, &["out.r32", "sees other files"]);
+    }
+}
+
+#[test]
+fn only_root_is_refused_and_only_in_the_folder_of_another_user() {
+    let check = |user, owner| DataFolder::at("world").check_user(user, owner);
+    assert!(check(0, 4321).unwrap_err().to_string().contains("sudo -u '#4321'"));
+    for (user, owner) in [(0, 0), (4321, 4321), (4321, 0), (1000, 4321)] {
+        check(user, owner).unwrap();
+    }
 }
 
 #[test]

@@ -3,10 +3,12 @@
 use crate::binary::{Running, World};
 use heartland::admin::{MAX_BODY_BYTES, MAX_CONNECTIONS, MAX_HEAD_BYTES, routes};
 use serde_json::Value;
+use socket2::{Domain, SockAddr, Socket, Type};
 use std::fs;
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 
 const GET: &str = "GET /status HTTP/1.1\r\nHost: localhost";
 
@@ -107,13 +109,36 @@ fn a_flood_is_turned_away_and_the_server_lives_on() {
     assert!(server.stop("TERM").success());
 }
 
+fn inner_socket(world: &World) -> Option<PathBuf> {
+    let entries = fs::read_dir(world.path("..")).unwrap();
+    entries.map(|entry| entry.unwrap().path().join("admin")).find(|path| path.exists())
+}
+
 #[test]
 fn the_inner_socket_is_private_and_goes_with_the_server() {
     let world = World::default();
     let server = world.serve().unwrap();
-    let entries = fs::read_dir(world.path("..")).unwrap().map(|entry| entry.unwrap().path());
-    let folders: Vec<_> = entries.filter(|path| path.join("admin").exists()).collect();
-    assert_eq!(folders[0].metadata().unwrap().permissions().mode() & 0o077, 0);
+    let folder = inner_socket(&world).unwrap().parent().unwrap().to_owned();
+    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o077, 0);
+    let _lingering = connect(&server);
     assert!(server.stop("TERM").success());
-    assert!(!folders[0].exists());
+    assert!(!folder.exists());
+}
+
+#[test]
+fn an_inner_socket_that_is_gone_or_dead_is_replaced() {
+    let world = World::default();
+    let server = world.serve().unwrap();
+    for is_left_dead in [false, true] {
+        let socket = inner_socket(&world).unwrap();
+        fs::remove_file(&socket).unwrap();
+        if is_left_dead {
+            // It is bound, but nothing listens.
+            let dead = Socket::new(Domain::UNIX, Type::STREAM, None).unwrap();
+            dead.bind(&SockAddr::unix(&socket).unwrap()).unwrap();
+        }
+        assert_eq!(exchange(&server, GET, ""), 200);
+    }
+    assert!(server.stop("TERM").success());
+    assert_eq!(inner_socket(&world), None);
 }

@@ -11,17 +11,17 @@ use std::os::unix::net::UnixDatagram;
 use std::process::Stdio;
 use std::time::Duration;
 
-fn region(world: &World, words: &str) -> Result<String, String> {
+pub fn region(world: &World, words: &str) -> Result<String, String> {
     world.run(&["region"].into_iter().chain(words.split(' ')).collect::<Vec<_>>())
 }
 
 #[track_caller]
-fn assert_refused(world: &World, words: &str, cause: &str) {
+pub fn assert_refused(world: &World, words: &str, cause: &str) {
     let refusal = region(world, words).unwrap_err();
     assert!(refusal.contains(cause), "{words}: {refusal}");
 }
 
-fn list(world: &World) -> Vec<String> {
+pub fn list(world: &World) -> Vec<String> {
     let regions: Vec<RegionStatus> =
         serde_json::from_str(&region(world, "list --json").unwrap()).unwrap();
     regions.iter().map(|it| format!("{} {} {}", it.name, it.location[0], it.state.name())).collect()
@@ -137,7 +137,21 @@ fn a_copy_is_a_world_without_the_servers_own_files() {
         assert!(copy.add_user(&["Test One"], "other").is_err());
         server.take();
     }
-    assert!(World::default().run(&["backup", "now"]).unwrap_err().contains("no world"));
+}
+
+#[test]
+fn a_copy_takes_more_files_than_may_be_open_and_leaves_out_lost_and_found() {
+    let (world, copy) = (World::with_regions(&three_regions()), World::default());
+    for folder in ["lost+found", "snapshots/lost+found", "notes"] {
+        fs::create_dir_all(world.path(folder)).unwrap();
+        (0..100).for_each(|name| fs::write(world.path(&format!("{folder}/{name}")), "x").unwrap());
+    }
+    let backup = world.command(&["backup", "copy", copy.path("").to_str().unwrap()]);
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -n 64 && exec "$@""#, "sh"]);
+    let output = limited.arg(backup.get_program()).args(backup.get_args()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(": 101 files"), "{output:?}");
+    assert_eq!(fs::read(copy.path("notes/99")).unwrap(), b"x");
 }
 
 #[test]

@@ -4,10 +4,12 @@ use super::*;
 use crate::harness::World;
 use crossbeam::channel::bounded;
 use heartland::host::MAX_RESTARTS;
+use heartland::host::health::{self, Pulse, Signs};
 use heartland::host::region_edits::NewRegion;
 use heartland::host::status::RegionState;
 use heartland::protocol::messages::{AlertMessage, DisableSimulator};
 use heartland::scene::locomotion::ControlFlags;
+use heartland::viewer::Mailbox;
 use rayon::prelude::*;
 use region_format::{Goods, Shelf};
 
@@ -122,6 +124,39 @@ fn a_stall_is_shown_while_it_lasts_and_holds_up_no_other_region() {
         (live.status("Tarpit").stalled_seconds, live.status("Tarpit").trouble),
         (None, None)
     );
+}
+
+#[test]
+fn a_wait_for_a_region_is_given_up_after_half_a_minute_of_stall() {
+    let (pulse, (done, answer)) = (Pulse::default(), bounded(1));
+    pulse.start(Instant::now() - Duration::from_secs(30), Default::default());
+    assert!(pulse.await_answer(&answer).unwrap_err().to_string().contains("stalled"));
+    done.send(Ok(())).unwrap();
+    pulse.await_answer(&answer).unwrap().unwrap();
+}
+
+#[test]
+fn a_region_that_nobody_can_reach_has_health_2() {
+    let status = Live::start().status("West");
+    let signs = |has_network| Signs { is_starting: false, has_network, since_login: None };
+    assert_eq!([false, true].map(|it| health::level(&status, &signs(it))), [2, 4]);
+}
+
+#[test]
+fn what_waits_in_an_inbox_goes_with_it() {
+    let ((mailbox, inbox), held) = (Mailbox::new(|| ()), Arc::new(()));
+    let post = || {
+        let held = held.clone();
+        mailbox.post(move |_| drop(held))
+    };
+    // More than it holds at once, so each must give its place back.
+    for _ in 0..1000 {
+        post().unwrap();
+        assert_eq!(inbox.commands().count(), 1);
+    }
+    post().unwrap();
+    drop(inbox);
+    assert!(post().is_err() && Arc::strong_count(&held) == 1);
 }
 
 #[test]

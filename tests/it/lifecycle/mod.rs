@@ -3,6 +3,7 @@
 mod commands;
 mod copies;
 mod failures;
+mod names;
 mod restarts;
 
 use crate::harness::{GROUND, LiveViewer, PASSWORD, TestViewer};
@@ -121,7 +122,7 @@ fn beside<T: Send>(viewer: &mut LiveViewer, command: impl FnOnce() -> T + Send) 
 }
 
 #[track_caller]
-fn until(what: &str, mut holds: impl FnMut() -> bool) {
+pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(120);
     while !holds() {
         assert!(Instant::now() < deadline, "waited in vain for {what}");

@@ -7,6 +7,7 @@ use heartland::host::status::RegionState;
 use heartland::protocol::messages::{AlertMessage, DisableSimulator, TeleportFailed};
 use heartland::scene::locomotion::ControlFlags;
 use heartland::services::Place;
+use heartland::viewer::restart;
 use std::net::UdpSocket;
 
 #[test]
@@ -106,6 +107,37 @@ fn a_planned_restart_warns_and_then_happens() {
     one.until("the new run", |_| {
         live.control.simulator.region(before.info.id).is_some_and(|it| !Arc::ptr_eq(&it, &before))
     });
+}
+
+/// Wakes the region, and has this happen in it once it has begun to stop.
+fn during_the_stop(live: &Live, name: &str, event: fn(&mut Region)) {
+    let (begun, is_awake) = crossbeam::channel::bounded(1);
+    let wait = move |region: &mut Region| {
+        begun.send(()).unwrap();
+        until("the stop", || *region.local.has_left_grid.lock());
+        event(region);
+    };
+    live.local(name).mailbox.post(wait).unwrap();
+    is_awake.recv().unwrap();
+}
+
+#[test]
+fn a_restart_goes_on_after_a_stop_that_ends_badly() {
+    let live = Live::start();
+    live.build("Far", AgentId::random(), "Hut".into(), 10.0, 10.0);
+    during_the_stop(&live, "Far", |_| panic!("while people leave"));
+    let after = live.control.restart_region("Far").unwrap();
+    assert_eq!((after.health, after.objects, after.trouble), (4, 1, None));
+}
+
+#[test]
+fn a_countdown_that_ends_during_a_stop_does_not_undo_it() {
+    let live = Live::start();
+    during_the_stop(&live, "Far", |region| restart::schedule(region, 0));
+    live.control.stop_region("Far").unwrap();
+    // A restart that was waiting for its turn would have it now.
+    std::thread::sleep(Duration::from_millis(300));
+    assert_eq!(live.status("Far").state, RegionState::Stopped);
 }
 
 #[test]

@@ -55,10 +55,12 @@ fn ready_names_what_keeps_people_out() {
     let world = World::default();
     let server = world.serve().unwrap();
     for (command, cause) in [
-        (["region", "stop", "Heartland"], Some("no region is running")),
-        (["region", "start", "Heartland"], None),
+        (&["region", "stop", "Heartland"][..], Some("no region is running")),
+        (&["region", "start", "Heartland"], None),
+        (&["logins", "off"], Some("logins are closed")),
+        (&["logins", "on"], None),
     ] {
-        world.run(&command).unwrap();
+        world.run(command).unwrap();
         let reply = get(&server, "/ready");
         assert_eq!(reply.status(), cause.map_or(200, |_| 503), "{command:?}: {reply:?}");
         assert!(reply.body().contains(cause.unwrap_or("true")), "{command:?}: {reply:?}");
