@@ -87,7 +87,10 @@ fn open(data: &Path) -> Result<(DataFolder, Settings)> {
 /// The server's regions, and then those that are only in the region files.
 fn list(data: &Path) -> Result<Vec<RegionStatus>> {
     let running = AdminClient::if_running(data)?.map(|server| server.status()).transpose()?;
-    let described = open(data).and_then(|it| region_edits::describe(&it.0, &it.1, None));
+    // Beside a running server nothing is made, so root may look too.
+    let folder = if running.is_some() { DataFolder::at(data) } else { DataFolder::open(data)? };
+    let settings = Settings::load(&folder.settings_file());
+    let described = settings.and_then(|settings| region_edits::describe(&folder, &settings, None));
     let described = match described {
         Err(error) if running.is_some() => {
             note(&format!("warning: {error:#}"));
