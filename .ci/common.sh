@@ -7,7 +7,7 @@ venv=$target/ci-venv
 # Installs Python packages into a virtual environment that is kept with the build output.
 pip_install() {
     [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
-    "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
 }
 
 need_shared() {
