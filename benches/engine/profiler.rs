@@ -26,7 +26,7 @@ fn work(phase: Phase) {
             (0..2).for_each(|_| avatars().for_each(|avatar| _ = black_box(avatar)));
         }
         Phase::Cull => avatars().for_each(|_| lap(Suspect::Serving(AgentId::NIL))),
-        Phase::Publish | Phase::BetweenFrames | Phase::Backup => {}
+        Phase::Scripts | Phase::Publish | Phase::BetweenFrames | Phase::Backup => {}
     }
 }
 

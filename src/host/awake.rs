@@ -6,7 +6,7 @@ use super::watchdog::News;
 use super::workshop::AssetWorkshop;
 use crate::profiler::Phase;
 use crate::scene::{Revision, Scene};
-use crate::viewer::{Claim, LocalRegion, Region, Simulator, Wire};
+use crate::viewer::{Claim, LocalRegion, Region, Simulator, Wire, scripting};
 use anyhow::{Context, Result, anyhow};
 use crossbeam::channel::Sender;
 use region_format::Snapshot;
@@ -75,8 +75,13 @@ impl Awake {
         if !deserted || region.awaits_durability() || is_counting {
             self.last_wanted = now;
         }
-        let unwanted = deserted && (stopping || now >= self.last_wanted + SLEEP_AFTER);
-        self.heartbeat.region.scene.pause_physics(unwanted);
+        let is_left_alone = deserted && (stopping || now >= self.last_wanted + SLEEP_AFTER);
+        let scripts_due = scripting::next_due(region).filter(|_| is_left_alone && !stopping);
+        let unwanted = is_left_alone && scripts_due.is_none();
+        if unwanted {
+            scripting::store_all(&mut self.heartbeat.region);
+        }
+        self.heartbeat.region.scene.pause_physics(is_left_alone);
         self.heartbeat.publish();
 
         let (region, backup) = (&mut self.heartbeat.region, &mut self.backup);
@@ -102,6 +107,10 @@ impl Awake {
             ),
             _ => {}
         }
-        Ok(backup.snapshot_of(region.scene.revision()).filter(|_| unwanted).cloned())
+        let revision = region.scene.revision();
+        let until =
+            if backup.durable() == revision { scripts_due } else { scripts_due.and(Some(now)) };
+        self.heartbeat.doze(until.filter(|_| self.savers.is_empty()));
+        Ok(self.backup.snapshot_of(revision).filter(|_| unwanted).cloned())
     }
 }

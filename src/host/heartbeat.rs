@@ -4,7 +4,7 @@ use super::slow_frames::{SlowFrame, slow_after};
 use crate::profiler::{Frame, Phase, Recorder};
 use crate::scene::Revision;
 use crate::viewer::census::Taker;
-use crate::viewer::{FrameCost, Inbox, Published, Region, on_frame};
+use crate::viewer::{FrameCost, Inbox, Published, Region, on_frame, scripting};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,12 +12,16 @@ use std::time::{Duration, Instant};
 const SPEED_SMOOTHING: f32 = 0.2;
 /// A late frame covers more of the world's time, up to that of the lowest frame rate.
 const LONGEST_STEP: Duration = Duration::from_nanos(1_000_000_000 / 11);
+/// A region that only its scripts want has frames no closer together than this.
+const DOZING_PERIOD: Duration = Duration::from_secs(1);
 
 pub struct Heartbeat {
     pub region: Region,
     pub next_frame: Instant,
     pub recorder: Recorder,
     period: Duration,
+    /// While it dozes, the next frame is then instead.
+    dozes_until: Option<Instant>,
     /// The share of real time that frames are keeping up with.
     speed: f32,
     published: Revision,
@@ -30,18 +34,43 @@ impl Heartbeat {
         let published = region.scene.revision();
         region.local.published.store(Arc::new(Published::Live(region.scene.view())));
         let (recorder, census) = (Recorder::default(), Taker::new(&region));
-        Self { next_frame: region.now, region, recorder, period, speed: 1.0, published, census }
+        let next_frame = region.now;
+        Self {
+            next_frame,
+            region,
+            recorder,
+            period,
+            dozes_until: None,
+            speed: 1.0,
+            published,
+            census,
+        }
+    }
+
+    pub fn due(&self) -> Instant {
+        self.dozes_until.unwrap_or(self.next_frame)
+    }
+
+    /// Leaves out the frames before that moment. With none, frames go on at their usual rate.
+    pub fn doze(&mut self, until: Option<Instant>) {
+        if self.dozes_until.is_some() && until.is_none() {
+            self.next_frame = self.next_frame.max(self.region.now);
+        }
+        self.dozes_until = until.map(|at| at.max(self.next_frame + (DOZING_PERIOD - self.period)));
     }
 
     /// Runs a frame if one is due. Otherwise it only answers those who are waiting.
     pub fn turn(&mut self, now: Instant, inbox: &Inbox) -> Option<(Frame, Option<SlowFrame>)> {
         self.region.now = now;
-        if now < self.next_frame {
+        if now < self.due() {
             self.recorder.time(Phase::BetweenFrames, || {
                 self.region.drain(inbox);
                 self.region.serve_hurried();
             });
             return None;
+        }
+        if self.dozes_until.is_some() {
+            self.next_frame = now;
         }
         let step = self.keep_time(now);
         Some(self.frame(now, step, inbox))
@@ -54,6 +83,7 @@ impl Heartbeat {
         timer.time(Phase::Presences, || region.remove_lost_viewers());
         timer.time(Phase::Presences, || on_frame(region));
         timer.time(Phase::Presences, || region.scene.update_presences(now));
+        timer.time(Phase::Scripts, || scripting::run(region, self.period));
         timer.time(Phase::Physics, || region.step_physics(seconds));
         timer.time(Phase::Encode, || {
             region.catalogue.update(&mut region.scene, seconds, self.speed)
@@ -67,6 +97,7 @@ impl Heartbeat {
             total: Duration::from_nanos(frame.total),
             network: time(Phase::Inbox) + time(Phase::Cull),
             physics: time(Phase::Physics),
+            scripts: time(Phase::Scripts),
             agents: time(Phase::Presences),
         });
         let is_slow = Duration::from_nanos(frame.cost()) > slow_after(self.period);

@@ -154,7 +154,7 @@ impl Runner {
                 }
                 self.savers.try_iter().for_each(|done| awake.save(done));
                 let Some(snapshot) = awake.look_after(now, stopping)? else {
-                    return Ok(Next::At(awake.heartbeat.next_frame));
+                    return Ok(Next::At(awake.heartbeat.due()));
                 };
                 self.fall_asleep(snapshot);
                 // A command may have come since the inbox was drained.

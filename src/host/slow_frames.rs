@@ -48,6 +48,10 @@ pub enum Cause {
         prims: usize,
         ms: f64,
     },
+    Script {
+        object: Named,
+        ms: f64,
+    },
     /// The solver does not time its bodies, so this goes by the share of the moving prims.
     Body {
         object: Named,
@@ -100,6 +104,9 @@ fn name_suspect(lap: Lap, region: &Region) -> Option<Cause> {
             let object = objects.get(objects.slot_of(prim)?)?;
             Cause::Encoding { object: Named::object(object), prims: object.prims().len(), ms }
         }
+        Suspect::Script(root) => {
+            Cause::Script { object: Named::object(objects.get(objects.slot_of(root)?)?), ms }
+        }
         Suspect::Command => Cause::Command { ms },
     })
 }
@@ -139,6 +146,7 @@ impl fmt::Display for Cause {
             Self::Encoding { object, prims, ms } => {
                 write!(out, "encoding {object} of {prims} prims, {ms:.1} ms")
             }
+            Self::Script { object, ms } => write!(out, "a script in {object}, {ms:.1} ms"),
             Self::Body { object, prims } => write!(out, "moving {object} of {prims} prims"),
             Self::Command { ms } => write!(out, "a command from another thread, {ms:.1} ms"),
         }

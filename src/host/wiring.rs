@@ -117,6 +117,7 @@ impl Wiring {
             travels: Default::default(),
             baked_terrain: Default::default(),
             last_login: Default::default(),
+            has_woken: Default::default(),
             has_left_grid: Default::default(),
             default_landing: config.default_landing,
             mailbox,

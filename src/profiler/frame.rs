@@ -33,6 +33,7 @@ phases! {
     #[default]
     Inbox "inbox",
     Presences "presences",
+    Scripts "scripts",
     Physics "physics",
     Encode "encode",
     Cull "cull",

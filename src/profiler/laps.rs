@@ -13,6 +13,8 @@ pub enum Suspect {
     Serving(AgentId),
     /// Encoding the object that has this prim.
     Encoding(LocalId),
+    /// Running a script in the object that has this root.
+    Script(LocalId),
     /// Work that another thread asked of the region.
     Command,
 }

@@ -29,8 +29,16 @@ const WIDTHS: [usize; 11] = [16, 4, 4, 4, 2, 2, 2, 1, 1, 1, 16];
 pub enum Property {
     Texture = 0,
     InvertedColour = 1,
+    RepeatsU = 2,
+    RepeatsV = 3,
+    OffsetU = 4,
+    OffsetV = 5,
+    Rotation = 6,
     /// Bumpiness, full brightness and shine.
     Surface = 7,
+    /// Whether it has media, and how the texture is mapped.
+    Mapping = 8,
+    Glow = 9,
     Material = 10,
 }
 
@@ -84,6 +92,30 @@ impl TextureEntry {
             None => {}
         }
         values.others.retain(|(mask, _)| *mask != 0);
+    }
+
+    /// On one face, which is below [`FACES`]. The property's bytes are followed by zeros.
+    pub fn get(&self, property: Property, face: u8) -> [u8; 16] {
+        let Values { default, others } = &self.0[property as usize];
+        others.iter().rfind(|(mask, _)| mask >> face & 1 == 1).map_or(*default, |(_, own)| *own)
+    }
+
+    /// Changes the property's bytes on one face, or on each.
+    pub fn change(&mut self, property: Property, face: Option<u8>, change: impl Fn(&mut [u8])) {
+        let width = WIDTHS[property as usize];
+        if let Some(face) = face {
+            let mut value = self.get(property, face);
+            change(&mut value[..width]);
+            return self.set(property, Some(face), &value);
+        }
+        let Values { default, others } = &mut self.0[property as usize];
+        change(&mut default[..width]);
+        others.iter_mut().for_each(|(_, value)| change(&mut value[..width]));
+        others.retain(|(_, value)| value != default);
+    }
+
+    pub fn differs_in(&self, other: &Self, property: Property) -> bool {
+        (0..FACES as u8).any(|face| self.get(property, face) != other.get(property, face))
     }
 
     pub fn materials(&self) -> impl Iterator<Item = AssetId> {

@@ -80,6 +80,10 @@ impl Animations {
         &self.overrides
     }
 
+    pub fn gait(&self) -> Gait {
+        self.gait
+    }
+
     pub fn locomotion(&self) -> AssetId {
         self.locomotion.animation
     }

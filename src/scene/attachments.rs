@@ -62,13 +62,16 @@ pub struct Attached {
     /// The object as it was when it was put on, or last given to be saved.
     saved: Arc<Object>,
     owed: Owed,
+    /// Its scripts have changed it, which is saved only when it comes off.
+    has_drifted: bool,
 }
 
 /// What an item lacks even of the object as it was saved.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Owed {
     Nothing,
-    Point,
+    /// Its point, or what its scripts have done.
+    Asset,
     Everything,
 }
 
@@ -146,7 +149,7 @@ impl Scene {
         let offset = last_worn(root).filter(|&(last, _)| last == point).map(|(_, offset)| offset);
         (root.position, root.rotation) =
             offset.map_or((Vec3::ZERO, Quat::IDENTITY), |offset| (offset, root.rotation));
-        let owed = if offset.is_some() { Owed::Nothing } else { Owed::Point };
+        let owed = if offset.is_some() { Owed::Nothing } else { Owed::Asset };
         self.fasten(agent, (item, point), object, owed)?;
         Ok(displaced)
     }
@@ -193,7 +196,15 @@ impl Scene {
         let wearing = Wearing { wearer: agent, avatar: avatar.local_id, point, item };
         let slot = self.objects.insert_worn(object.clone(), wearing);
         let is_temporary = item.0 == object.root().id.0;
-        avatar.attachments.push(Attached { slot, point, item, is_temporary, saved: object, owed });
+        avatar.attachments.push(Attached {
+            slot,
+            point,
+            item,
+            is_temporary,
+            saved: object,
+            owed,
+            has_drifted: false,
+        });
         avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
         Ok(())
     }
@@ -205,6 +216,7 @@ impl Scene {
         let mut worn = avatar.attachments.remove(index);
         avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
         self.held.remove(&worn.slot);
+        worn.owe_drift();
         worn.alteration(&self.objects.remove(worn.slot)?)
     }
 
@@ -213,6 +225,23 @@ impl Scene {
         let Some(avatar) = self.presences.avatar_mut(agent) else { return Vec::new() };
         let altered = |worn: &mut Attached| worn.alteration(self.objects.get(worn.slot)?);
         avatar.attachments.iter_mut().filter_map(altered).collect()
+    }
+
+    /// What scripts have done to their attachments is to be among the next alterations.
+    pub fn owe_scripted_changes(&mut self, agent: AgentId) {
+        let worn = self.presences.avatar_mut(agent).into_iter().flat_map(|it| &mut it.attachments);
+        worn.for_each(Attached::owe_drift);
+    }
+
+    /// A script's change is about to make this of the object, which need not be saved for it.
+    pub(super) fn let_drift(&mut self, slot: ObjectSlot, next: &Arc<Object>) {
+        let (wearing, present) = (self.objects.wearing(slot), self.objects.get(slot));
+        let avatar = wearing.and_then(|worn| self.presences.avatar_mut(worn.wearer));
+        let worn = avatar.and_then(|it| it.attachments.iter_mut().find(|worn| worn.slot == slot));
+        if let Some(worn) = worn.filter(|it| present.is_some_and(|now| Arc::ptr_eq(now, &it.saved)))
+        {
+            (worn.saved, worn.has_drifted) = (next.clone(), true);
+        }
     }
 
     /// An alteration could not be saved, and is to be given again.
@@ -246,12 +275,19 @@ impl Scene {
 }
 
 impl Attached {
+    fn owe_drift(&mut self) {
+        if self.has_drifted && self.owed == Owed::Nothing {
+            self.owed = Owed::Asset;
+        }
+    }
+
     fn alteration(&mut self, now: &Arc<Object>) -> Option<Alteration> {
         let saved = std::mem::replace(&mut self.saved, now.clone());
         let owed = std::mem::replace(&mut self.owed, Owed::Nothing);
         if self.is_temporary || owed == Owed::Nothing && saved == *now {
             return None;
         }
+        self.has_drifted = false;
         let labels = [saved.root(), now.root()]
             .map(|it| (&it.name, &it.description, it.permissions, &it.sale));
         let relabelled = owed == Owed::Everything || labels[0] != labels[1];

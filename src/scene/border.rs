@@ -87,6 +87,14 @@ impl Scene {
         self.objects.slot_of_id(root).filter(|_| self.ticket_of(root) == Some(ticket))
     }
 
+    /// Changes what is to arrive, which is only for one that has not been sent yet.
+    pub fn amend_departure(&mut self, ticket: Ticket, amend: impl FnOnce(&mut Object)) {
+        let crossing = self.edit_crossings().get_mut(&ticket).map(Arc::make_mut);
+        if let Some(Crossing::Departure { object, .. }) = crossing {
+            amend(Arc::make_mut(object));
+        }
+    }
+
     pub fn take_outbound(&mut self) -> Vec<Outbound> {
         std::mem::take(&mut self.border.outbound)
     }

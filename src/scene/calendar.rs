@@ -17,6 +17,10 @@ impl Calendar {
             now.saturating_duration_since(self.turned_at.replace(now).unwrap_or(now));
     }
 
+    pub fn since_1970(&self) -> Duration {
+        self.since_1970
+    }
+
     pub fn unix_time(&self) -> i32 {
         self.since_1970.as_secs().try_into().unwrap_or(i32::MAX)
     }

@@ -187,6 +187,11 @@ impl Scene {
         &self.objects
     }
 
+    /// By the region's own clock.
+    pub fn since_1970(&self) -> std::time::Duration {
+        self.calendar.since_1970()
+    }
+
     pub fn revision(&self) -> Revision {
         self.revision
     }

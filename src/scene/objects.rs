@@ -61,7 +61,7 @@ impl<T: Clone> Column<T> {
 #[derive(Clone)]
 struct Stored {
     object: Arc<Object>,
-    /// Counts the edits to the whole table. Physics leaves it as it is.
+    /// Counts the edits to the whole table. Physics and scripts leave it as it is.
     edit: u64,
 }
 
@@ -146,6 +146,8 @@ pub struct Objects {
     edits: u64,
     changed: Vec<ObjectSlot>,
     moved: Vec<ObjectSlot>,
+    /// Those of the changed slots that hold scripts, or did.
+    scripted: Vec<ObjectSlot>,
     worn_objects: usize,
     worn_prims: usize,
     altered_wearers: Vec<AgentId>,
@@ -244,9 +246,33 @@ impl Objects {
             self.worn_prims += object.prims().len();
             self.altered_wearers.push(worn.wearer);
         }
+        self.scripted.extend(object.has_scripts().then_some(slot));
         self.edits += 1;
         *self.table.objects.entry(slot) = Some(Stored { object, edit: self.edits });
         self.changed.push(slot);
+    }
+
+    /// Puts in a version with the same prims, and tells nobody. The pose stays beside it.
+    pub(super) fn revise(&mut self, slot: ObjectSlot, object: Arc<Object>) {
+        if let Some(stored) = self.table.objects.entry(slot) {
+            stored.object = object;
+        }
+    }
+
+    /// For a revised object that states its present pose, and that viewers are to be sent.
+    pub(super) fn show(&mut self, slot: ObjectSlot) {
+        self.table.motions.take(slot);
+        self.changed.push(slot);
+        self.scripted.push(slot);
+    }
+
+    /// Has an object go to the journal, or to its item if it is worn, as if it had been edited.
+    pub(super) fn count_as_edited(&mut self, slot: ObjectSlot) {
+        self.altered_wearers.extend(self.wearing(slot).map(|worn| worn.wearer));
+        self.edits += 1;
+        if let Some(stored) = self.table.objects.entry(slot) {
+            stored.edit = self.edits;
+        }
     }
 
     pub(super) fn remove(&mut self, slot: ObjectSlot) -> Option<Arc<Object>> {
@@ -262,6 +288,7 @@ impl Objects {
         let worn = self.wearing(slot).and(self.get(slot));
         self.worn_prims -= worn.map_or(0, |object| object.prims().len());
         self.table.motions.take(slot);
+        self.scripted.extend(self.get(slot).is_some_and(|old| old.has_scripts()).then_some(slot));
         for prim in self.table.objects.take(slot).iter().flat_map(|old| old.object.prims()) {
             self.by_local_id.remove(&prim.local_id);
             self.by_id.remove(&prim.id);
@@ -282,6 +309,14 @@ impl Objects {
     /// The slots that were filled, emptied or rewritten since the last call, each once, in order.
     pub(super) fn take_changed(&mut self) -> Vec<ObjectSlot> {
         take_distinct(&mut self.changed)
+    }
+
+    pub(super) fn has_scripted_changes(&self) -> bool {
+        !self.scripted.is_empty()
+    }
+
+    pub(super) fn take_scripted(&mut self) -> Vec<ObjectSlot> {
+        take_distinct(&mut self.scripted)
     }
 
     pub(super) fn take_moved(&mut self) -> Vec<ObjectSlot> {

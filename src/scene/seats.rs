@@ -195,6 +195,12 @@ impl Scene {
         self.seats().any(|(_, seat)| seat.object() == object)
     }
 
+    /// Who sits on the prim's target.
+    pub fn sitter_on_target(&self, place: PrimPlace) -> Option<AgentId> {
+        target_of(self.objects.prim(place)?)?;
+        self.seats().find(|(_, seat)| seat.place == place).map(|(agent, _)| agent)
+    }
+
     pub fn riders(&self, object: ObjectSlot) -> Vec<AgentId> {
         self.seats().filter(|(_, seat)| seat.object() == object).map(|(agent, _)| agent).collect()
     }

@@ -7,18 +7,7 @@ use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-/// OpenSimulator's grades for what an OSSL function could do in the wrong hands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
-pub enum Threat {
-    None,
-    Nuisance,
-    VeryLow,
-    Low,
-    Moderate,
-    High,
-    VeryHigh,
-    Severe,
-}
+pub use crate::settings::Threat;
 
 /// One overload.
 #[derive(Debug)]

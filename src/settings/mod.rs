@@ -9,6 +9,7 @@ mod interest;
 mod interfaces;
 mod keys;
 mod text;
+mod threat;
 mod travel;
 
 pub use address::{Host, interface_for};
@@ -19,6 +20,7 @@ pub use grid::{GridSettings, Secret, Service, Url};
 pub use interest::{InterestSettings, Prioritization};
 pub use interfaces::Interfaces;
 pub use text::{check_name, read_text};
+pub use threat::Threat;
 pub use travel::TravelSettings;
 
 use anyhow::Result;
@@ -67,6 +69,8 @@ pub struct Settings {
     pub say_distance: f32,
     #[serde(deserialize_with = "within::<_, 1, 8192>")]
     pub shout_distance: f32,
+    /// Anybody's scripts may call the OSSL functions of up to this level.
+    pub os_threat_level: Threat,
     /// OpenSimulator's `Libraries.xml`, from the data folder. With none, the library is our own.
     pub default_library: Option<PathBuf>,
     #[serde(deserialize_with = "name")]
@@ -112,6 +116,7 @@ impl Default for Settings {
             whisper_distance: 10.0,
             say_distance: 20.0,
             shout_distance: 100.0,
+            os_threat_level: Threat::VeryLow,
             default_library: None,
             library_name: "Library".to_owned(),
             allowed_viewers: Vec::new(),

@@ -43,7 +43,7 @@ pub struct ObjectEntry {
     pub id: PrimId,
     pub name: String,
     pub prims: usize,
-    /// Encoding it, and its share of physics.
+    /// Its scripts, encoding it, and its share of physics.
     pub ms_per_second: f64,
 }
 
@@ -112,7 +112,9 @@ impl Costs {
                 Suspect::Message(agent, _) | Suspect::Serving(agent) => {
                     self.avatars.entry(agent).or_default()
                 }
-                Suspect::Encoding(root) => self.objects.entry(root).or_default(),
+                Suspect::Encoding(root) | Suspect::Script(root) => {
+                    self.objects.entry(root).or_default()
+                }
                 Suspect::Command => continue,
             };
             *sum += lap.time as f64;

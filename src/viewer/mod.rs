@@ -13,6 +13,7 @@ mod quotas;
 mod region;
 mod restrictions;
 mod router;
+pub mod scripting;
 mod session;
 mod simulator;
 mod survey;

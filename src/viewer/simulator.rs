@@ -27,6 +27,7 @@ pub struct Simulator {
     pub sessions: Sessions,
     pub shown_online: ShownOnline,
     pub claims: Claims,
+    pub programs: super::scripting::Compiled,
     pub quotas: super::quotas::Quotas,
     pub restrictions: Restrictions,
     /// Reaches the regions of other processes. A standalone world has none.
@@ -56,6 +57,8 @@ pub struct LocalRegion {
     pub travels: Tally,
     /// When somebody last logged in to it.
     pub last_login: parking_lot::Mutex<Option<std::time::Instant>>,
+    /// Since it was started.
+    pub has_woken: AtomicBool,
     /// Held while the grid is told of it, so that nothing lists it again once it has left.
     pub has_left_grid: parking_lot::Mutex<bool>,
     /// Here so that it outlasts the region's sleep. Only the region itself locks it.
@@ -67,11 +70,12 @@ impl LocalRegion {
         matches!(**self.published.load(), Published::Live(_))
     }
 
-    /// It sleeps with handovers to settle, or with objects on their way out.
+    /// It sleeps with handovers to settle, objects on their way out or scripts with work to do.
     pub fn has_unfinished_business(&self) -> bool {
         let Published::Stored(snapshot) = &**self.published.load() else { return false };
         snapshot.handovers().is_ok_and(|all| !all.is_empty())
             || snapshot.crossings().is_ok_and(|all| all.values().any(|it| it.is_departure()))
+            || snapshot.has_busy_scripts()
     }
 }
 
@@ -98,6 +102,7 @@ impl Simulator {
             sessions,
             shown_online,
             claims,
+            programs: Default::default(),
             quotas: Default::default(),
             restrictions: Restrictions::default(),
             remote: OnceLock::new(),
@@ -145,7 +150,7 @@ impl Simulator {
     }
 
     /// Wakes the regions that were left with handovers, and gives a test of whether all are settled.
-    /// Those with objects on their way out are woken too, but a neighbour is not waited for.
+    /// Those with other unfinished business are woken too, but are not waited for.
     pub fn settle_handovers(&self) -> impl Fn() -> bool + use<> {
         let is_settled = |region: &LocalRegion| match &**region.published.load() {
             Published::Stored(snapshot) => snapshot.handovers().is_ok_and(|all| all.is_empty()),

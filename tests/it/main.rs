@@ -41,6 +41,7 @@ pub mod robust;
 mod scenery;
 mod script;
 mod script_check;
+mod scripted;
 mod serving;
 mod shipping;
 mod sitting;

@@ -91,6 +91,8 @@ pub enum Kind {
     Objects = 5,
     Handovers = 6,
     Crossings = 7,
+    /// Empty, and there only if a script has something to do.
+    BusyScripts = 8,
 }
 
 pub const TABLE_OFFSET: usize = size_of::<Preamble>() + size_of::<Header>();

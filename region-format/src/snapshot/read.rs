@@ -107,6 +107,12 @@ impl Snapshot {
         Ok(crossings)
     }
 
+    /// Whether a script may have something to do. It reads no objects from the file.
+    pub fn has_busy_scripts(&self) -> bool {
+        self.sections(Kind::BusyScripts).is_ok_and(|found| !found.is_empty())
+            || self.later.objects.values().flatten().any(|object| object.has_busy_scripts())
+    }
+
     /// Decodes everything, the objects in parallel on the caller's rayon pool.
     pub fn load(&self) -> Result<RegionContent, SnapshotError> {
         Ok(RegionContent {

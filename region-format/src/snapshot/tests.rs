@@ -14,7 +14,7 @@ use std::sync::Arc;
 fn sample() -> RegionContent {
     let agent = AgentId::from_u128;
     let unknown =
-        |name: &str| vec![UnknownElement { name: name.into(), xml: format!("<{name}/>") }];
+        |name: &str| vec![UnknownElement { name: name.into(), xml: format!("<{name}/>").into() }];
     let item = TaskItem {
         id: ItemId::from_u128(1),
         asset: AssetId::from_u128(2),

@@ -15,7 +15,8 @@ const CHUNK_PRIMS: usize = 1024;
 pub fn write(content: &RegionContent, out: &mut (impl Write + Seek)) -> io::Result<()> {
     let (tiles, tile_index) = distinct_tiles(&content.terrain);
     let chunks = chunks(&content.objects);
-    let section_count = 5 + tiles.len() + chunks.len();
+    let is_busy = content.objects.iter().any(|object| object.has_busy_scripts());
+    let section_count = 5 + usize::from(is_busy) + tiles.len() + chunks.len();
     let offset = (TABLE_OFFSET + section_count * size_of::<Section>()) as u64;
     out.seek(SeekFrom::Start(offset))?;
 
@@ -24,6 +25,9 @@ pub fn write(content: &RegionContent, out: &mut (impl Write + Seek)) -> io::Resu
     body.record(Kind::Parcels, &content.parcels)?;
     body.record(Kind::Handovers, &content.handovers)?;
     body.record(Kind::Crossings, &content.crossings)?;
+    if is_busy {
+        body.section(Kind::BusyScripts, &[])?;
+    }
     body.record(Kind::TerrainIndex, &tile_index)?;
     for tile in tiles {
         body.section(Kind::TerrainTile, tile.map(f32::to_le_bytes).as_flattened())?;

@@ -35,6 +35,7 @@ pub use terrain::*;
 pub struct UnknownElement {
     /// Its name; in region settings, its path, such as `Estate/AllowDirectTeleport`.
     pub name: String,
-    /// The whole element as it stood in the file, tags included.
-    pub xml: String,
+    /// The whole element as it stood in the file, tags included. Shared, since a script's state is
+    /// large and each edit copies its object.
+    pub xml: std::sync::Arc<str>,
 }

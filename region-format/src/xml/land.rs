@@ -136,7 +136,7 @@ pub fn write_settings(settings: &RegionSettings) -> String {
         let name = "General/AgentLimit";
         settings.unknown.retain(|kept| kept.name != name);
         let xml = format!("<AgentLimit>{}</AgentLimit>", settings.agent_limit);
-        settings.unknown.push(UnknownElement { name: name.into(), xml });
+        settings.unknown.push(UnknownElement { name: name.into(), xml: xml.into() });
     }
     let mut out = Writer::new(Dialect::Settings);
     out.element("RegionSettings", |out| {

@@ -16,12 +16,12 @@ pub fn read_travelling(xml: &str, state: &str) -> Result<Object, XmlError> {
     if state.is_empty() {
         return Ok(object);
     }
-    object.unknown.retain(|kept| kept.name != SAVED && kept.name != VERBATIM);
+    forget_foreign_states(&mut object);
     let saved = with_root(state.as_bytes(), "ScriptData", to_saved).ok().flatten();
     if saved.as_ref().and_then(to_sent).as_deref() != Some(state) {
         let mut out = Writer::new(Dialect::Object);
         out.escaped(VERBATIM, state);
-        object.unknown.push(UnknownElement { name: VERBATIM.into(), xml: out.finish() });
+        object.unknown.push(UnknownElement { name: VERBATIM.into(), xml: out.finish().into() });
     }
     object.unknown.extend(saved);
     Ok(object)
@@ -38,8 +38,13 @@ pub fn write_travelling(object: &Object) -> (String, Option<String>) {
         return (write_object(object), None);
     }
     let mut bare = object.clone();
-    bare.unknown.retain(|kept| kept.name != SAVED && kept.name != VERBATIM);
+    forget_foreign_states(&mut bare);
     (write_object(&bare), state)
+}
+
+/// Drops OpenSimulator's states, which are stale once the scripts have run here.
+pub fn forget_foreign_states(object: &mut Object) {
+    object.unknown.retain(|kept| kept.name != SAVED && kept.name != VERBATIM);
 }
 
 fn to_saved(root: Element<'_>) -> Option<UnknownElement> {
@@ -48,7 +53,7 @@ fn to_saved(root: Element<'_>) -> Option<UnknownElement> {
         Some(format!(r#"<SavedScriptState UUID="{item}">{}</SavedScriptState>"#, state.xml()))
     };
     let states: String = root.child("ScriptStates")?.children().filter_map(wrapped).collect();
-    Some(UnknownElement { name: SAVED.into(), xml: format!("<{SAVED}>{states}</{SAVED}>") })
+    Some(UnknownElement { name: SAVED.into(), xml: format!("<{SAVED}>{states}</{SAVED}>").into() })
 }
 
 /// `None` for the oldest saved form, which OpenSimulator reads only from within the object.

@@ -21,6 +21,7 @@ mod objects;
 mod parcels;
 mod people;
 mod region;
+mod scripts;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -40,6 +41,7 @@ pub use objects::*;
 pub use parcels::*;
 pub use people::*;
 pub use region::*;
+pub use scripts::*;
 pub use search::*;
 
 use table::{AgentId, Block, DecodeError, Field, MessageSchema, SessionId, WireType};
@@ -66,6 +68,7 @@ pub fn schemas() -> impl Iterator<Item = &'static MessageSchema> {
         parcels::SCHEMAS,
         people::SCHEMAS,
         region::SCHEMAS,
+        scripts::SCHEMAS,
         search::SCHEMAS,
     ]
     .into_iter()

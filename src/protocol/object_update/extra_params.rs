@@ -4,9 +4,9 @@ use crate::protocol::field::take;
 use region_format::AssetId;
 use std::iter;
 
-const FLEXIBLE: u16 = 0x10;
-const LIGHT: u16 = 0x20;
-const SCULPT: u16 = 0x30;
+pub const FLEXIBLE: u16 = 0x10;
+pub const LIGHT: u16 = 0x20;
+pub const SCULPT: u16 = 0x30;
 const PROJECTOR: u16 = 0x40;
 const MESH: u16 = 0x60;
 const EXTENDED_MESH: u16 = 0x70;

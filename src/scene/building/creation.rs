@@ -8,6 +8,7 @@ use crate::scene::{Right, Scene, narrowed};
 use glam::{Quat, Vec3};
 use region_format::{
     AgentId, GroupId, ItemId, LocalId, Object, Permissions, Prim, PrimFlags, PrimId, PrimShape,
+    ScriptNote,
 };
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -127,6 +128,8 @@ impl Scene {
                 (prim.rezzer, prim.group, prim.velocity) = (agent, group, Vec3::ZERO);
                 for item in &mut prim.inventory {
                     item.old_id = std::mem::replace(&mut item.id, ItemId::random());
+                    // A copy's scripts start afresh, as in OpenSimulator.
+                    item.set_note(ScriptNote::State, None);
                 }
             }
             let root = copy.root().local_id;

@@ -7,12 +7,14 @@ mod history;
 mod linking;
 mod placement;
 mod properties;
+mod scripted;
 mod temporary;
 mod transform;
 
 pub use linking::MAX_LINKED_PRIMS;
 pub use placement::Ray;
 pub use properties::Behaviour;
+pub use scripted::Keep;
 pub use transform::{Reach, Reshaping};
 
 use super::BadEdit;

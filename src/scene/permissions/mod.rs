@@ -10,6 +10,7 @@ mod land;
 mod masks;
 mod objects;
 mod reading;
+mod scripts;
 mod seats;
 mod taking;
 mod terrain;

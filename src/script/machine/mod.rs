@@ -145,6 +145,19 @@ impl Script {
         self.named_handler(name).is_some()
     }
 
+    /// Whether [`run`](Self::run) would do anything.
+    pub fn has_work(&self) -> bool {
+        self.status == Status::Ready
+            && (self.phase != Phase::Handling
+                || !self.memory.frames.is_empty()
+                || !self.queue.is_empty())
+    }
+
+    /// What has stopped it, until it is reset.
+    pub fn failure(&self) -> Option<&ScriptError> {
+        if let Status::Failed(error) = &self.status { Some(error) } else { None }
+    }
+
     /// Bytes of strings and lists, as counted against [`MAX_MEMORY_BYTES`].
     pub fn memory_used(&self) -> usize {
         self.memory.measure()

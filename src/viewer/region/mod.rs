@@ -15,6 +15,7 @@ pub use mailbox::{Inbox, Mailbox, Unreachable};
 pub use viewers::{Stage, Viewer, Viewers};
 pub use wire::Wire;
 
+use super::scripting::Scripts;
 use super::topics::collision_sounds::{self, RecentSounds};
 use super::topics::friends::Leavers;
 use super::topics::handover::Transit;
@@ -46,6 +47,7 @@ pub struct Region {
     pub catalogue: Catalogue,
     pub scene: Scene,
     pub land_upkeep: super::topics::parcels::Upkeep,
+    pub scripts: Scripts,
     pub leavers: Leavers,
     pub outbox: Outbox,
     pub transit: Transit,
@@ -91,6 +93,7 @@ impl Region {
         let pending = scene.handovers().keys().copied();
         let transit = Transit::resume(pending, &simulator.claims, &simulator.workers, now);
         Self {
+            scripts: Scripts::new(&simulator.workers, &local),
             outbox: Outbox::new(simulator.workers.lane()),
             now,
             local,

@@ -33,6 +33,7 @@ fn buy(region: &mut Region, agent: AgentId, request: ObjectBuy) -> Handled {
         }
         Ware::Copy => {
             region.allow_copy(agent)?;
+            let object = crate::viewer::scripting::as_stored(region, slot).unwrap_or(object);
             region.hand_copy(agent, Goods::Objects(vec![object]), Shelf::Folder(folder))
         }
         Ware::Contents => {

@@ -7,10 +7,10 @@ pub mod assets;
 pub mod attachments;
 pub mod building;
 mod buying;
-mod chat;
+pub mod chat;
 mod circuit;
 pub mod collision_sounds;
-mod contents;
+pub mod contents;
 mod economy;
 pub mod effects;
 mod environment;
@@ -38,6 +38,7 @@ mod profiles;
 pub mod restart;
 pub mod returns;
 mod rezzing;
+mod scripts;
 mod search;
 mod sitting;
 mod sounds;
@@ -46,9 +47,9 @@ pub mod taking;
 pub mod terraform;
 pub mod travel;
 
-use super::Region;
 use super::caps::Capability;
 use super::dispatch::Handlers;
+use super::{Region, scripting};
 use region_format::AgentId;
 use std::sync::LazyLock;
 
@@ -83,6 +84,7 @@ pub fn handlers() -> Handlers {
     profiles::register(&mut handlers);
     returns::register(&mut handlers);
     rezzing::register(&mut handlers);
+    scripts::register(&mut handlers);
     search::register(&mut handlers);
     sitting::register(&mut handlers);
     sounds::register(&mut handlers);
@@ -134,6 +136,9 @@ pub fn on_arrival(region: &mut Region, agent: AgentId, entrance: Entrance) {
     let asked = groups::refresh(region, agent);
     region.report(agent, asked);
     restart::warn(region, agent);
+    if entrance == Entrance::Teleport {
+        scripting::teleported(region, agent);
+    }
     if entrance == Entrance::Login {
         *region.local.last_login.lock() = Some(region.now);
         let queued = attachments::on_arrival(region, agent).and(home::on_arrival(region, agent));
@@ -159,6 +164,10 @@ pub fn on_leaving(region: &mut Region, agent: AgentId) {
 pub fn on_departure(region: &mut Region, agent: AgentId, ends_login: bool) {
     travel::on_departure(region, agent, ends_login);
     appearance::put_away(region, agent);
+    if ends_login {
+        scripting::store_worn(region, agent);
+        region.scene.owe_scripted_changes(agent);
+    }
     attachments::save_edits(region, agent);
     region.scene.stop_building(agent);
     friends::on_departure(region, agent);

@@ -53,6 +53,7 @@ pub fn send_back(
     slots: Vec<ObjectSlot>,
     shelf: &Shelf,
 ) -> Handled {
+    slots.iter().for_each(|&slot| crate::viewer::scripting::store(region, slot));
     let mut squares = BTreeMap::<_, Vec<(Vec<_>, usize)>>::new();
     for slot in slots.into_iter().filter(|&slot| !region.scene.is_leaving(slot)) {
         let Some(object) = region.scene.objects().get(slot) else { continue };

@@ -21,9 +21,11 @@ enum Stat {
     OtherMs = 6,
     PhysicsMs = 7,
     AgentMs = 8,
+    ScriptMs = 10,
     Prims = 11,
     Agents = 13,
     ChildAgents = 14,
+    Scripts = 15,
     PacketsIn = 17,
     PacketsOut = 18,
     SpareMs = 32,
@@ -35,6 +37,7 @@ pub struct FrameCost {
     pub total: Duration,
     pub network: Duration,
     pub physics: Duration,
+    pub scripts: Duration,
     pub agents: Duration,
 }
 
@@ -58,6 +61,7 @@ impl Region {
         meter.cost.total += cost.total;
         meter.cost.network += cost.network;
         meter.cost.physics += cost.physics;
+        meter.cost.scripts += cost.scripts;
         meter.cost.agents += cost.agents;
         if self.now < since + PERIOD {
             return;
@@ -82,6 +86,7 @@ fn report(region: &Region, span: Duration, packets: [u64; 2]) -> SimStats {
     let ms = |time: Duration| time.as_secs_f32() * 1000.0 / frames;
     let packet_rate = |way: usize| packets[way].saturating_sub(meter.packets[way]) as f32 / seconds;
     let roots = scene.presences.roots().count();
+    let named = cost.network + cost.physics + cost.agents + cost.scripts;
     let figures = [
         (Stat::TimeDilation, speed),
         (Stat::FrameRate, speed * FULL_SPEED),
@@ -91,7 +96,9 @@ fn report(region: &Region, span: Duration, packets: [u64; 2]) -> SimStats {
         (Stat::NetMs, ms(cost.network)),
         (Stat::PhysicsMs, ms(cost.physics)),
         (Stat::AgentMs, ms(cost.agents)),
-        (Stat::OtherMs, ms(cost.total.saturating_sub(cost.network + cost.physics + cost.agents))),
+        (Stat::ScriptMs, ms(cost.scripts)),
+        (Stat::Scripts, region.scripts.count() as f32),
+        (Stat::OtherMs, ms(cost.total.saturating_sub(named))),
         (Stat::SpareMs, ms(span.saturating_sub(cost.total))),
         (Stat::Prims, scene.objects().prim_count() as f32),
         (Stat::Agents, roots as f32),

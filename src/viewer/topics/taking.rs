@@ -7,7 +7,7 @@ use crate::scene::{BadEdit, ObjectSlot, Taking};
 use crate::services::Refusal;
 use crate::viewer::allowance::{Allowance, Rate};
 use crate::viewer::dispatch::Handlers;
-use crate::viewer::{Handled, Region};
+use crate::viewer::{Handled, Region, scripting};
 use region_format::{AgentId, Goods, LocalId, Shelf};
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
@@ -109,12 +109,11 @@ fn take(
         _ => return Err(Refusal("An object cannot be saved back there. Take it instead.".into())),
     };
     let (slots, scene) = (slots_of(region, named.iter().copied()), &region.scene);
-    let objects: Vec<_> =
-        slots.iter().filter_map(|slot| scene.objects().table().present(*slot)).collect();
-    if objects.is_empty() {
+    if slots.is_empty() {
         return Err(BadEdit::Gone.into());
     }
-    if let Some(object) = objects.iter().find(|object| !scene.may_take(agent, object, how)) {
+    let mut objects = slots.iter().filter_map(|slot| scene.objects().table().present(*slot));
+    if let Some(object) = objects.find(|object| !scene.may_take(agent, object, how)) {
         return Err(Refusal(format!(
             "You do not have permission to {verb} {}.",
             object.root().name
@@ -123,10 +122,13 @@ fn take(
     match how {
         Taking::Copy | Taking::GodsCopy => {
             region.allow_copy(agent)?;
+            let objects =
+                slots.iter().filter_map(|&slot| scripting::as_stored(region, slot)).collect();
             region.hand_copy(agent, Goods::Objects(objects), shelf)
         }
         Taking::Take => {
             region.check_room_to_hand_over(1)?;
+            slots.iter().for_each(|&slot| scripting::store(region, slot));
             let taken =
                 slots.into_iter().filter_map(|slot| region.scene.remove_object(slot)).collect();
             region.hand_out(agent, Goods::Objects(taken), shelf, reporting_to(agent));

@@ -149,7 +149,7 @@ fn a_covenant_is_a_notecard_of_which_anyone_is_told() {
 fn what_cannot_be_done_is_said() {
     let mut world = World::default();
     let one = world.enter("Test One", 20.0, 20.0);
-    for method in ["terrain", "scripts", "x"] {
+    for method in ["terrain", "colliders", "x"] {
         assert!(ask(&mut world, one, method, &[]).starts_with("Heartland"), "{method}");
     }
     assert_eq!(world[one].events_named("LandStatReply").len(), 1);

@@ -177,7 +177,7 @@ fn v68_v93_what_is_in_a_prim_is_saved_by_capability() {
 }
 
 #[test]
-fn a_new_script_is_stored_and_said_not_to_run() {
+fn a_new_script_is_stored_and_said_to_run() {
     let (mut world, one, _) = start();
     let agent = world[one].agent;
     let mut request = RezScript::default();
@@ -195,5 +195,5 @@ fn a_new_script_is_stored_and_said_not_to_run() {
         get_script_running::Script { object_id: standing(&mut world)[0].id(), item_id: script.id };
     ask(&mut world, one, &GetScriptRunning { script: asked });
     let reply = &world[one].events_named("ScriptRunningReply")[0]["Script"][0];
-    assert_eq!((reply["ItemID"].as_uuid(), &reply["Running"]), (script.id.0, &Llsd::from(false)));
+    assert_eq!((reply["ItemID"].as_uuid(), &reply["Running"]), (script.id.0, &Llsd::from(true)));
 }

@@ -94,7 +94,7 @@ fn v72_v93_documents_are_made_and_saved() {
         let answer = save(&mut world, one, name, &item, text.as_bytes());
         assert_eq!(answer["new_asset"], stored(&world, item.owner, item.id).unwrap().asset.into());
         assert_eq!(data(&world, &item), text.as_bytes());
-        assert!(!answer["compiled"].as_bool());
+        assert_eq!(answer["compiled"].as_bool(), kind == AssetType::LSL_TEXT);
     }
     let me = world[one].agent;
     let locked = new_item(&world, me, system(&world, me, 7), Mask::MODIFY);

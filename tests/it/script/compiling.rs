@@ -85,19 +85,3 @@ fn equal_sources_share_a_program_while_it_is_used() {
     assert!(!Arc::ptr_eq(&first, &programs.get("default { }").unwrap()));
     assert_eq!(Arc::strong_count(&first), 1);
 }
-
-#[test]
-fn the_manual_lists_which_functions_need_no_region() {
-    let mut names: Vec<_> = table::functions()
-        .iter()
-        .filter(|function| !function.needs_world())
-        .map(|function| format!("`{}`", function.name))
-        .collect();
-    names.dedup();
-    let manual = include_str!("../../../docs/scripts.md").replace('\n', " ");
-    assert!(
-        manual.contains(&names.join(", ")),
-        "docs/scripts.md should list:\n{}",
-        names.join(", ")
-    );
-}

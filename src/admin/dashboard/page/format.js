@@ -1,7 +1,7 @@
 // Figures and phases in words.
 
 /** In the order in which the server sends them. */
-export const PHASES = ["inbox", "presences", "physics", "encode", "cull", "publish", "between_frames", "backup"];
+export const PHASES = ["inbox", "presences", "scripts", "physics", "encode", "cull", "publish", "between_frames", "backup"];
 
 /** @param {string} phase */
 export function phaseName(phase) {

@@ -74,6 +74,10 @@ function causeOf({ cause, phase }) {
       const brief = `Encoding ${name(cause.object)}`;
       return { brief, full: `${brief}, of ${counted(cause.prims, "prim")}, took ${ms(cause.ms)}.`, id: cause.object.id };
     }
+    case "script": {
+      const brief = `A script in ${name(cause.object)}`;
+      return { brief, full: `${brief} took ${ms(cause.ms)} in one turn.`, id: cause.object.id };
+    }
     case "body": {
       const full = `Physics took longest, and ${name(cause.object)} was the largest thing moving, with ${counted(cause.prims, "prim")}.`;
       return { brief: `Moving ${name(cause.object)}`, full, id: cause.object.id };

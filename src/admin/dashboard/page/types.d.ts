@@ -100,6 +100,7 @@ export interface SlowFrame {
 export type Cause =
   | { kind: "message"; avatar: Named; message: string; ms: number }
   | { kind: "serving"; avatar: Named; ms: number }
+  | { kind: "script"; object: Named; ms: number }
   | { kind: "encoding"; object: Named; prims: number; ms: number }
   | { kind: "body"; object: Named; prims: number }
   | { kind: "command"; ms: number };

@@ -194,13 +194,14 @@ fn boxed<T: Default + PartialEq>(group: T) -> Option<Box<T>> {
 }
 
 fn element(name: &str, content: &str) -> UnknownElement {
-    UnknownElement { name: name.into(), xml: format!("<{name}>{content}</{name}>") }
+    UnknownElement { name: name.into(), xml: format!("<{name}>{content}</{name}>").into() }
 }
 
 /// What Heartland does not interpret, as an archive would hold it, so that an export has it.
 fn of_part(row: &Row, report: &mut Report) -> Vec<UnknownElement> {
     let text = |column| Some(row.get::<String>(column)).filter(|text| !text.trim().is_empty());
-    let whole = |name: &str, column| Some(UnknownElement { name: name.into(), xml: text(column)? });
+    let whole =
+        |name: &str, column| Some(UnknownElement { name: name.into(), xml: text(column)?.into() });
     let kept = [
         text("dynattrs").map(|llsd| element("DynAttrs", &llsd)),
         whole("Vehicle", "vehicle"),

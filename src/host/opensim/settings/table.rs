@@ -60,7 +60,7 @@ const fn opens(sections: &'static str, keys: &'static str, remedy: &'static str)
     Rule { sections, keys, fate: Unenforced(remedy) }
 }
 
-const NO_SCRIPTS: &str = "Heartland runs no scripts";
+const NO_SCRIPTS: &str = "Heartland has its own script engine";
 pub const NO_HYPERGRID: &str = "Hypergrid is not supported";
 
 /// The first rule that fits a key is its rule.

@@ -6,7 +6,7 @@ use crate::scene::BadEdit;
 use crate::services::{Services, no_such_item};
 use crate::viewer::topics::handover::{Claim, reporting_to};
 use crate::viewer::topics::travel::check_not_packed;
-use crate::viewer::{Handled, Region};
+use crate::viewer::{Handled, Region, scripting};
 use region_format::{AgentId, FolderId, Goods, Shelf};
 use std::sync::Arc;
 
@@ -22,6 +22,7 @@ pub fn pick_up(region: &mut Region, agent: AgentId, request: ObjectAttach) -> Ha
     }
     region.check_room_to_hand_over(slots.len())?;
     for slot in slots {
+        scripting::store(region, slot);
         let Some(object) = region.scene.remove_object(slot) else { continue };
         let (goods, shelf) = (Goods::Objects(vec![object]), Shelf::Folder(FolderId::NIL));
         region.hand_out(agent, goods, shelf, move |region, arrived| {
@@ -59,6 +60,9 @@ fn let_go(region: &mut Region, agent: AgentId, claim: Claim) -> Handled {
     let item = claim.item();
     let object = region.scene.as_dropped(agent, item).ok_or(BadEdit::Gone)?;
     region.scene.may_rez(agent, object.position(), object.prims().len())?;
+    region.check_room_to_hand_over(1)?;
+    scripting::detach(region, agent, item);
+    let object = region.scene.as_dropped(agent, item).ok_or(BadEdit::Gone)?;
     region.hand_in(agent, claim, Goods::Objects(vec![Arc::new(object)]), reporting_to(agent))?;
     take_off(region, agent, &[item]);
     Ok(())

@@ -10,7 +10,7 @@ use crate::scene::{AttachmentPoint, CannotWear, Fitting, MAX_ATTACHMENTS};
 use crate::services::{Refusal, Services, WornObject};
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::topics::travel::check_not_packed;
-use crate::viewer::{Handled, Region};
+use crate::viewer::{Handled, Region, scripting};
 use region_format::{AgentId, ItemId, LocalId, Object};
 
 /// In the number of a point: what is there already stays on.
@@ -96,7 +96,14 @@ fn wear(region: &mut Region, agent: AgentId, mut wanted: Vec<(ItemId, Fitting)>)
 fn put_on(region: &mut Region, agent: AgentId, fetched: Vec<Fetched>) -> Handled {
     let mut outcome = Ok(());
     for (item, fitting, object) in fetched {
-        match object.and_then(|object| Ok(region.scene.wear(agent, item, object, fitting)?)) {
+        let wear = |object| {
+            if region.scene.attachment(agent, item).is_none() {
+                let (_, in_the_way) = region.scene.try_on(agent, &object, fitting)?;
+                in_the_way.into_iter().for_each(|it| scripting::detach(region, agent, it));
+            }
+            Ok(region.scene.wear(agent, item, object, fitting)?)
+        };
+        match object.and_then(wear) {
             Ok(displaced) => keeping::save(region, agent, displaced),
             Err(refusal) => outcome = outcome.and(Err(refusal)),
         }
@@ -128,6 +135,7 @@ fn detach_item(region: &mut Region, agent: AgentId, request: DetachAttachmentInt
 /// Takes off those of the items that are worn, and says whether any was.
 pub fn take_off(region: &mut Region, agent: AgentId, items: &[ItemId]) -> bool {
     let before = region.scene.attachments(agent).len();
+    items.iter().for_each(|&item| scripting::detach(region, agent, item));
     let altered = items.iter().filter_map(|&item| region.scene.take_off(agent, item)).collect();
     let any = region.scene.attachments(agent).len() < before;
     if any {

@@ -6,6 +6,7 @@ use crate::protocol::object_update::Transform;
 use crate::scene::BadEdit;
 use crate::scene::building::{Reach, Reshaping};
 use crate::viewer::dispatch::Handlers;
+use crate::viewer::scripting::library::touch;
 use crate::viewer::{Handled, Region};
 use region_format::{AgentId, LocalId};
 
@@ -34,13 +35,22 @@ pub fn register(handlers: &mut Handlers) {
         let prims: Vec<_> = request.object_data.iter().map(|it| it.object_id).collect();
         Ok(region.scene.redo(agent, &prims)?)
     });
-    handlers.on(|region, agent, ObjectGrabUpdate { object_data: it, .. }| {
+    handlers.on(|region, agent, grab: ObjectGrab| {
+        touch::begin(region, agent, &grab);
+        Ok(())
+    });
+    handlers.on(|region, agent, grab: ObjectGrabUpdate| {
+        touch::go_on(region, agent, &grab);
+        let it = grab.object_data;
         Ok(region.scene.drag(agent, it.object_id, Some(it.grab_position), None)?)
     });
     handlers.on(|region, agent, ObjectSpinUpdate { object_data: it, .. }| {
         Ok(region.scene.drag(agent, it.object_id, None, Some(it.rotation))?)
     });
-    handlers.on(let_go::<ObjectDeGrab>);
+    handlers.on(|region, agent, grab: ObjectDeGrab| {
+        touch::end(region, agent, &grab);
+        let_go(region, agent, grab)
+    });
     handlers.on(let_go::<ObjectSpinStop>);
 }
 

@@ -5,7 +5,6 @@ mod saving;
 
 use super::handover::{Arrived, item_into_prim};
 use super::inventory::share_masks;
-use crate::protocol::llsd::llsd_map;
 use crate::protocol::messages::*;
 use crate::scene::{BadEdit, ContentRights, MAX_CONTENTS, Scene};
 use crate::services::library::{SAMPLE_SCRIPT, text_asset};
@@ -14,7 +13,7 @@ use crate::viewer::caps::Capability;
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region};
 use region_format::{AgentId, AssetType, FolderId, Goods, ItemId, LocalId, Object};
-use region_format::{PermissionMask, Prim, PrimId, Shelf, TaskItem};
+use region_format::{PermissionMask, Prim, PrimId, ScriptNote, Shelf, TaskItem};
 use saving::save;
 
 pub use listing::send as show;
@@ -42,7 +41,7 @@ pub fn register(handlers: &mut Handlers) {
         let (prim, asked) =
             (prim_id(region, request.update_data.local_id)?, request.inventory_data);
         if find(&region.scene, agent, prim, asked.item_id).is_err() {
-            return put_in(region, agent, prim, asked.item_id);
+            return put_in(region, agent, prim, asked.item_id, true);
         }
         let updated = update(region, agent, prim, asked);
         listing::after(region, agent, prim, updated)
@@ -54,11 +53,6 @@ pub fn register(handlers: &mut Handlers) {
     });
     handlers.on(move_out);
     handlers.on(add_script);
-    handlers.on(say_not_running);
-    handlers.on(|_, _, request: SetScriptRunning| match request.script.running {
-        true => Err(Refusal("This server does not run scripts.".into())),
-        false => Ok(()),
-    });
 }
 
 fn prim_id(region: &Region, id: LocalId) -> Result<PrimId, BadEdit> {
@@ -120,8 +114,8 @@ fn add(region: &mut Region, agent: AgentId, prim: PrimId, item: TaskItem) -> Han
     listing::after(region, agent, prim, added)
 }
 
-/// From the person's inventory or the library.
-fn put_in(region: &mut Region, agent: AgentId, prim: PrimId, id: ItemId) -> Handled {
+/// From the person's inventory or the library. `runs` is for a script.
+fn put_in(region: &mut Region, agent: AgentId, prim: PrimId, id: ItemId, runs: bool) -> Handled {
     let claims = region.simulator.claims.clone();
     let read = move |services: &Services| {
         claims.read(services, agent, id).and_then(|(item, claim)| match item.is_link() {
@@ -129,7 +123,8 @@ fn put_in(region: &mut Region, agent: AgentId, prim: PrimId, id: ItemId) -> Hand
             false => Ok((item_into_prim(item, agent), claim)),
         })
     };
-    region.with_services(agent, read, move |region, (item, claim)| {
+    region.with_services(agent, read, move |region, (mut item, claim): (TaskItem, _)| {
+        item.set_mark(ScriptNote::Stopped, item.is_script() && !runs);
         let Some(claim) = claim else { return add(region, agent, prim, item) };
         check_adding(&region.scene, agent, prim, &item)?;
         check_stored(&region.scene, prim)?;
@@ -154,7 +149,7 @@ fn add_script(region: &mut Region, agent: AgentId, request: RezScript) -> Handle
     let (prim, asked) =
         (prim_id(region, request.update_block.object_local_id)?, request.inventory_block);
     if !asked.item_id.is_nil() {
-        return put_in(region, agent, prim, asked.item_id);
+        return put_in(region, agent, prim, asked.item_id, request.update_block.enabled);
     }
     let asset = text_asset(AssetType::LSL_TEXT, SAMPLE_SCRIPT);
     let mut item = Item::new(agent, FolderId::NIL, asked.name, asset.id, asset.kind);
@@ -226,14 +221,5 @@ pub fn take_out(
     region.check_room_to_hand_over(1)?;
     region.scene.remove_contents(prim, &unique)?;
     region.hand_out(agent, goods, shelf, then);
-    Ok(())
-}
-
-fn say_not_running(region: &mut Region, agent: AgentId, request: GetScriptRunning) -> Handled {
-    let script = llsd_map! {
-        "ObjectID" => request.script.object_id, "ItemID" => request.script.item_id,
-        "Running" => false, "Mono" => true,
-    };
-    region.session(agent)?.events.push("ScriptRunningReply", llsd_map! { "Script" => [script] });
     Ok(())
 }

@@ -7,6 +7,7 @@ mod people;
 mod region_info;
 mod telehub;
 mod terrain;
+mod top_objects;
 
 pub use access::ESTATE_ACCESS;
 pub use changes::{adopt, change_estate};
@@ -14,8 +15,8 @@ pub use eviction::{evict, on_frame};
 pub use people::kick;
 pub use region_info::{announce, send_region_info, send_region_info_to_all};
 
-use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::protocol::messages::estate_owner_message::{AgentData, MethodData, ParamList};
+use crate::protocol::messages::land_stat_request::RequestData;
 use crate::protocol::messages::{EstateOwnerMessage, GodlikeMessage, LandStatRequest};
 use crate::services::Refusal;
 use crate::viewer::dispatch::Handlers;
@@ -38,7 +39,7 @@ pub fn register(handlers: &mut Handlers) {
         serve(region, &method, Request::new(agent, invoice, params))
     });
     handlers.on(|region, agent, sent: LandStatRequest| {
-        report_no_top_objects(region, agent, sent.request_data.report_type)
+        top_objects::report(region, agent, &sent.request_data)
     });
     handlers.on(region_info::answer_request);
     handlers.on(access::send_covenant);
@@ -69,8 +70,14 @@ fn serve(region: &mut Region, method: &str, request: Request) -> Handled {
         "kickestate" => people::kick_from_estate(region, &request),
         "simulatormessage" => people::tell_region(region, &request),
         "instantmessage" => people::tell_estate(region, &request),
-        "scripts" => report_no_top_objects(region, request.agent, 0),
-        "colliders" => report_no_top_objects(region, request.agent, 1),
+        "scripts" | "colliders" => {
+            let report_type = (method == "colliders").into();
+            top_objects::report(
+                region,
+                request.agent,
+                &RequestData { report_type, ..Default::default() },
+            )
+        }
         "restart" => super::restart::ask(region, request.agent, request.value(0)?),
         "teleporthomeuser" => people::send_one_home(region, &request),
         "teleporthomeallusers" => people::send_all_home(region, &request),
@@ -89,16 +96,6 @@ pub fn managers_only() -> Refusal {
 
 pub fn not_yet(what: &str) -> Refusal {
     Refusal(format!("Heartland cannot {what} yet."))
-}
-
-/// The window's buttons stay disabled until a report has come.
-fn report_no_top_objects(region: &mut Region, agent: AgentId, kind: u32) -> Handled {
-    let totals = llsd_map! {
-        "ReportType" => Llsd::u32(kind), "RequestFlags" => Llsd::u32(0),
-        "TotalObjectCount" => Llsd::u32(0),
-    };
-    region.session(agent)?.events.push("LandStatReply", llsd_map! { "RequestData" => [totals] });
-    Err(not_yet("list top scripts or colliders"))
 }
 
 struct Request {

@@ -6,7 +6,7 @@ use crate::services::{Item, Refusal, Services};
 use crate::viewer::unix_time;
 use glam::Vec3;
 use region_format::{AgentId, Asset, AssetId, AssetType, FolderId, GroupId, ItemId, Object};
-use region_format::{PrimId, TaskItem, xml};
+use region_format::{PrimId, ScriptNote, TaskItem, xml};
 
 /// In the flags of an item that holds several objects.
 const COALESCED: u32 = 0x20_0000;
@@ -74,6 +74,7 @@ pub fn unpack(services: &Services, item: &Item, owner: AgentId) -> Result<Vec<Ob
             (prim.id, prim.rezzer) = (PrimId::random(), owner);
             for inside in &mut prim.inventory {
                 (inside.old_id, inside.id) = (inside.id, ItemId::random());
+                inside.set_note(ScriptNote::Rezzed, inside.is_script().then_some("0"));
             }
         }
     }

@@ -5,11 +5,10 @@ use super::rights::{require, share};
 use super::{content, mesh_upload};
 use crate::net::http::Response;
 use crate::protocol::llsd::{Llsd, llsd_map};
+use crate::script::CompileError;
 use crate::services::{Item, Refusal};
 use crate::viewer::caps::{Answer, Call, llsd_response};
 use region_format::{Asset, AssetId, AssetType, InventoryType, ItemId, PermissionMask};
-
-const NOT_COMPILED: &str = "Saved. This server does not compile or run scripts.";
 
 pub fn new_file(call: &Call) -> Answer {
     let asked = call.llsd()?;
@@ -67,17 +66,22 @@ pub fn save(call: &Call, kind: AssetType) -> Answer {
     let id = ItemId(call.llsd()?["item_id"].as_uuid());
     editable(call, id, kind).map_err(refused)?;
     call.offer_upload(move |call, bytes| {
-        Ok(saved(id, kind, replace_asset(call, id, kind, bytes).map_err(refused)?))
+        Ok(saved(call, id, &replace_asset(call, id, kind, bytes).map_err(refused)?))
     })
 }
 
-/// The answer to a save.
-pub fn saved(id: ItemId, kind: AssetType, asset: AssetId) -> Response {
+/// The answer to a save. A script is kept even if it does not compile.
+pub fn saved(call: &Call, id: ItemId, asset: &Asset) -> Response {
     let mut answer =
-        llsd_map! { "state" => "complete", "new_asset" => asset, "new_inventory_item" => id };
-    if let (Llsd::Map(answer), AssetType::LSL_TEXT) = (&mut answer, kind) {
-        answer.insert("compiled".into(), false.into());
-        answer.insert("errors".into(), Llsd::from_iter([NOT_COMPILED]));
+        llsd_map! { "state" => "complete", "new_asset" => asset.id, "new_inventory_item" => id };
+    if let (Llsd::Map(answer), AssetType::LSL_TEXT) = (&mut answer, asset.kind) {
+        let error = call.simulator.programs.compile(asset).err();
+        // The editor puts its cursor there when the line is clicked, counting from zero.
+        let shown = error.iter().map(|CompileError { line, column, message }| {
+            format!("({},{}) Error: {message}", line.saturating_sub(1), column.saturating_sub(1))
+        });
+        answer.insert("errors".into(), shown.collect());
+        answer.insert("compiled".into(), error.is_none().into());
     }
     llsd_response(&answer)
 }
@@ -95,13 +99,13 @@ fn replace_asset(
     id: ItemId,
     kind: AssetType,
     bytes: Vec<u8>,
-) -> Result<AssetId, Refusal> {
+) -> Result<Asset, Refusal> {
     // It may have changed, or gone, since the upload was offered.
     let (services, item) = (&call.simulator.services, editable(call, id, kind)?);
     let asset = checked_asset(call, &item, bytes)?;
     services.assets.store(&asset)?;
     services.inventory.update_item(&Item { asset: asset.id, ..item })?;
-    Ok(asset.id)
+    Ok(asset)
 }
 
 pub fn checked_asset(call: &Call, item: &Item, bytes: Vec<u8>) -> Result<Asset, Refusal> {

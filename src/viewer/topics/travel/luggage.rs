@@ -7,8 +7,8 @@ use crate::scene::locomotion::{ControlFlags, Controls, Gait};
 use crate::scene::{Attached, AttachmentPoint, Avatar};
 use crate::services::{ActiveGroup, AgentState, Carried, ChildSeed, Manner, Perch, Version};
 use crate::transfer::Kind;
-use crate::viewer::Region;
 use crate::viewer::topics::appearance;
+use crate::viewer::{Region, scripting};
 use glam::Quat;
 use region_format::{AgentId, ItemId};
 use std::sync::Arc;
@@ -32,6 +32,7 @@ pub fn pack(region: &mut Region, trip: &Trip) -> Option<AgentState> {
     let (agent, plan, transfer) = (trip.session.agent, &trip.plan, &trip.transfer);
     let tick = region.journey(agent)?.next_tick();
     region.stay(agent)?.handed_out = tick;
+    scripting::store_worn(region, agent);
 
     let (viewer, scene) = (region.viewers.get(agent)?, &region.scene);
     let (stay, presence) = (viewer.journey.stay.as_ref()?, scene.presences.get(agent)?);

@@ -238,6 +238,7 @@ fn go_within(region: &mut Region, agent: AgentId, place: Place, flags: TeleportF
     let info =
         teleport_local::Info { agent_id: agent, location_id: 2, position, look_at, teleport_flags };
     region.viewers.send_urgent(agent, &TeleportLocal { info });
+    crate::viewer::scripting::teleported(region, agent);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use crate::services::{AccessQuery, Agreed, Answer, Call, CallError, Outcome};
 use crate::services::{RegionInfo, Shipment, Versions};
 use crate::transfer::shipping::{Action, Event, Voyage};
 use crate::viewer::topics::travel::{cross_seated, luggage, trips};
-use crate::viewer::{Region, Viewer};
+use crate::viewer::{Region, Viewer, scripting};
 use region_format::{AgentId, Object, Ticket};
 use std::sync::Arc;
 
@@ -23,6 +23,9 @@ pub fn launch(region: &mut Region) {
             region.scene.turn_back(ticket);
             continue;
         };
+        if !is_resumed {
+            scripting::send_along(region, slot, ticket);
+        }
         let (now, riders) = (region.now, region.scene.riders(slot));
         let voyage = if is_resumed { Voyage::resumed(now) } else { Voyage::new(now, riders.len()) };
         let outgoing = Outgoing { voyage, mover, riders: Vec::new() };

@@ -1,0 +1,35 @@
+//! Whose scripts may run where.
+
+use crate::scene::{ObjectSlot, Scene};
+use region_format::{AgentId, ParcelFlags, PrimId};
+
+impl Scene {
+    /// An attachment counts as being where its wearer is.
+    pub fn may_run_scripts(&self, slot: ObjectSlot) -> bool {
+        let wearer = self.objects.wearing(slot).and_then(|it| self.presences.avatar(it.wearer));
+        let position = wearer.map(|it| it.position());
+        let position = position.or_else(|| Some(self.objects.table().motion(slot)?.position));
+        let Some((object, position)) = self.objects.get(slot).zip(position) else { return false };
+        let (root, parcel) = (object.root(), self.land.at(position));
+        let is_welcome = parcel.flags.contains(ParcelFlags::ALLOW_OTHER_SCRIPTS)
+            || parcel.owner == root.owner
+            || parcel.flags.contains(ParcelFlags::ALLOW_GROUP_SCRIPTS)
+                && parcel.group.non_nil() == Some(root.group)
+            || self.manages_estate(root.owner);
+        is_welcome && !self.settings.disable_scripts && !self.is_leaving(slot)
+    }
+
+    /// Resetting, stopping and starting go by the object, and not by the script's own permissions.
+    pub fn may_control_scripts(&self, agent: AgentId, prim: PrimId) -> bool {
+        let object = self.objects.slot_of_id(prim).and_then(|slot| self.objects.get(slot));
+        object.is_some_and(|object| self.object_rights(agent, object).may_modify)
+    }
+
+    /// A script may stand up those on its own object, and anybody on its owner's land.
+    pub fn may_unseat(&self, slot: ObjectSlot, agent: AgentId) -> bool {
+        self.objects.get(slot).zip(self.presences.avatar(agent)).is_some_and(|(object, avatar)| {
+            avatar.seat().is_some_and(|seat| seat.object() == slot)
+                || self.land.at(avatar.position()).owner == object.root().owner
+        })
+    }
+}

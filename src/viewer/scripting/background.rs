@@ -1,0 +1,82 @@
+//! Work for scripts that may wait, and the way back into the region.
+
+use crate::services::{Lane, Workers};
+use crate::viewer::{Region, Simulator};
+use crossbeam::channel::{Receiver, Sender, unbounded};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+type Then = Box<dyn FnOnce(&mut Region) + Send>;
+
+#[derive(Clone, Copy)]
+pub enum Errand {
+    Loading,
+    /// What a running script has asked for, which a region's worth of loading is not to hold up.
+    Request,
+}
+
+/// The lanes limit what is under way. Answers do not go by the mailbox, which would carry them into
+/// the region's next waking.
+pub struct Background {
+    lanes: [Lane; 2],
+    answers: (Sender<Then>, Receiver<Then>),
+    under_way: usize,
+}
+
+impl Background {
+    pub fn new(workers: &Workers) -> Self {
+        Self { lanes: [workers.lane(), workers.lane()], answers: unbounded(), under_way: 0 }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.under_way == 0
+    }
+}
+
+/// Runs `work` on a worker, and then `then` in a later frame. That is given `None` if the workers
+/// had no room for it, or it panicked.
+pub fn begin<T: Send + 'static>(
+    region: &mut Region,
+    errand: Errand,
+    work: impl FnOnce(&Simulator) -> T + Send + 'static,
+    then: impl FnOnce(&mut Region, Option<T>) + Send + 'static,
+) {
+    let (background, simulator) = (&mut region.scripts.background, region.simulator.clone());
+    let mut answer =
+        Answer { to: background.answers.0.clone(), then: Some(Box::new(then)), value: None };
+    background.under_way += 1;
+    let _ = background.lanes[errand as usize].run(move || {
+        answer.give(catch_unwind(AssertUnwindSafe(|| work(&simulator))).ok());
+    });
+}
+
+type Receive<T> = Box<dyn FnOnce(&mut Region, Option<T>) + Send>;
+
+/// Is sent when it is dropped, so that even a job that never runs is answered.
+struct Answer<T: Send + 'static> {
+    to: Sender<Then>,
+    then: Option<Receive<T>>,
+    value: Option<T>,
+}
+
+impl<T: Send + 'static> Answer<T> {
+    fn give(&mut self, value: Option<T>) {
+        self.value = value;
+    }
+}
+
+impl<T: Send + 'static> Drop for Answer<T> {
+    fn drop(&mut self) {
+        if let Some(then) = self.then.take() {
+            let value = self.value.take();
+            let _ = self.to.send(Box::new(move |region| then(region, value)));
+        }
+    }
+}
+
+pub fn collect(region: &mut Region) {
+    for _ in 0..region.scripts.background.answers.1.len() {
+        let Ok(then) = region.scripts.background.answers.1.try_recv() else { return };
+        region.scripts.background.under_way -= 1;
+        then(region);
+    }
+}

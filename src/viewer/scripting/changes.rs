@@ -1,0 +1,63 @@
+//! The `changed` event.
+
+use super::agenda::{event, post_to_object};
+use super::following::follow;
+use crate::protocol::texture_entry::{Property, TextureEntry};
+use crate::script::Event;
+use crate::viewer::Region;
+use region_format::{AgentId, Object, PrimShape};
+
+bitflags::bitflags! {
+    /// As the `CHANGED_` constants.
+    #[derive(Clone, Copy)]
+    pub struct Changed: i32 {
+        const INVENTORY = 1;
+        const COLOR = 2;
+        const SHAPE = 4;
+        const SCALE = 8;
+        const TEXTURE = 16;
+        const LINK = 32;
+        const OWNER = 128;
+        const REGION = 256;
+        const TELEPORT = 512;
+        const REGION_START = 1024;
+    }
+}
+
+pub fn changed(what: Changed) -> Event {
+    event("changed", [what.bits().into()])
+}
+
+/// What has become of a prim, which each side gives as an object and an index.
+pub fn between((before, was): (&Object, usize), (after, is): (&Object, usize)) -> Changed {
+    let mut what = Changed::empty();
+    let Some((old, new)) = before.prims().get(was).zip(after.prims().get(is)) else { return what };
+    let linkset = |object: &Object| (object.id(), object.prims().len());
+    let form = |shape| PrimShape { state: 0, ..shape };
+    what.set(Changed::LINK, linkset(before) != linkset(after));
+    what.set(Changed::OWNER, old.owner != new.owner);
+    // A change of hands raises the serial too.
+    what.set(
+        Changed::INVENTORY,
+        old.inventory_serial != new.inventory_serial && old.owner == new.owner,
+    );
+    what.set(Changed::SHAPE, form(old.shape) != form(new.shape));
+    what.set(Changed::SCALE, old.scale != new.scale);
+    if old.texture_entry != new.texture_entry {
+        use Property::*;
+        let [old, new] =
+            [old, new].map(|it| TextureEntry::read(&it.texture_entry).unwrap_or_default());
+        let differs = |property| old.differs_in(&new, property);
+        what.set(Changed::COLOR, differs(InvertedColour));
+        let mapping = [Texture, RepeatsU, RepeatsV, OffsetU, OffsetV, Rotation];
+        what.set(Changed::TEXTURE, mapping.into_iter().any(differs));
+    }
+    what
+}
+
+/// Tells what a person wears.
+pub fn teleported(region: &mut Region, agent: AgentId) {
+    follow(region);
+    let slots: Vec<_> = region.scene.attachments(agent).iter().map(|worn| worn.slot).collect();
+    slots.into_iter().for_each(|slot| post_to_object(region, slot, &changed(Changed::TELEPORT)));
+}

@@ -1,0 +1,36 @@
+//! A script's say over itself and the others in its prim.
+
+use super::outcome::mistake;
+use super::{Acting, Library, Stop};
+use crate::viewer::scripting::{ScriptId, control};
+
+pub(super) fn register(library: &mut Library) {
+    library.read("llGetStartParameter", |me, _| me.own.start_parameter);
+    library.read("llGetScriptName", |me, _| {
+        let item = me.prim().inventory.iter().find(|item| item.id == me.own.item);
+        item.map(|item| item.name.clone()).unwrap_or_default()
+    });
+    library.act("llGetScriptState", |me, given| {
+        named(me, given.text(0)).map(|id| control::is_running(me.region, id))
+    });
+    library.act("llSetScriptState", |me, given| {
+        let runs = given.integer(1) != 0;
+        named(me, given.text(0))
+            .map(|id| me.afterwards(move |it| control::set_running(it, id, runs)))
+    });
+    library.act("llResetOtherScript", |me, given| {
+        named(me, given.text(0)).map(|id| me.afterwards(move |region| control::reset(region, id)))
+    });
+    // An attachment stays, and its script goes on.
+    library.act("llDie", |me, _| {
+        let slot = me.place.object;
+        me.afterwards(move |region| _ = region.scene.remove_object(slot));
+    });
+}
+
+fn named(me: &Acting, name: &str) -> Result<ScriptId, Stop> {
+    let (item, scripts) = (me.item_named(name).map(|item| item.id), &me.region.scripts);
+    let is_it = |id: &ScriptId| scripts.instances.get(id).map(|it| it.own.item) == item;
+    let found = scripts.in_prim(me.place).find(is_it);
+    found.map_or_else(|| mistake(format!("there is no script named {name:?}")), Ok)
+}
