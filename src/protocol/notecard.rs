@@ -27,6 +27,14 @@ pub fn with_text(text: &str) -> String {
     format!("{head}Text length {}\n{text}}}\n", text.len())
 }
 
+/// Empty if it is not a notecard.
+pub fn text(asset: &[u8]) -> String {
+    let asset = String::from_utf8_lossy(asset);
+    let stated = asset.split_once("\nText length").and_then(|(_, rest)| rest.split_once('\n'));
+    let (length, rest) = stated.unwrap_or_default();
+    rest[..rest.floor_char_boundary(length.trim().parse().unwrap_or(0))].into()
+}
+
 /// `None` if it is not a notecard.
 pub fn embedded(asset: &[u8]) -> Option<Vec<Embedded>> {
     let asset = String::from_utf8_lossy(asset);

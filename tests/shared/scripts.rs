@@ -1,7 +1,11 @@
 //! Every script in the sample archives, against what OpenSimulator 0.9.3.1 said of it.
 
+use crate::harness::Plan;
 use crate::material;
 use flate2::read::GzDecoder;
+use heartland::protocol::messages::{ChatFromSimulator, ObjectGrab, object_grab};
+use region_format::{AgentId, PrimFlags};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 
@@ -33,4 +37,40 @@ fn scripts_compile_if_opensimulator_compiles_them() {
     assert!(
         refused[0].starts_with("samples/penrose.oar:47:22: there is no function `JsonGetValue`")
     );
+}
+
+#[test]
+fn hillpeoples_scripts_are_touched_and_stop_only_at_functions_known_to_be_missing() {
+    let (mut content, assets) = crate::archives::import("samples/hillpeople.oar", 256, 3);
+    // They go to Test One, who is then told of their errors.
+    for object in &mut content.objects {
+        std::sync::Arc::make_mut(object).root_mut().owner = AgentId::NIL;
+    }
+    let mut world = Plan::alpha(256).content(|it| it.objects = content.objects).start();
+    assets.iter().for_each(|asset| _ = world.services().assets.store(asset));
+    let one = world.enter("Test One", 128.0, 128.0);
+    world.run(5.0);
+    assert_eq!(world.region().scripts.count(), 134);
+
+    let objects = world.region().scene.view().to_content().objects;
+    let prims = objects.iter().flat_map(|object| object.prims());
+    let touchable: Vec<_> = prims.filter(|prim| prim.flags.contains(PrimFlags::TOUCH)).collect();
+    assert!(!touchable.is_empty());
+    for prim in touchable {
+        let object_data = object_grab::ObjectData { local_id: prim.local_id, ..Default::default() };
+        let agent_data = world[one].agent_data();
+        world[one].send(&ObjectGrab { agent_data, object_data, surface_info: Vec::new() });
+    }
+    world.run(300.0);
+    let lines = world[one].all::<ChatFromSimulator>().into_iter().map(|line| line.chat_data);
+    let errors = lines.filter(|line| line.chat_type == 6).map(|line| line.message);
+    let cause = |error: String| error.rsplit(": ").take(1).collect::<String>();
+    let missing = [
+        "llGiveInventoryList",
+        "lsSetWindlightScene",
+        "osSetEstateSunSettings",
+        "osSetRegionSunSettings",
+    ];
+    let expected = missing.map(|name| format!("{name} is not implemented"));
+    assert_eq!(BTreeSet::from_iter(errors.map(cause)), expected.into());
 }

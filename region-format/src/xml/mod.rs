@@ -23,7 +23,7 @@ pub(crate) use land::{parcel, settings};
 pub(crate) use land::{write_parcel, write_settings};
 pub use object::write_object;
 pub(crate) use object::{checked, object};
-pub use travelling::{forget_foreign_states, read_travelling, write_travelling};
+pub use travelling::{forget_foreign_states, read_travelling, stopped_elsewhere, write_travelling};
 pub(crate) use tree::{Element, with_root};
 pub(crate) use value::Notes;
 pub use value::triple;

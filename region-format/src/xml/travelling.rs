@@ -3,7 +3,7 @@
 //! The state is kept among the object's unknown elements, as an inventory asset holds it.
 
 use super::{Dialect, Element, Writer, XmlError, read_object, with_root, write_object};
-use crate::{Object, UnknownElement};
+use crate::{ItemId, Object, UnknownElement};
 use uuid::Uuid;
 
 const SAVED: &str = "GroupScriptStates";
@@ -45,6 +45,18 @@ pub fn write_travelling(object: &Object) -> (String, Option<String>) {
 /// Drops OpenSimulator's states, which are stale once the scripts have run here.
 pub fn forget_foreign_states(object: &mut Object) {
     object.unknown.retain(|kept| kept.name != SAVED && kept.name != VERBATIM);
+}
+
+/// The items whose scripts OpenSimulator's states say are stopped, by the ids that they had then.
+pub fn stopped_elsewhere(object: &Object) -> Vec<ItemId> {
+    let stopped = |saved: Element<'_>| {
+        let running = saved.child("State")?.child("ScriptState")?.child("Running")?;
+        running.text().trim().eq_ignore_ascii_case("false").then_some(())?;
+        Uuid::try_parse(&saved.attribute("UUID")?).ok().map(ItemId)
+    };
+    let saved = object.unknown.iter().find(|kept| kept.name == SAVED);
+    let read = |root: Element<'_>| root.children().filter_map(stopped).collect();
+    saved.and_then(|it| with_root(it.xml.as_bytes(), SAVED, read).ok()).unwrap_or_default()
 }
 
 fn to_saved(root: Element<'_>) -> Option<UnknownElement> {

@@ -7,6 +7,7 @@ use super::{ScriptId, Scripts, loading};
 use crate::scene::{ObjectSlot, PrimPlace};
 use crate::script::{Event, Value};
 use crate::viewer::Region;
+use crate::viewer::topics::travel::check_not_packed;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
@@ -85,12 +86,16 @@ impl Agenda {
 
 /// Whether a script may run where it is. If not, it is set aside until it may.
 pub fn admit(region: &mut Region, id: ScriptId) -> bool {
-    let Region { scripts, scene, .. } = region;
-    let Some(instance) = scripts.instances.get_mut(&id) else { return false };
-    let Some(place) = instance.own.place(scene) else { return false };
-    if scene.may_run_scripts(place.object) {
+    let instance = region.scripts.instances.get(&id);
+    let Some(place) = instance.and_then(|it| it.own.place(&region.scene)) else { return false };
+    // What is done after an attachment has been packed for a journey would be done again there.
+    let worn = region.scene.objects().wearing(place.object);
+    let is_packed = worn.is_some_and(|worn| check_not_packed(region, worn.wearer).is_err());
+    if region.scene.may_run_scripts(place.object) && !is_packed {
         return true;
     }
+    let scripts = &mut region.scripts;
+    let Some(instance) = scripts.instances.get_mut(&id) else { return false };
     if !std::mem::replace(&mut instance.is_parked, true) {
         scripts.agenda.parked.entry(place.object).or_default().push(id);
     }

@@ -292,7 +292,7 @@ impl<'a> Acting<'a> {
         function: &'static Function,
         work: impl FnOnce(&Services) -> T + Send + 'static,
         then: impl FnOnce(&mut Acting, T) -> R + Send + 'static,
-    ) -> Result<(), Stop> {
+    ) -> Stop {
         let id = self.id;
         let life_of = move |region: &Region| region.scripts.instances.get(&id).map(|it| it.life);
         let life = life_of(self.region);
@@ -307,7 +307,7 @@ impl<'a> Acting<'a> {
             turns::answer(region, id, reply);
             afterwards.into_iter().for_each(|then| then(region));
         });
-        Err(Stop::Waiting)
+        Stop::Waiting
     }
 }
 

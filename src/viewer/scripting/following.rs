@@ -10,7 +10,8 @@ use super::library::{Ending, LIBRARY};
 use super::{Holder, ScriptId, loading, storing};
 use crate::scene::{ObjectSlot, PrimPlace};
 use crate::viewer::Region;
-use region_format::{ItemId, LocalId, Object, PrimFlags, ScriptNote};
+use region_format::{ItemId, LocalId, Object, PrimFlags, ScriptNote, xml};
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -46,6 +47,7 @@ fn look_at(region: &mut Region, slot: ObjectSlot, former: &mut Former, new: &mut
     let Some(object) = object.cloned() else { return drop(region.scripts.holders.remove(&slot)) };
     let (scripts, now) = (&mut region.scripts, region.now);
     let (mut held, mut stayed) = (Vec::new(), Vec::new());
+    let stopped = LazyCell::new(|| xml::stopped_elsewhere(&object));
     for (link, prim) in object.prims().iter().enumerate() {
         let (place, mut changes) = (PrimPlace { object: slot, link }, None);
         for item in prim.inventory.iter().filter(|item| item.is_script()) {
@@ -64,6 +66,7 @@ fn look_at(region: &mut Region, slot: ObjectSlot, former: &mut Former, new: &mut
             }
             scripts.last_id += 1;
             let (id, runs) = (ScriptId(scripts.last_id), item.note(ScriptNote::Stopped).is_none());
+            let runs = runs && !stopped.contains(&item.id) && !stopped.contains(&item.old_id);
             let own = Own::new(id, prim.local_id, item.id, place, now);
             scripts
                 .instances
@@ -80,7 +83,7 @@ fn look_at(region: &mut Region, slot: ObjectSlot, former: &mut Former, new: &mut
         old.map_or((None, now), |it| (it.store_at, it.not_stored_before));
     scripts
         .holders
-        .insert(slot, Holder { seen: object, scripts: held, store_at, not_stored_before });
+        .insert(slot, Holder { seen: object.clone(), scripts: held, store_at, not_stored_before });
     for (id, changes) in stayed {
         if !changes.is_empty() {
             post(region, id, changed(changes));

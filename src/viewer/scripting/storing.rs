@@ -92,6 +92,7 @@ struct Entry {
     item: ItemId,
     state: String,
     is_busy: bool,
+    is_running: bool,
 }
 
 /// The states that differ from those in the items, if only by the time that has passed.
@@ -103,7 +104,13 @@ fn gather(region: &Region, slot: ObjectSlot) -> Vec<Entry> {
             || instance.is_parked;
         let is_stale = instance.is_dirty || is_busy;
         let state = is_stale.then(|| write(instance, region.local.info.id, region.now))??;
-        Some(Entry { link, item: instance.own.item, state, is_busy })
+        Some(Entry {
+            link,
+            item: instance.own.item,
+            state,
+            is_busy,
+            is_running: instance.is_running,
+        })
     };
     region.scripts.by_link(slot).iter().filter_map(entry).collect()
 }
@@ -117,6 +124,7 @@ fn enter(object: &mut Object, entries: &[Entry]) {
         item.set_note(ScriptNote::State, Some(&entry.state));
         item.set_note(ScriptNote::Rezzed, None);
         item.set_mark(ScriptNote::Busy, entry.is_busy);
+        item.set_mark(ScriptNote::Stopped, !entry.is_running);
     }
 }
 

@@ -70,7 +70,7 @@ allow_avatar_crossing = false
             "[Startup] PhysicalPrimMax became max_physical_prim_size = 32",
             "[Startup] NonPhysicalPrimMax not carried: the same as",
             "[Startup] physics not carried: there is one physics engine",
-            "[YEngine] Enabled, MinTimerInterval not carried: Heartland runs no scripts",
+            "[YEngine] Enabled, MinTimerInterval not carried: Heartland has its own script engine",
             "OpenSim.ini, line 18: say_distance cannot become say_distance: must be a number from 1",
             "did you mean MaxAgents?",
         ],

@@ -152,15 +152,24 @@ fn an_object_crosses_in_the_middle_of_a_handler_with_its_timer() {
 #[test]
 fn a_state_that_is_opensimulators_or_damaged_gives_way_to_a_fresh_start() {
     let (mut world, one) = start();
-    let mut theirs = Object::new(boxed(&world, world[one].agent, &[COUNTER, COUNTER]));
+    let mut theirs = Object::new(boxed(&world, world[one].agent, &[COUNTER; 3]));
     theirs.root_mut().inventory[1].set_note(ScriptNote::State, Some("AAAA"));
-    let state = "<ScriptData><ScriptStates><State /></ScriptStates></ScriptData>";
+    let state = |item: &TaskItem, runs| {
+        let id = item.id;
+        format!(
+            r#"<State UUID="{id}"><ScriptState><Running>{runs}</Running></ScriptState></State>"#
+        )
+    };
+    let items = &theirs.root().inventory;
+    let states = state(&items[0], "True") + &state(&items[2], "False");
+    let state = &format!("<ScriptData><ScriptStates>{states}</ScriptStates></ScriptData>");
     let theirs = xml::read_travelling(&xml::write_object(&theirs), state).unwrap();
     assert!(xml::write_travelling(&theirs).1.is_some());
     let id = put(&mut world, theirs);
     world.run(2.5);
     assert_eq!(heard(&mut world, one), ["new", "new"]);
     assert_eq!(xml::write_travelling(&object(&mut world, id)).1, None);
+    assert!(prim(&mut world, id).inventory[2].note(ScriptNote::Stopped).is_some());
 }
 
 /// It was stored in `llSleep`, with a listen, a timer and an event in its queue.
@@ -175,17 +184,6 @@ state later {
     listen(integer channel, string name, key id, string text) { llOwnerSay(llList2CSV(kept)); }
 }"#;
     let mut prim = boxed(&world, world[one].agent, &[source]);
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        let id = put(&mut world, Object::new(prim.clone()));
-        world.run(2.0);
-        let text =
-            super::prim(&mut world, id).inventory[0].note(ScriptNote::State).unwrap().to_owned();
-        return std::fs::write(
-            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/scripted/state-1.txt"),
-            text + "\n",
-        )
-        .unwrap();
-    }
     prim.inventory[0].set_note(ScriptNote::State, Some(include_str!("state-1.txt").trim()));
     put(&mut world, Object::new(prim));
     // A fresh start would still be asleep.

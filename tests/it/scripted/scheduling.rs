@@ -28,9 +28,7 @@ fn a_script_sees_its_own_writes_and_effects_come_in_the_order_of_the_scripts() {
     build(&mut world, one, &[source.as_str(); 3]);
     assert_eq!(heard(&mut world, one), ["0", "1", "2"]);
 
-    let source = doing(
-        "llSetText(\"\", ZERO_VECTOR, 0); llSetObjectDesc(llGetObjectDesc() + \"x\"); show(llGetScriptName());",
-    );
+    let source = doing("show(llGetScriptName()); llSetObjectDesc(llGetObjectDesc() + \"x\");");
     let many = build(&mut world, one, &[source.as_str(); 60]);
     world.run(1.0);
     assert_eq!(heard(&mut world, one), Vec::from_iter((0..60).map(|it| it.to_string())));

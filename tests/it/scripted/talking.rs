@@ -159,3 +159,44 @@ fn a_threatening_function_is_for_the_estates_managers() {
         assert!(lines[0] == "Heartland" && lines[1].ends_with(cause), "{lines:?}");
     }
 }
+
+#[test]
+fn a_notecard_is_read_line_by_line() {
+    let (mut world, one) = start();
+    let source = r#"integer line; key query; default {
+        state_entry() { llGetNumberOfNotecardLines("Card"); llGetNotecardLine("0", 0); }
+        dataserver(key id, string data) {
+            if (query != "" && id != query) return;
+            if (data == EOF) return;
+            llOwnerSay(data);
+            query = llGetNotecardLine("Card", line++);
+        }
+    }"#;
+    let text = heartland::protocol::notecard::with_text("één\r\n\nthree}\n");
+    let asset = Asset::new(AssetId::random(), AssetType::NOTECARD, text.into());
+    world.services().assets.store(&asset).unwrap();
+    let mut reader = boxed(&world, world[one].agent, &[source]);
+    let (asset, asset_type) = (asset.id, asset.kind);
+    reader.inventory.push(TaskItem {
+        name: "Card".into(),
+        asset,
+        asset_type,
+        ..Default::default()
+    });
+    put(&mut world, Object::new(reader));
+    world.run(2.5);
+    let complaint = r#"0: llGetNotecardLine: there is no notecard named "0""#;
+    assert_eq!(heard(&mut world, one), [complaint, "3", "één", "", "three}"]);
+}
+
+#[test]
+fn an_instant_message_names_its_object_and_where_that_is() {
+    let (mut world, one) = start();
+    let id = build(&mut world, one, &[&doing(r#"llInstantMessage(llGetOwner(), "Hello");"#)]);
+    let sent = world[one].last::<ImprovedInstantMessage>().unwrap().message_block;
+    assert_eq!(
+        (sent.dialog, sent.id, &*sent.from_agent_name, &*sent.message),
+        (19, id.0, "Box", "Hello")
+    );
+    assert_eq!(sent.binary_bucket, b"Alpha/102/100/21\0");
+}

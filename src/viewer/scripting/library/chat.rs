@@ -5,10 +5,13 @@ use super::outcome::mistake;
 use super::{Acting, Arguments, Library, Stop};
 use crate::net::Payload;
 use crate::protocol::messages::{ChatFromSimulator, chat_from_simulator::ChatData};
+use crate::services::{Dialog, InstantMessage, unix_time};
 use crate::viewer::allowance::{Allowance, Rate};
+use crate::viewer::scripting::background::{self, Errand};
 use crate::viewer::topics::chat::{
     FULLY_AUDIBLE, MAX_LINE_BYTES, PUBLIC_CHANNEL, SAY, SHOUT, WHISPER,
 };
+use crate::viewer::topics::messaging::deliver;
 use region_format::{AgentId, PrimId};
 use std::collections::HashMap;
 use std::time::Duration;
@@ -38,6 +41,7 @@ pub(super) fn register(library: &mut Library) {
     library.act("llShout", |me, given| say(me, given, SHOUT));
     library.act("llRegionSay", say_to_region);
     library.act("llRegionSayTo", say_to);
+    library.act("llInstantMessage", send_message);
     library.act("llOwnerSay", |me, given| {
         let owner = me.prim().owner;
         spend_line(me).map(|()| tell(me, owner, TO_OWNER, given.short_text(0, MAX_LINE_BYTES)))
@@ -143,5 +147,33 @@ fn say_to(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
         });
         signal(me, channel, text, earshot);
     }
+    Ok(())
+}
+
+/// Reaches the person wherever they are, and waits for them if they are offline.
+fn send_message(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
+    let Some(to) = given.key::<AgentId>(0).non_nil() else {
+        return mistake("its first argument must be a person's key");
+    };
+    spend_line(me)?;
+    let (prim, info) = (me.prim(), &me.region.local.info);
+    let (position, _) = me.region.scene.pose_for_scripts(me.place);
+    let [x, y, z] = position.as_ivec3().to_array();
+    let message = InstantMessage {
+        dialog: Dialog::OBJECT_TEXT,
+        from: prim.owner,
+        from_name: prim.name.clone(),
+        to,
+        id: prim.id.0,
+        text: given.short_text(1, MAX_LINE_BYTES).into(),
+        // Viewers make a link to the place of it.
+        bucket: format!("{}/{x}/{y}/{z}\0", info.name).into(),
+        estate: me.region.scene.estate().id,
+        region: info.id,
+        position,
+        sent: unix_time(),
+        ..InstantMessage::default()
+    };
+    background::begin(me.region, Errand::Request, |it| deliver(it, message), |_, _| ());
     Ok(())
 }

@@ -51,7 +51,7 @@ pub(super) fn with_owner_name(
         Ok(Some(account)) => (account.name.first().into(), account.name.last().into()),
         _ => ("Unknown".into(), "Owner".into()),
     };
-    me.wait_for(given.function, look_up, then)
+    Err(me.wait_for(given.function, look_up, then))
 }
 
 fn show(me: &mut Acting, given: Arguments, labels: Vec<String>, channel: i32) -> Result<(), Stop> {

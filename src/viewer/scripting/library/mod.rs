@@ -11,6 +11,7 @@ mod identity;
 mod links;
 pub mod listens;
 mod looks;
+mod notecards;
 mod outcome;
 mod particles;
 pub mod permissions;
@@ -50,6 +51,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     links::register(&mut library);
     listens::register(&mut library);
     looks::register(&mut library);
+    notecards::register(&mut library);
     particles::register(&mut library);
     permissions::register(&mut library);
     placement::register(&mut library);
