@@ -8,7 +8,7 @@
 
 use super::*;
 
-fn source(case: &str) -> String {
+pub fn source(case: &str) -> String {
     match case.split_once(' ').unwrap() {
         ("text", text) => serde_json::from_str(text).unwrap(),
         ("script", source) => source.into(),
@@ -35,13 +35,17 @@ fn answer(source: &str, budget: u32, between: fn(&mut Script)) -> Vec<String> {
     if lines.is_empty() { vec!["silent".into()] } else { lines }
 }
 
-/// Each case, and the answer that Heartland is to give.
 fn cases() -> Vec<(&'static str, Vec<String>)> {
-    let mut cases: Vec<(_, Vec<Vec<String>>)> = Vec::new();
-    let lines = [include_str!("language.cases"), include_str!("library.cases")]
+    [include_str!("language.cases"), include_str!("library.cases")]
         .into_iter()
-        .flat_map(str::lines);
-    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        .flat_map(read)
+        .collect()
+}
+
+/// Each case, and the answer that Heartland is to give.
+pub fn read(file: &str) -> Vec<(&str, Vec<String>)> {
+    let mut cases: Vec<(_, Vec<Vec<String>>)> = Vec::new();
+    for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let Some(line) = line.strip_prefix("  ") else {
             cases.push((line, vec![Vec::new()]));
             continue;

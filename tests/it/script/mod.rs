@@ -1,6 +1,6 @@
 //! The script compiler and machine, with no region around them.
 
-mod cases;
+pub mod cases;
 mod compiling;
 mod running;
 mod saving;

@@ -4,6 +4,7 @@ mod editing;
 mod keeping;
 mod lives;
 mod prims;
+mod recorded;
 mod scheduling;
 mod talking;
 
