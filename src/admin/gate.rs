@@ -102,7 +102,7 @@ fn pass_on(request: &[u8], connect: &Connect) -> Result<UnixStream, Refusal> {
 }
 
 /// Returns the request for tiny_http. It is HTTP/1.0, so that the reply ends the connection.
-fn read_request(input: &mut impl Read) -> Result<Vec<u8>, Refusal> {
+pub fn read_request(input: &mut impl Read) -> Result<Vec<u8>, Refusal> {
     let mut head = vec![0; MAX_HEAD_BYTES];
     let mut filled = 0;
     while filled < head.len() {
@@ -190,7 +190,7 @@ impl Read for Until<'_> {
 
 /// A status and its cause.
 #[derive(Debug, PartialEq)]
-struct Refusal(&'static str, &'static str);
+pub struct Refusal(&'static str, &'static str);
 
 const MALFORMED: Refusal = Refusal("400 Bad Request", "this is not an HTTP/1 request");
 const CUT_SHORT: Refusal = Refusal("400 Bad Request", "the body is shorter than Content-Length");

@@ -8,7 +8,7 @@ mod call;
 mod client;
 mod dashboard;
 mod etcd;
-mod gate;
+pub mod gate;
 mod jobs;
 mod metrics;
 mod ready;

@@ -99,7 +99,7 @@ fn shrink(shelf: &Path, to: u64) -> io::Result<u64> {
 
 /// The magic, the id, the creator, the kind, the name and description each after a byte of length,
 /// the data, and the CRC-32 of all that.
-pub(super) fn encode(asset: &Asset) -> Vec<u8> {
+pub fn encode(asset: &Asset) -> Vec<u8> {
     let mut bytes = [&MAGIC[..], asset.id.0.as_bytes(), asset.creator.0.as_bytes()].concat();
     bytes.push(asset.kind.0 as u8);
     for label in [&asset.name, &asset.description] {
@@ -112,7 +112,7 @@ pub(super) fn encode(asset: &Asset) -> Vec<u8> {
     bytes
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Option<Asset> {
+pub fn decode(bytes: &[u8]) -> Option<Asset> {
     let (content, crc) = bytes.split_last_chunk()?;
     let mut rest = content.strip_prefix(MAGIC)?;
     if crc32fast::hash(content).to_le_bytes() != *crc {

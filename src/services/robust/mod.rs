@@ -7,7 +7,7 @@ mod accounts;
 mod assets;
 mod authorization;
 mod avatars;
-mod disk_cache;
+pub mod disk_cache;
 mod endpoint;
 mod friends;
 mod grid;

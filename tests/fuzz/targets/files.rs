@@ -5,8 +5,9 @@ use super::{fields, parts, text, zlib};
 use flate2::{Compression, write::GzEncoder};
 use heartland::host::config::Config;
 use heartland::host::data_folder::DataFolder;
-use heartland::host::opensim::{Address, Installation, decode_terrain};
+use heartland::host::opensim::{Address, Installation, decode_prim, decode_terrain};
 use heartland::services::library::Library;
+use heartland::services::robust::disk_cache;
 use heartland::services::{Services, embedded};
 use region_format::oar::{self, Listing, Mode, Packer};
 use region_format::terrain_file::Format;
@@ -19,10 +20,15 @@ use std::sync::LazyLock;
 const SIZE: RegionSize = RegionSize::STANDARD;
 
 /// XML2, and the state of its scripts. What is read must be written so that it can be read again.
+/// After an empty part, they are a row of OpenSimulator's database: a name, `=` and a value each.
 pub fn objects(input: &[u8]) -> bool {
     let [document, state] = fields(input);
     let read = match xml::read_travelling(&text(document), &text(state)) {
         Ok(object) => vec![object],
+        Err(_) if document.is_empty() => {
+            let row: Vec<_> = parts(input).into_iter().filter_map(column).collect();
+            vec![decode_prim(&row)]
+        }
         Err(_) => xml::read_asset(document).unwrap_or_default(),
     };
     for object in &read {
@@ -31,6 +37,11 @@ pub fn objects(input: &[u8]) -> bool {
         xml::read_travelling(&document, &state.unwrap_or_default()).unwrap();
     }
     !read.is_empty()
+}
+
+fn column(part: &[u8]) -> Option<(&str, &[u8])> {
+    let at = part.iter().position(|&byte| byte == b'=')?;
+    Some((str::from_utf8(&part[..at]).ok()?, &part[at + 1..]))
 }
 
 /// Each part is a file's path, a line end and its content. One with no path goes into the tar raw.
@@ -112,10 +123,12 @@ pub fn terrain(input: &[u8]) -> bool {
 }
 
 /// Each part is a kind of section, or 0 for a journal's record, and its plain bytes. With the
-/// kind's top bit set, they are a claimed length and an LZ4 block.
+/// kind's top bit set, they are a claimed length and an LZ4 block. The whole is a cached asset too.
 pub fn snapshots(input: &[u8]) -> bool {
     const TERRAIN_TILE: u8 = 4;
     let words = |words: &[usize]| words.iter().flat_map(|&it| (it as u32).to_le_bytes()).collect();
+    let cached = [b"HLA1", input].concat();
+    disk_cache::decode(&[&cached[..], &crc32fast::hash(&cached).to_le_bytes()].concat());
     let crc = |bytes: &[u8]| crc32fast::hash(bytes) as usize;
     let checked = |bytes: Vec<u8>| [words(&[crc(&bytes)]), bytes].concat();
     let preamble = |magic: &[u8]| [magic.to_vec(), words(&[1, !1])].concat();

@@ -2,6 +2,7 @@
 
 use super::{fields, packed_mesh, parts, text};
 use glam::Vec3;
+use heartland::admin::gate;
 use heartland::net::http::{Connection, Handler, Request, Responder, Response};
 use heartland::net::{Category, Circuit, Gate, LiveStats};
 use heartland::physics::{Purpose, Recipe};
@@ -11,8 +12,10 @@ use heartland::protocol::messages::{AgentThrottle, LayerData};
 use heartland::protocol::object_update::{self, PrimUpdate, Summary, Terse, Transform};
 use heartland::protocol::texture_entry::{self, Property, TextureEntry};
 use heartland::protocol::{CircuitCode, Message, notecard, pbr, terrain};
+use heartland::settings::{Interfaces, Settings};
+use heartland::viewer::Addresses;
 use region_format::{AgentId, AssetId, LocalId, PhysicsShapeType, Prim, PrimFlags, SessionId};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
@@ -46,6 +49,11 @@ struct Echo;
 
 impl Handler for Echo {
     fn handle(&self, request: Request, responder: Responder) {
+        static BEHIND_PROXY: LazyLock<Addresses> = LazyLock::new(|| {
+            let settings = Settings { public_url: "http://a".parse().ok(), ..Settings::default() };
+            Addresses::new(&settings, 1, Interfaces::default())
+        });
+        BEHIND_PROXY.visitor(&request);
         assert!(request.body.len() <= self.body_limit(&request));
         let body = request.decoded_body(1000).map(|body| body.into_owned());
         responder.respond(Response::new(200).body(body.unwrap_or_default()));
@@ -57,6 +65,7 @@ impl Handler for Echo {
 }
 
 /// Each part is what one read of a socket gives. The replies must not depend on the parting.
+/// The admin port's gate gets them too, and must pass on nothing but its own few lines.
 pub fn http(input: &[u8]) -> bool {
     let replies = |reads: &[&[u8]]| {
         let (now, stats, mut said) = (Instant::now(), LiveStats::default(), Vec::new());
@@ -77,6 +86,10 @@ pub fn http(input: &[u8]) -> bool {
         said
     };
     let reads = parts(input);
+    if let Ok(passed) = gate::read_request(&mut &reads.concat()[..]) {
+        let head = &passed[..super::find(&passed, b"\r\n\r\n").unwrap()];
+        assert!(head.split(|&byte| byte == b'\n').count() <= 3);
+    }
     let whole = replies(&[&reads.concat()]);
     assert_eq!(replies(&reads), whole);
     !whole.is_empty()

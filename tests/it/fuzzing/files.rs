@@ -34,6 +34,8 @@ pub fn objects() -> Seeds {
     vec![
         seed![xml::write_object(&hut(1, Vec3::ONE, 1.0)), state],
         xml::write_asset([&object()]).unwrap(),
+        seed!["", "name=A", "colorr=1", "scalex=0,5", "vehicle=<Vehicle/>", "dynattrs=<llsd/>"],
+        seed!["", format!("itemid={ASSET}"), "standtarget=<1,2,3>", "startstr=a", "media=<A/>"],
         xml::write_asset([&object(), &object()]).unwrap(),
     ]
 }

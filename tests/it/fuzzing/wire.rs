@@ -56,7 +56,9 @@ pub fn http() -> Seeds {
     let chunked =
         "PUT http://a/b?c HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n3;x\r\nabc\r\n0\r\n";
     let sized = "POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n";
-    vec![seed![chunked, "A: b\r\n\r\nHEAD / HTTP/1.0\n\n"], seed![sized, "ab", sized]]
+    let named = "POST / HTTP/1.1\r\nHost: 127.0.0.1:1\r\nAuthorization: a\r\nContent-Length: 1\r\n\
+        X-Forwarded-For: 192.0.2.1, ::1\r\n\r\na";
+    vec![seed![chunked, "A: b\r\n\r\nHEAD / HTTP/1.0\n\n"], seed![sized, "ab", sized], seed![named]]
 }
 
 pub fn llsd() -> Seeds {

@@ -20,6 +20,7 @@ mod staging;
 mod terrain;
 
 pub use address::Address;
+pub use prims::decode as decode_prim;
 pub use report::{Lines, Report};
 pub use source::Progress;
 pub use terrain::decode as decode_terrain;

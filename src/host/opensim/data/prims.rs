@@ -1,7 +1,7 @@
 //! Prims, their shapes and their inventories, gathered into linksets.
 
 use super::report::Report;
-use super::row::{Packed, Row};
+use super::row::{Packed, Row, Value};
 use super::source::{Source, Store, Table, Unwanted};
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -64,6 +64,19 @@ pub fn read(
     })?;
     source.report.carry("items in prims", items);
     Ok(link(all, &mut source.report))
+}
+
+/// A prim, its shape and an item from one row of named columns, with no database: for the fuzzer.
+pub fn decode(fields: &[(&str, &[u8])]) -> Object {
+    let columns = fields.iter().map(|(name, _)| name).collect();
+    let values = fields.iter().map(|(_, value)| Value::Text(value.to_vec()));
+    let row = Row::new(&columns, values.collect());
+    let mut prim = prim(&row, &mut Report::default());
+    give_shape(&mut prim, &row);
+    prim.inventory.extend(item(&row));
+    let mut object = Object::new(prim);
+    object.unknown = of_linkset(&row);
+    object
 }
 
 fn link(mut all: Vec<Stored>, report: &mut Report) -> Vec<(RegionId, Object)> {
