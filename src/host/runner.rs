@@ -268,7 +268,7 @@ impl Runner {
             let scene = &awake.heartbeat.region.scene;
             status.backup.saved_at = awake.backup.saved_at.or(status.backup.saved_at);
             status.backup.unsaved = scene.revision() != awake.backup.durable();
-            status.root_agents = scene.presences.roots().count();
+            status.root_agents = scene.presences.visitors().count();
             status.child_agents = scene.presences.count() - status.root_agents;
             (status.objects, status.prims) =
                 (scene.objects().count(), scene.objects().prim_count());

@@ -2,6 +2,7 @@
 
 use super::appearance::Look;
 use super::avatar::Avatar;
+use super::npc::Npc;
 use super::slots::{LIGHT_GRAIN, Slots};
 use super::standing::Standing;
 use glam::Vec3;
@@ -22,6 +23,8 @@ pub struct Presence {
     /// Replaced whole by each change, so that comparing pointers tells of one.
     pub look: Arc<Look>,
     pub role: Role,
+    /// `None` for a person.
+    pub npc: Option<Box<Npc>>,
 }
 
 pub enum Role {
@@ -71,6 +74,7 @@ impl Presence {
 pub struct Presences {
     slots: Slots<Presence>,
     by_agent: FxHashMap<AgentId, usize>,
+    npcs: Vec<AgentId>,
 }
 
 impl Presences {
@@ -108,8 +112,19 @@ impl Presences {
         self.iter().filter_map(|presence| Some((presence, presence.avatar()?)))
     }
 
+    /// The roots that are not NPCs.
+    pub fn visitors(&self) -> impl Iterator<Item = (&Presence, &Avatar)> {
+        self.roots().filter(|(presence, _)| !presence.is_npc())
+    }
+
+    /// The oldest first.
+    pub fn npcs(&self) -> &[AgentId] {
+        &self.npcs
+    }
+
+    /// People, with those who only look in, and no NPCs.
     pub fn count(&self) -> usize {
-        self.by_agent.len()
+        self.by_agent.len() - self.npcs.len()
     }
 
     pub(super) fn par_avatars_mut(&mut self) -> impl ParallelIterator<Item = &mut Avatar> {
@@ -117,10 +132,12 @@ impl Presences {
     }
 
     pub(super) fn insert(&mut self, presence: Presence) {
+        self.npcs.extend(presence.is_npc().then_some(presence.agent));
         self.by_agent.insert(presence.agent, self.slots.insert(presence));
     }
 
     pub(super) fn remove(&mut self, agent: AgentId) -> Option<Presence> {
+        self.npcs.retain(|&npc| npc != agent);
         self.slots.remove(self.by_agent.remove(&agent)?)
     }
 }

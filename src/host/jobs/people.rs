@@ -145,7 +145,7 @@ pub fn alert(world: &World, request: Alert) -> Result<Alerted> {
     tracing::info!(text = message, region = ?request.region, "alert");
     let told = ask_all(sessions.iter().map(|session| &session.region), move |region| {
         region.alert_everyone(&message);
-        region.scene.presences.roots().count()
+        region.scene.presences.visitors().count()
     });
     Ok(Alerted { people: told.into_iter().sum() })
 }

@@ -33,6 +33,6 @@ impl Dwell {
         for parcel in self.occupied.drain(..) {
             *self.minutes.entry(parcel).or_default() += elapsed;
         }
-        self.occupied.extend(presences.roots().map(|(_, avatar)| avatar.parcel));
+        self.occupied.extend(presences.visitors().map(|(_, avatar)| avatar.parcel));
     }
 }

@@ -25,6 +25,11 @@ impl Scene {
         object.is_some_and(|object| self.object_rights(agent, object).may_modify)
     }
 
+    /// Whether this owner's scripts may direct an NPC. What it wears is its own. False for a person.
+    pub fn may_direct_npc(&self, owner: AgentId, npc: AgentId) -> bool {
+        self.npc(npc).is_some_and(|it| owner == npc || it.owner.is_none_or(|it| it == owner))
+    }
+
     /// A script may stand up those on its own object, and anybody on its owner's land.
     pub fn may_unseat(&self, slot: ObjectSlot, agent: AgentId) -> bool {
         self.objects.get(slot).zip(self.presences.avatar(agent)).is_some_and(|(object, avatar)| {

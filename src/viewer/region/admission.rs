@@ -92,6 +92,7 @@ impl Region {
             tracking: None,
             look: Arc::default(),
             role: Role::Child { position, look_at },
+            npc: None,
         });
         self.simulator.sessions.open(session.clone(), agent.caps_path.clone());
         self.end_parting_of(agent.circuit_code);

@@ -86,7 +86,7 @@ pub(super) fn warn(region: &mut Region, agent: AgentId) {
 
 /// Those whose avatars are here.
 pub fn people(region: &Region) -> Vec<AgentId> {
-    region.scene.presences.roots().map(|(person, _)| person.agent).collect()
+    region.scene.presences.visitors().map(|(person, _)| person.agent).collect()
 }
 
 /// Their avatar is here, and on no trip.

@@ -85,7 +85,7 @@ fn report(region: &Region, span: Duration, packets: [u64; 2]) -> SimStats {
     let speed = (frames / seconds / region.simulator.settings.frames_per_second as f32).min(1.0);
     let ms = |time: Duration| time.as_secs_f32() * 1000.0 / frames;
     let packet_rate = |way: usize| packets[way].saturating_sub(meter.packets[way]) as f32 / seconds;
-    let roots = scene.presences.roots().count();
+    let roots = scene.presences.visitors().count();
     let named = cost.network + cost.physics + cost.agents + cost.scripts;
     let figures = [
         (Stat::TimeDilation, speed),

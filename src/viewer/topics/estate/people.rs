@@ -58,7 +58,7 @@ pub(super) fn send_one_home(region: &mut Region, request: &Request) -> Handled {
 }
 
 pub(super) fn send_all_home(region: &mut Region, request: &Request) -> Handled {
-    let people = region.scene.presences.roots().map(|(person, _)| person);
+    let people = region.scene.presences.visitors().map(|(person, _)| person);
     let outranked = people.filter(|person| may_send_home(region, request.agent, person));
     outranked.map(|person| send_home(region, person.agent)).fold(Ok(()), Result::and)
 }

@@ -34,7 +34,7 @@ pub fn on_frame(region: &mut Region) {
 fn publish_visitors(Region { scene, local, now, .. }: &Region) {
     let mut dwell = local.visitors.load().dwell.clone();
     dwell.count(*now, &scene.presences);
-    let in_the_open = scene.presences.roots().filter(|(_, avatar)| avatar.room == Room::OPEN);
+    let in_the_open = scene.presences.visitors().filter(|(_, avatar)| avatar.room == Room::OPEN);
     let positions = in_the_open.map(|(_, avatar)| avatar.position()).collect();
     let telehub = scene.settings().telehub.and_then(|id| scene.objects().find(id));
     let telehub = telehub.and_then(|it| Some(scene.objects().get(it.object)?.position()));
