@@ -4,7 +4,7 @@ use super::avatar::CEILING;
 use super::contacts::{Event, Layer, within};
 use super::scenery::Scenery;
 use super::shapes::{self, Purpose, Shapes, Solid};
-use glam::{BVec2, Quat, Vec3};
+use glam::{BVec2, BVec3, Quat, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use rapier3d::prelude::{
@@ -16,9 +16,9 @@ use std::sync::Arc;
 pub(super) const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.8);
 /// The most that a terse update can tell, in metres and radians a second.
 pub(super) const MAX_SPEED: f32 = 128.0;
-const MAX_SPIN: f32 = 64.0;
+pub(super) const MAX_SPIN: f32 = 64.0;
 /// Stands in for rolling resistance, without which a ball would never sleep.
-const SPIN_DAMPING: f32 = 0.4;
+pub(super) const SPIN_DAMPING: f32 = 0.4;
 /// Colliders are loaded this much further out than they are needed, so that loading is rare.
 const LOAD_SLACK: f32 = 2.0;
 /// A grabbed body makes up this share of the way to its goal in each step.
@@ -82,6 +82,10 @@ pub(super) struct Body {
     /// Everything in here has colliders, unless `scenery_changed`.
     pub loaded: Aabb,
     pub scenery_changed: bool,
+    /// The share of gravity that it feels, unless it is driven.
+    pub weight: f32,
+    /// The axes of the region about which it may not turn.
+    locks: BVec3,
     radius: f32,
     /// A point inside it, in the root's frame, that can never rightly be under the terrain.
     keel: Vec3,
@@ -91,6 +95,34 @@ pub(super) struct Body {
     suspended: Option<(Vec3, Vec3)>,
 }
 
+pub(super) fn weight_of(root: &Prim) -> f32 {
+    let own = root.physics.as_ref();
+    own.map_or(1.0, |own| within(own.gravity_multiplier * (1.0 - own.buoyancy), -28.0, 28.0))
+}
+
+/// A prim's locks are on its own axes, and rapier's on the region's, so the nearest stand in.
+fn locks_of(root: &Prim, rotation: Quat) -> BVec3 {
+    let bits = root.physics.as_ref().map_or(0, |own| own.rotation_axis_locks);
+    let own = BVec3::new(bits & 2 != 0, bits & 4 != 0, bits & 8 != 0);
+    let nearest = |axis: BVec3| {
+        let axis = (rotation * Vec3::select(axis, Vec3::ONE, Vec3::ZERO)).abs();
+        Vec3::AXES[axis.max_position()].cmpne(Vec3::ZERO)
+    };
+    match own.bitmask().count_ones() {
+        1 => nearest(own),
+        2 => !nearest(!own),
+        _ => own,
+    }
+}
+
+fn locked_axes(locks: BVec3) -> LockedAxes {
+    let mut axes = LockedAxes::empty();
+    axes.set(LockedAxes::ROTATION_LOCKED_X, locks.x);
+    axes.set(LockedAxes::ROTATION_LOCKED_Y, locks.y);
+    axes.set(LockedAxes::ROTATION_LOCKED_Z, locks.z);
+    axes
+}
+
 impl Body {
     /// `None` if there is nothing solid in it, or it is nowhere.
     pub fn new(object: Arc<Object>, phantom: bool, rapier: &mut PhysicsWorld) -> Option<Self> {
@@ -98,22 +130,21 @@ impl Body {
         shapes::placed(&object, Pose::IDENTITY).next()?;
         let pose = shapes::pose_of(root)?;
         let limited = |v: Vec3, most: f32| v.map(|part| within(part, -most, most));
+        let locks = locks_of(root, pose.rotation);
         let state = BodyState {
             position: pose.translation,
             rotation: pose.rotation,
             velocity: limited(root.velocity, MAX_SPEED),
-            spin: limited(root.angular_velocity, MAX_SPIN),
+            spin: Vec3::select(locks, Vec3::ZERO, limited(root.angular_velocity, MAX_SPIN)),
             acceleration: Vec3::ZERO,
         };
-        let weight = root
-            .physics
-            .as_ref()
-            .map_or(1.0, |own| within(own.gravity_multiplier * (1.0 - own.buoyancy), -1.0, 28.0));
+        let weight = weight_of(root);
         let body = RigidBodyBuilder::dynamic()
             .pose(pose)
             .linvel(state.velocity)
             .angvel(state.spin)
             .angular_damping(SPIN_DAMPING)
+            .locked_axes(locked_axes(locks))
             .gravity_scale(weight);
         Some(Self {
             handle: rapier.insert_body(body),
@@ -123,6 +154,8 @@ impl Body {
             state,
             loaded: Aabb::new_invalid(),
             scenery_changed: true,
+            weight,
+            locks,
             radius: shapes::radius(&object),
             keel: Vec3::ZERO,
             at_edge: BVec2::FALSE,
@@ -151,6 +184,32 @@ impl Body {
 
     pub fn pose(&self) -> Pose {
         Pose::from_parts(self.state.position, self.state.rotation)
+    }
+
+    /// It is neither held by a hand nor waiting for shapes.
+    pub fn is_free(&self) -> bool {
+        self.grip == Grip::default() && self.suspended.is_none() && self.unbuilt.is_none()
+    }
+
+    pub fn allowed_spin(&self, spin: Vec3) -> Vec3 {
+        Vec3::select(self.locks, Vec3::ZERO, spin)
+    }
+
+    /// The velocity and spin that it will go on with.
+    pub fn velocities(&self, rapier: &PhysicsWorld) -> (Vec3, Vec3) {
+        let body = &rapier.bodies[self.handle];
+        self.suspended.unwrap_or((body.linvel(), body.angvel()))
+    }
+
+    pub fn set_velocities(&mut self, velocity: Vec3, spin: Vec3, rapier: &mut PhysicsWorld) {
+        (self.state.velocity, self.state.spin) = (velocity, spin);
+        if let Some(suspended) = &mut self.suspended {
+            *suspended = (velocity, spin);
+        } else {
+            let body = &mut rapier.bodies[self.handle];
+            body.set_linvel(velocity, true);
+            body.set_angvel(spin, true);
+        }
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -192,7 +251,7 @@ impl Body {
             let (velocity, spin) = self.suspended.unwrap_or_default();
             self.suspended = wanted.then_some((body.linvel(), body.angvel()));
             body.set_locked_axes(
-                if wanted { LockedAxes::all() } else { LockedAxes::empty() },
+                if wanted { LockedAxes::all() } else { locked_axes(self.locks) },
                 true,
             );
             body.set_linvel(velocity, true);
@@ -209,7 +268,7 @@ impl Body {
             let turn = goal * self.state.rotation.inverse();
             if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
         });
-        body.set_angvel(turn * rate, true);
+        body.set_angvel(self.allowed_spin(turn * rate), true);
     }
 
     /// Reads back what the step did, and keeps it in the region. Says whether its state changed.

@@ -4,6 +4,8 @@ mod avatar;
 mod body;
 mod contacts;
 mod footing;
+mod mass;
+mod motors;
 mod objects;
 mod pool;
 mod queries;
@@ -11,15 +13,19 @@ mod scenery;
 mod shapes;
 mod steering;
 mod terrain;
+mod urges;
 mod world;
 
 pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};
 pub use avatar::{MAX_HEIGHT as MAX_AVATAR_HEIGHT, MIN_HEIGHT as MIN_AVATAR_HEIGHT};
 pub use body::{BodyState, Grip};
 pub use contacts::{Collision, Event};
+pub use mass::{KILOGRAMS, avatar_mass, object_mass, rough_centre_of_mass};
+pub use motors::{Driven, Motor};
 pub use queries::{Hit, RayFilter, Target};
 pub use shapes::{Purpose, Recipe, Workshop};
 pub use steering::Drive;
+pub use urges::{Facing, Goal, Hover, Urges};
 pub use world::World;
 
 #[cfg(test)]

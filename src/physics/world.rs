@@ -3,6 +3,7 @@
 use super::avatar::{Arrival, Avatar, AvatarHandle, AvatarState, Stature};
 use super::body::{Body, BodyState, GRAVITY, Grip, MAX_SPEED};
 use super::contacts::{Event, Listener, NoSweptAvatars};
+use super::motors::Drives;
 use super::pool::Pool;
 use super::scenery::Scenery;
 use super::shapes::{self, Workshop};
@@ -38,6 +39,9 @@ pub struct World {
     /// In order of handle.
     pub(super) avatars: Vec<Avatar>,
     pub(super) bodies: BTreeMap<u32, Body>,
+    /// By key, for the few objects that have any.
+    pub(super) drives: BTreeMap<u32, Drives>,
+    pub(super) water: f32,
     next_handle: u64,
     all_phantom: bool,
     /// Where the scenery has changed since the last step.
@@ -69,6 +73,8 @@ impl World {
             scenery: Scenery::new(terrain),
             avatars: Vec::new(),
             bodies: BTreeMap::new(),
+            drives: BTreeMap::new(),
+            water: 0.0,
             next_handle: 0,
             all_phantom: false,
             changed_areas: Vec::new(),
@@ -278,6 +284,7 @@ impl World {
     pub fn step(&mut self, dt: f32) {
         self.take_in_shapes();
         self.wake_disturbed_bodies();
+        self.drive_bodies(dt);
         let Self { rapier, scenery, avatars, bodies, moved, events, pool, .. } = self;
         rapier.integration_parameters.dt = dt;
         let walking = avatars.iter().filter(|avatar| avatar.state.velocity != Vec3::ZERO).count();

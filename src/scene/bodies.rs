@@ -1,7 +1,7 @@
 //! Objects coming, going and being edited, and which of them physics moves.
 
 use super::{ObjectSlot, Scene};
-use crate::physics::{Event, Grip, Workshop, World};
+use crate::physics::{Event, Grip, Motor, Workshop, World};
 use glam::{Quat, Vec3, Vec4};
 use region_format::{Object, Prim, PrimFlags};
 use std::collections::HashSet;
@@ -61,6 +61,7 @@ impl Scene {
         let object = self.objects.remove(slot)?;
         self.tally.recount(&self.land, &self.objects, slot);
         self.physics.remove_object(slot.0);
+        self.physics.forget_drives(slot.0);
         self.held.remove(&slot);
         self.revision.0 += 1;
         Some(object)
@@ -170,6 +171,15 @@ impl Scene {
         self.physics.grip(slot.0, |grip| *grip = Grip::default());
     }
 
+    /// It acts whenever the object is a free body, until the object leaves the region.
+    pub fn set_motor(&mut self, slot: ObjectSlot, motor: Option<Box<dyn Motor>>) {
+        self.physics.set_motor(slot.0, motor);
+    }
+
+    pub fn motor<T: Motor>(&mut self, slot: ObjectSlot) -> Option<&mut T> {
+        self.physics.motor(slot.0)
+    }
+
     /// For ray casts and the search for room.
     pub fn physics(&self) -> &World {
         &self.physics
@@ -195,6 +205,7 @@ impl Scene {
     }
 
     pub(super) fn apply_switches(&mut self) {
+        self.physics.set_water(self.settings.water_height);
         let (given, own) = (self.switches, &self.settings);
         let in_force = PhysicsSwitches {
             physical_prims: given.enabled && given.physical_prims && !own.disable_physics,
