@@ -5,7 +5,7 @@ use super::locomotion::Gait;
 use super::{Avatar, Barrier, ObjectSlot, Objects, PrimPlace, Scene};
 use crate::physics::{AvatarState, RayFilter, Target};
 use glam::{Quat, Vec3, Vec4};
-use region_format::{AgentId, LocalId, Object, Prim, PrimId, SitTarget};
+use region_format::{AgentId, LocalId, Object, Prim, PrimId, SitTarget, xml};
 use std::time::Instant;
 
 /// Content is made for OpenSimulator's default, which lifts a sitter by this much along the prim's
@@ -62,6 +62,7 @@ pub struct Sitting {
     pub world_rotation: Quat,
     pub camera_eye: Vec3,
     pub camera_at: Vec3,
+    pub forces_mouselook: bool,
 }
 
 impl Seat {
@@ -138,7 +139,15 @@ impl Scene {
 
         let (camera_eye, camera_at) = camera(object.root(), prim);
         let (position, world_rotation) = (on_prim.0, seat.world_rotation);
-        let sitting = Sitting { prim: prim.id, position, world_rotation, camera_eye, camera_at };
+        let forces_mouselook = [prim, object.root()].into_iter().any(xml::forces_mouselook);
+        let sitting = Sitting {
+            prim: prim.id,
+            position,
+            world_rotation,
+            camera_eye,
+            camera_at,
+            forces_mouselook,
+        };
         self.settle(agent, Posture::Seated(seat), Gait::Sit, state);
         Ok(sitting)
     }

@@ -14,6 +14,7 @@ mod tests;
 mod travelling;
 mod tree;
 mod value;
+mod vehicle;
 mod writer;
 
 pub use asset::{bounds, read_asset, write_asset};
@@ -27,6 +28,7 @@ pub use travelling::{forget_foreign_states, read_travelling, stopped_elsewhere, 
 pub(crate) use tree::{Element, with_root};
 pub(crate) use value::Notes;
 pub use value::triple;
+pub use vehicle::{Effect, Motor, Vehicle, force_mouselook, forces_mouselook};
 
 use crate::Object;
 use crate::warnings::Warnings;

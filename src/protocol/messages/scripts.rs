@@ -6,6 +6,24 @@ messages! {
         one script: Script { object_id: PrimId, item_id: ItemId };
     }
 
+    ScriptControlChange in script_control_change = Low(189), PLAIN {
+        many data: Data { take_controls: bool, controls: u32, pass_to_agent: bool };
+    }
+
+    ForceScriptControlRelease in force_script_control_release = Low(192), PLAIN,
+    from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+    }
+
+    SetFollowCamProperties in set_follow_cam_properties = Low(159), PLAIN {
+        one object_data: ObjectData { object_id: PrimId };
+        many camera_property: CameraProperty { r#type: i32, value: f32 };
+    }
+
+    ClearFollowCamProperties in clear_follow_cam_properties = Low(160), PLAIN {
+        one object_data: ObjectData { object_id: PrimId };
+    }
+
     ScriptDialog in script_dialog = Low(190), ZERO_CODED {
         one data: Data {
             object_id: PrimId, first_name: String as Short, last_name: String as Short,

@@ -48,7 +48,7 @@ impl ControlFlags {
 
     pub(super) const FAST: Self = Self::FAST_AT.union(Self::FAST_LEFT).union(Self::FAST_UP);
     /// `AT_POS` to `UP_NEG`.
-    pub(super) const MOVES: Self = Self::from_bits_retain(0b11_1111);
+    pub const MOVES: Self = Self::from_bits_retain(0b11_1111);
     const NUDGE_SHIFT: u32 = Self::NUDGE_AT_POS.bits().trailing_zeros();
     const NUDGES: Self = Self::from_bits_retain(Self::MOVES.bits() << Self::NUDGE_SHIFT);
 
@@ -58,8 +58,13 @@ impl ControlFlags {
     }
 
     /// The nudge bits, as the moves that they stand for.
-    pub(super) fn nudged_moves(self) -> Self {
+    pub fn nudged_moves(self) -> Self {
         Self::from_bits_retain((self & Self::NUDGES).bits() >> Self::NUDGE_SHIFT)
+    }
+
+    /// These, and the nudges that stand for any of them.
+    pub fn with_nudges(self) -> Self {
+        self | Self::from_bits_retain((self & Self::MOVES).bits() << Self::NUDGE_SHIFT)
     }
 
     /// Forward, left and up: each -1, 0 or 1.

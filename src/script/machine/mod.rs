@@ -145,6 +145,11 @@ impl Script {
         self.named_handler(name).is_some()
     }
 
+    /// How many events of that name are waiting.
+    pub fn queued(&self, name: &str) -> usize {
+        self.queue.iter().filter(|queued| queued.kind.name == name).count()
+    }
+
     /// Whether [`run`](Self::run) would do anything.
     pub fn has_work(&self) -> bool {
         self.status == Status::Ready

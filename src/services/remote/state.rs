@@ -3,7 +3,7 @@
 use super::json::{self, Fields, Malformed};
 use super::{agent, appearance, object};
 use crate::services::{ActiveGroup, AgentPosition, AgentState, Manner, Perch, RegionInfo};
-use crate::services::{Version, Viewpoint};
+use crate::services::{Controller, Version, Viewpoint};
 use glam::{Quat, Vec3};
 use region_format::{AssetId, GroupId, PrimId, RegionHandle};
 use serde_json::{Value, json};
@@ -19,10 +19,9 @@ const FLY: u32 = 1 << 13;
 const FLYING: u8 = 1;
 const ON_SURFACE: u8 = 6;
 const GOD_LEVEL: u8 = 200;
-/// Of attachments, of animations and of overrides. Viewers allow far fewer.
+/// Of attachments, of animations, of overrides and of controllers. Viewers allow far fewer.
 const MAX_ENTRIES: usize = 255;
-const UNREAD: [&str; 5] =
-    ["controllers", "cfonline", "agent_cof", "agent_access", "crossExtraFlags"];
+const UNREAD: [&str; 4] = ["cfonline", "agent_cof", "agent_access", "crossExtraFlags"];
 
 fn write_view(view: &Viewpoint, facing: Vec3) -> Value {
     let throttles = view.throttles.map(|all| all.map(f32::to_le_bytes).concat());
@@ -130,7 +129,12 @@ fn motion(state: &AgentState) -> Value {
         |(animation, number): (&AssetId, u32)| json!({ "animation": animation, "seq_num": number });
     let gait = state.gait.non_nil().map(|gait| played((&gait, 1)));
     let overrides = state.animation_overrides.iter();
+    let controller = |it: &Controller| {
+        let [ignore, event] = [it.withheld, it.heard].map(u32::cast_signed);
+        json!({ "object": it.object, "item": it.item, "ignore": ignore, "event": event })
+    };
     json!({
+        "controllers": json::if_any(state.controllers.iter().map(controller)),
         "locomotion_state": "0",
         "head_rotation": json::rotation(state.body_rotation),
         "body_rotation": json::rotation(state.body_rotation),
@@ -169,6 +173,11 @@ pub fn read(body: &Value) -> Result<AgentState, Malformed> {
     let animations = list("animations")?.iter().map(|it| it.id::<AssetId>("animation"));
     let overrides = list("movementAO")?.iter().map(|it| (it.label("state"), it.id("uuid")));
     let attachments = list("attach_objects")?.iter().map(object::read_attachment);
+    let controller = |it: &Value| {
+        let keys = |name| it.number::<i64>(name).unwrap_or(0) as u32;
+        let (withheld, heard) = (keys("ignore"), keys("event"));
+        Controller { object: it.id("object"), item: it.id("item"), withheld, heard }
+    };
     let mut unread = body.unread(&UNREAD);
     unread.extend(body.unread(&["active_group_id", "active_group_name"]));
     unread.extend(packed.unread(&["serial"]));
@@ -187,6 +196,7 @@ pub fn read(body: &Value) -> Result<AgentState, Malformed> {
         god_level: body.number("god_level").unwrap_or(if is_god { GOD_LEVEL } else { 0 }),
         active_group: body.id::<GroupId>("active_group_id").non_nil().map(group),
         seat: body.id::<PrimId>("parent_part").non_nil().filter(|_| is_crossing).map(perch),
+        controllers: list("controllers")?.iter().map(controller).collect(),
         gait: body["default_animation"].id("animation"),
         animations: animations.filter_map(AssetId::non_nil).collect(),
         animation_overrides: overrides.collect(),

@@ -49,6 +49,7 @@ pub struct AgentState {
     pub god_level: u8,
     pub active_group: Option<ActiveGroup>,
     pub seat: Option<Perch>,
+    pub controllers: Vec<Controller>,
     /// The animation that shows how it is moving.
     pub gait: AssetId,
     pub animations: Vec<AssetId>,
@@ -86,6 +87,17 @@ pub struct Perch {
     /// In the frame of the root prim.
     pub offset: Vec3,
     pub on_target: bool,
+}
+
+/// A script that has taken some of the viewer's keys. The sets are of `CONTROL_` bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Controller {
+    pub object: PrimId,
+    pub item: ItemId,
+    /// These do not move the avatar.
+    pub withheld: u32,
+    /// These raise events.
+    pub heard: u32,
 }
 
 /// An attachment. Its root's position is the offset from its point.

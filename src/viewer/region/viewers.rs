@@ -7,6 +7,7 @@ use crate::scene::{PARALLEL_GRAIN, Slots};
 use crate::services::Preferences;
 use crate::viewer::Session;
 use crate::viewer::allowance::Allowance;
+use crate::viewer::scripting::library::controls::Helm;
 use crate::viewer::topics::appearance::Wardrobe;
 use crate::viewer::topics::assets::Exchanges;
 use crate::viewer::topics::groups::GroupState;
@@ -47,6 +48,7 @@ pub struct Viewer {
     pub groups: GroupState,
     /// The packet of the newest `AgentUpdate`, since one that was overtaken must not undo it.
     pub last_steering: Option<Sequence>,
+    pub helm: Helm,
     pub mutes_collisions: bool,
     pub told_parcel: ToldParcel,
     pub land: LandRequests,
@@ -87,6 +89,7 @@ impl Viewer {
             stage: Stage::Expected,
             groups: GroupState::default(),
             last_steering: None,
+            helm: Helm::default(),
             mutes_collisions: false,
             told_parcel: ToldParcel::default(),
             land: LandRequests::default(),

@@ -6,6 +6,7 @@ use crate::scene::{Activity, Presence};
 use crate::services::Refusal;
 use crate::settings::Settings;
 use crate::viewer::dispatch::Handlers;
+use crate::viewer::scripting::library::controls;
 use crate::viewer::{Handled, Region};
 use glam::Vec3;
 use region_format::AgentId;
@@ -38,10 +39,14 @@ fn steer(region: &mut Region, agent: AgentId, update: AgentUpdate) -> Handled {
     let update = update.agent_data;
     viewer.mutes_collisions = update.flags & MUTE_COLLISIONS != 0;
     let Some(avatar) = presence.avatar_mut() else { return Ok(()) };
-    avatar.steer(keys, update.body_rotation);
+    viewer.helm.note(&update);
+    avatar.steer(viewer.helm.unclaimed(keys), update.body_rotation);
     avatar.activity = Activity::from_bits_truncate(update.state);
     avatar.hides_title = update.flags & HIDE_TITLE != 0;
     aim(presence, update.camera_center, update.far, &region.simulator.settings);
+    if viewer.helm.is_orphaned(region.now) {
+        controls::tell_viewer(region, agent);
+    }
     Ok(())
 }
 

@@ -12,6 +12,9 @@ use region_format::{AgentId, ItemId, PrimId};
 pub fn register(handlers: &mut Handlers) {
     handlers.on(library::answer_dialog);
     handlers.on(library::permissions::answer);
+    handlers.on(library::controls::release_all);
+    handlers.on(library::controls::note_field_of_view);
+    handlers.on(library::controls::note_window);
     handlers.on(say_if_running);
     handlers.on(|region, agent, SetScriptRunning { script, .. }| {
         let id = controlled(region, agent, script.object_id, script.item_id)?;

@@ -28,8 +28,7 @@ fn sit(region: &mut Region, agent: AgentId, request: AgentRequestSit) -> Handled
             sit_rotation: sitting.world_rotation,
             camera_eye_offset: sitting.camera_eye,
             camera_at_offset: sitting.camera_at,
-            // Only a running script sets it: archives do not hold it.
-            force_mouselook: false,
+            force_mouselook: sitting.forces_mouselook,
         },
     };
     // A viewer sets up its camera when its avatar gets a parent, so this must be there first.

@@ -123,7 +123,7 @@ impl Dice {
         let manner = self.pick(&[near, far, Manner::Teleport, Manner::LegacyTeleport]);
         let seat = Perch { prim: self.id(), offset: self.vector(), on_target: self.0.random() };
         let active_group = self.maybe(|dice| ActiveGroup { id: dice.id(), title: dice.text() });
-        let mut unread = json!({ "controllers": [{ "ignore": 0, "event": 3 }], "serial": 4 });
+        let mut unread = json!({ "cfonline": ["x"], "serial": 4 });
         if let Some(group) = &active_group {
             (unread["active_group_id"], unread["active_group_name"]) =
                 (json!(group.id), json!("G"));
@@ -145,6 +145,15 @@ impl Dice {
             god_level: self.pick(&[0, 200, 250]),
             active_group,
             seat: self.maybe(|_| seat).filter(|_| [near, far].contains(&manner)),
+            controllers: self.some(|dice| {
+                let (withheld, heard) = (dice.0.random(), dice.0.random());
+                heartland::services::Controller {
+                    object: dice.id(),
+                    item: dice.id(),
+                    withheld,
+                    heard,
+                }
+            }),
             gait: self.maybe(Self::id::<AssetId>).unwrap_or_default(),
             animations: self.some(Self::id),
             animation_overrides: self.some(|dice| ("Walking".into(), dice.id())),

@@ -14,6 +14,10 @@ fn only_object(world: &World, guest: Guest) -> Item {
 fn taken_counter(world: &mut World, guest: Guest) -> ItemId {
     let id = build(world, guest, &[COUNTER]);
     assert_eq!(touch(world, guest, id), ["new", "1"]);
+    taken(world, guest, id)
+}
+
+pub fn taken(world: &mut World, guest: Guest, id: PrimId) -> ItemId {
     let object_data = vec![de_rez_object::ObjectData { object_local_id: prim(world, id).local_id }];
     let agent_block =
         de_rez_object::AgentBlock { destination: 4, packet_count: 1, ..Default::default() };
@@ -26,7 +30,7 @@ fn taken_counter(world: &mut World, guest: Guest) -> ItemId {
     only_object(world, guest).id
 }
 
-fn wear(world: &mut World, guest: Guest, item_id: ItemId) -> Vec<String> {
+pub fn wear(world: &mut World, guest: Guest, item_id: ItemId) -> Vec<String> {
     let object_data = rez_single_attachment_from_inv::ObjectData { item_id, ..Default::default() };
     send(
         world,

@@ -1,5 +1,6 @@
 //! Scripts in regions.
 
+mod controls;
 mod editing;
 mod keeping;
 mod lives;

@@ -3,6 +3,7 @@
 mod animations;
 pub mod chat;
 mod contents;
+pub mod controls;
 mod coverage;
 mod detected;
 mod dialogs;
@@ -44,6 +45,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     animations::register(&mut library);
     chat::register(&mut library);
     contents::register(&mut library);
+    controls::register(&mut library);
     detected::register(&mut library);
     dialogs::register(&mut library);
     faces::register(&mut library);

@@ -58,6 +58,11 @@ pub(super) fn granter(me: &mut Reading, permission: i32) -> Option<AgentId> {
     Some(grant(me)).filter(|it| it.granted & permission != 0).map(|it| it.granter)
 }
 
+/// The script is not told.
+pub(super) fn withdraw(me: &mut Acting, permissions: i32) {
+    me.own().kept.find::<Grant>().into_iter().for_each(|grant| grant.granted &= !permissions);
+}
+
 fn conclude(me: &mut Acting, granter: AgentId, granted: i32) {
     let owner = me.prim().owner;
     *me.own().kept.get() = Grant { granter, granted, asked: 0, owner };

@@ -7,6 +7,7 @@ use crate::scene::locomotion::{ControlFlags, Controls, Gait};
 use crate::scene::{Attached, AttachmentPoint, Avatar};
 use crate::services::{ActiveGroup, AgentState, Carried, ChildSeed, Manner, Perch, Version};
 use crate::transfer::Kind;
+use crate::viewer::scripting::library::controls::controllers;
 use crate::viewer::topics::appearance;
 use crate::viewer::{Region, scripting};
 use glam::Quat;
@@ -33,6 +34,7 @@ pub fn pack(region: &mut Region, trip: &Trip) -> Option<AgentState> {
     let tick = region.journey(agent)?.next_tick();
     region.stay(agent)?.handed_out = tick;
     scripting::store_worn(region, agent);
+    let controllers = controllers(region, agent);
 
     let (viewer, scene) = (region.viewers.get(agent)?, &region.scene);
     let (stay, presence) = (viewer.journey.stay.as_ref()?, scene.presences.get(agent)?);
@@ -71,11 +73,12 @@ pub fn pack(region: &mut Region, trip: &Trip) -> Option<AgentState> {
         wants_release: manner == Manner::LegacyTeleport || transfer.closes,
         view: plan.view_there(region, viewpoint(viewer, presence)),
         body_rotation,
-        control_flags: (avatar.controls.flags & held).bits(),
+        control_flags: ((avatar.controls.flags | viewer.helm.held()) & held).bits(),
         always_run: avatar.controls.always_run,
         god_level: presence.standing.god_level,
         active_group: presence.standing.active_group.map(group),
         seat: perch.map(|(prim, (offset, _), on_target)| Perch { prim, offset, on_target }),
+        controllers,
         gait: avatar.animations.locomotion(),
         animations: avatar.animations.started().iter().map(|it| it.animation).collect(),
         animation_overrides: overrides.map(|&(gait, id)| (gait.name().into(), id)).collect(),
@@ -99,11 +102,13 @@ pub fn dress(region: &mut Region, state: &AgentState) {
 pub fn unpack(region: &mut Region, state: &AgentState) {
     let (agent, scene) = (state.agent, &mut region.scene);
     let forbidden = if scene.may_fly(agent) { ControlFlags::empty() } else { ControlFlags::FLY };
-    let controls = Controls {
-        flags: ControlFlags::from_bits_retain(state.control_flags) - forbidden,
-        body_rotation: state.body_rotation,
-        always_run: state.always_run,
-    };
+    let mut flags = ControlFlags::from_bits_retain(state.control_flags) - forbidden;
+    if let Some(viewer) = region.viewers.get_mut(agent) {
+        viewer.helm.arrive(region.now, flags, &state.controllers);
+        flags = viewer.helm.unclaimed(flags);
+    }
+    let controls =
+        Controls { flags, body_rotation: state.body_rotation, always_run: state.always_run };
     scene.go_on_moving(agent, controls, state.view.velocity);
     if let Some(Perch { prim, offset, .. }) = state.seat {
         scene.reseat(agent, prim, (offset, state.body_rotation));
