@@ -82,7 +82,9 @@ impl Wiring {
             &self.disk,
             &self.journal,
         ];
-        all.into_iter().all(Workers::is_idle) && self.router.peers.iter().all(|it| it.are_idle())
+        all.into_iter().all(Workers::is_idle)
+            && self.simulator.outside.is_idle()
+            && self.router.peers.iter().all(|it| it.are_idle())
     }
 
     /// Maps the region's content, opens its port and registers it with the grid. It starts asleep.

@@ -1,6 +1,7 @@
 //! The optional `heartland.toml`.
 
 mod address;
+mod destination;
 mod etcd;
 mod file;
 mod finding;
@@ -13,6 +14,7 @@ mod threat;
 mod travel;
 
 pub use address::{Host, interface_for};
+pub use destination::Destination;
 pub use etcd::EtcdSettings;
 pub use file::SettingsFile;
 pub use finding::{Finding, Findings, Place, Severity, nearest};
@@ -71,6 +73,9 @@ pub struct Settings {
     pub shout_distance: f32,
     /// Anybody's scripts may call the OSSL functions of up to this level.
     pub os_threat_level: Threat,
+    /// Scripts may call these over HTTP, though they are not public or are denied.
+    pub script_http_allow: Vec<Destination>,
+    pub script_http_deny: Vec<Destination>,
     /// OpenSimulator's `Libraries.xml`, from the data folder. With none, the library is our own.
     pub default_library: Option<PathBuf>,
     #[serde(deserialize_with = "name")]
@@ -117,6 +122,8 @@ impl Default for Settings {
             say_distance: 20.0,
             shout_distance: 100.0,
             os_threat_level: Threat::VeryLow,
+            script_http_allow: Vec::new(),
+            script_http_deny: Vec::new(),
             default_library: None,
             library_name: "Library".to_owned(),
             allowed_viewers: Vec::new(),

@@ -4,6 +4,7 @@ use super::caps::{self, bad_request, respond_from_worker};
 use super::grid_info::{self, GridInfo};
 use super::login::{Login, Queues};
 use super::map_tiles::{MapTiles, Tile};
+use super::scripting::library::outside::serving;
 use super::{Peers, Simulator};
 use crate::net::http::{DEFAULT_BODY_LIMIT, Handler, Request, Responder, Response};
 use crate::services::Workers;
@@ -62,6 +63,9 @@ impl Handler for Router {
         if caps::is_capability(&request.path) {
             return caps::handle(&self.simulator, request, responder);
         }
+        if request.path.starts_with(serving::PATH) {
+            return serving::handle(&self.simulator, request, responder);
+        }
         if let Some(peers) = self.peers.as_ref().filter(|_| Peers::serves(&request)) {
             return peers.handle(request, responder);
         }
@@ -87,6 +91,7 @@ impl Handler for Router {
         match head.path.as_str() {
             "/" => LOGIN_BODY_LIMIT,
             path if caps::is_capability(path) => caps::body_limit(&self.simulator, path),
+            path if path.starts_with(serving::PATH) => serving::BODY_LIMIT,
             _ if let Some(peers) = &self.peers
                 && Peers::serves(head) =>
             {

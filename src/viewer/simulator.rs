@@ -28,6 +28,7 @@ pub struct Simulator {
     pub shown_online: ShownOnline,
     pub claims: Claims,
     pub programs: super::scripting::Compiled,
+    pub outside: super::scripting::library::outside::Outside,
     pub quotas: super::quotas::Quotas,
     pub restrictions: Restrictions,
     /// Reaches the regions of other processes. A standalone world has none.
@@ -103,6 +104,7 @@ impl Simulator {
             shown_online,
             claims,
             programs: Default::default(),
+            outside: Default::default(),
             quotas: Default::default(),
             restrictions: Restrictions::default(),
             remote: OnceLock::new(),
@@ -121,6 +123,7 @@ impl Simulator {
     /// For a region that has stopped. Its neighbours here forget it at once.
     pub fn remove_region(&self, id: RegionId) {
         self.regions.write().retain(|region| region.info.id != id);
+        self.outside.forget_region(id);
         for other in self.awake_regions() {
             other.mailbox.notify(move |region| super::travel::forget_neighbour(region, id));
         }

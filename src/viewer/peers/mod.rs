@@ -3,6 +3,7 @@
 mod callers;
 
 use super::Simulator;
+use super::scripting::library::outside::SHARD_HEADER;
 use crate::net::http::{Request, Responder, Response};
 use crate::services::remote::{self, Addressee, Client, Kind, Malformed, Received, land};
 use crate::services::{Arrival, Call, NewAgent, Purpose, Refusal, RegionInfo, Reply};
@@ -100,6 +101,10 @@ impl Peers {
             (self.simulator.addresses.visitor(&request).address, request.path.clone());
         if address.is_unspecified() {
             return responder.respond(Response::text(403, "The proxy sent no X-Forwarded-For."));
+        }
+        // It comes from a server of the grid, but anybody who can write a script has made it.
+        if request.headers.get(SHARD_HEADER).is_some() {
+            return responder.respond(Response::text(403, "Scripts may not call here."));
         }
         let workers = workers.clone();
         let then = move |is_member| {

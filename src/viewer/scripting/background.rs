@@ -3,6 +3,7 @@
 use crate::services::{Lane, Workers};
 use crate::viewer::{Region, Simulator};
 use crossbeam::channel::{Receiver, Sender, unbounded};
+use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 type Then = Box<dyn FnOnce(&mut Region) + Send>;
@@ -40,33 +41,42 @@ pub fn begin<T: Send + 'static>(
     work: impl FnOnce(&Simulator) -> T + Send + 'static,
     then: impl FnOnce(&mut Region, Option<T>) + Send + 'static,
 ) {
-    let (background, simulator) = (&mut region.scripts.background, region.simulator.clone());
-    let mut answer =
-        Answer { to: background.answers.0.clone(), then: Some(Box::new(then)), value: None };
-    background.under_way += 1;
-    let _ = background.lanes[errand as usize].run(move || {
+    let (answer, simulator) = (expect(region, then), region.simulator.clone());
+    let _ = region.scripts.background.lanes[errand as usize].run(move || {
         answer.give(catch_unwind(AssertUnwindSafe(|| work(&simulator))).ok());
     });
+}
+
+/// `then` runs in a frame after the answer has been given or dropped. Until then, the region does
+/// not sleep.
+pub fn expect<T: Send + 'static>(
+    region: &mut Region,
+    then: impl FnOnce(&mut Region, Option<T>) + Send + 'static,
+) -> Answer<T> {
+    let background = &mut region.scripts.background;
+    background.under_way += 1;
+    Answer { to: background.answers.0.clone(), then: Mutex::new(Some(Box::new(then))), value: None }
 }
 
 type Receive<T> = Box<dyn FnOnce(&mut Region, Option<T>) + Send>;
 
 /// Is sent when it is dropped, so that even a job that never runs is answered.
-struct Answer<T: Send + 'static> {
+pub struct Answer<T: Send + 'static> {
     to: Sender<Then>,
-    then: Option<Receive<T>>,
+    /// The lock only lets an answer be kept where other threads may look.
+    then: Mutex<Option<Receive<T>>>,
     value: Option<T>,
 }
 
 impl<T: Send + 'static> Answer<T> {
-    fn give(&mut self, value: Option<T>) {
+    pub fn give(mut self, value: Option<T>) {
         self.value = value;
     }
 }
 
 impl<T: Send + 'static> Drop for Answer<T> {
     fn drop(&mut self) {
-        if let Some(then) = self.then.take() {
+        if let Some(then) = self.then.get_mut().take() {
             let value = self.value.take();
             let _ = self.to.send(Box::new(move |region| then(region, value)));
         }

@@ -67,6 +67,8 @@ pub struct Own {
     pub kept: Keeping,
     /// By the library's name for each, when on the script's clock it rings.
     pub alarms: BTreeMap<&'static str, Duration>,
+    /// It holds something that a restart takes, so its region is to wake then and tell it.
+    pub awaits_region_start: bool,
     pub(super) place: PrimPlace,
     /// The script's clock showed that at that moment. It stands still outside an awake region.
     pub(super) clock: (Duration, Instant),
@@ -77,9 +79,21 @@ pub struct Own {
 
 impl Own {
     pub fn new(id: ScriptId, prim: LocalId, item: ItemId, place: PrimPlace, now: Instant) -> Self {
-        let (kept, alarms, warning, allowances) = Default::default();
+        let (kept, alarms, warning, allowances, awaits_region_start) = Default::default();
         let (start_parameter, clock) = (0, (Duration::ZERO, now));
-        Self { id, prim, item, start_parameter, kept, alarms, place, clock, warning, allowances }
+        Self {
+            id,
+            prim,
+            item,
+            start_parameter,
+            kept,
+            alarms,
+            awaits_region_start,
+            place,
+            clock,
+            warning,
+            allowances,
+        }
     }
 
     /// How long the script has run since it was last reset.

@@ -101,7 +101,8 @@ fn gather(region: &Region, slot: ObjectSlot) -> Vec<Entry> {
         let instance = region.scripts.instances.get(&id)?;
         let is_busy = instance.next_alarm().is_some()
             || instance.activity != Activity::Idle
-            || instance.is_parked;
+            || instance.is_parked
+            || instance.own.awaits_region_start;
         let is_stale = instance.is_dirty || is_busy;
         let state = is_stale.then(|| write(instance, region.local.info.id, region.now))??;
         Some(Entry {

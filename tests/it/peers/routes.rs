@@ -82,6 +82,9 @@ fn only_the_grids_own_hosts_are_answered() {
     for (call, last) in [query(grid.ann), Call::Hello(greeter), message].iter().zip(4..) {
         assert_eq!(status(&mut world, host(last), call), 403);
     }
+    let mut by_script = request(&world.info(0), &query(grid.ann));
+    by_script.headers.push("x-secondlife-shard", "OpenSim");
+    assert_eq!(ask(&mut world, host(1), by_script).0, 403);
     let land = land_request(&world, 9);
     assert_eq!(ask(&mut world, host(4), land).0, 403);
     let large = || post("/object/", vec![b' '; 1 << 20]);

@@ -4,6 +4,7 @@ mod controls;
 mod editing;
 mod keeping;
 mod lives;
+mod outside;
 mod prims;
 mod recorded;
 mod scheduling;

@@ -14,6 +14,7 @@ pub mod listens;
 mod looks;
 mod notecards;
 mod outcome;
+pub mod outside;
 mod particles;
 pub mod permissions;
 mod placement;
@@ -54,6 +55,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     listens::register(&mut library);
     looks::register(&mut library);
     notecards::register(&mut library);
+    outside::register(&mut library);
     particles::register(&mut library);
     permissions::register(&mut library);
     placement::register(&mut library);
