@@ -101,3 +101,14 @@ fn a_png_whose_palette_ends_within_a_colour_is_refused() {
     let reads = |palette| targets::files::terrain(&numbered(5, files::png(8, 3, palette)));
     assert_eq!(["abcdef", "abcde", "abcd"].map(reads), [true, false, false]);
 }
+
+#[test]
+fn a_database_column_is_kept_as_xml_only_if_it_is_one_whole_element() {
+    let kept = |xml: &str| {
+        let object = heartland::host::opensim::decode_prim(&[("vehicle", xml.as_bytes())]);
+        let extras = object.root().extras.clone().unwrap_or_default();
+        extras.unknown.iter().map(|element| element.xml.to_string()).collect::<String>()
+    };
+    assert_eq!(kept("<?xml version='1.0'?> <Vehicle/>"), "<Vehicle/>");
+    assert_eq!(["<Vehicle/></a>", "<Vehicle/><", "<Name/>"].map(kept), [""; 3]);
+}

@@ -221,13 +221,22 @@ fn of_part(row: &Row, report: &mut Report) -> Vec<UnknownElement> {
         whole("PhysicsInertia", "physinertia"),
     ];
     // One that is not XML would spoil every archive that the prim goes into.
-    let is_sound = |UnknownElement { name, xml }: &UnknownElement| {
-        let parsed = crate::protocol::xml::Element::parse(xml.as_bytes(), MAX_XML_DEPTH);
-        let id = row.get::<String>("uuid");
-        let warn = |_| report.warnings.add(format_args!("prims {id:?}: its {name} is not XML"));
-        parsed.map_err(warn).is_ok()
+    let checked = |UnknownElement { name, xml }| {
+        let (id, xml) = (row.get::<String>("uuid"), sole_element(&xml, &name).map(Into::into));
+        if xml.is_none() {
+            report.warnings.add(format_args!("prims {id:?}: its {name} is not XML"));
+        }
+        Some(UnknownElement { name, xml: xml? })
     };
-    kept.into_iter().flatten().filter(is_sound).collect()
+    kept.into_iter().flatten().filter_map(checked).collect()
+}
+
+/// A document's root, if it has this name, without what may only stand around a root.
+fn sole_element<'a>(document: &'a str, name: &str) -> Option<&'a str> {
+    // The strict parser recurses, so the lenient one first sees to the depth.
+    crate::protocol::xml::Element::parse(document.as_bytes(), MAX_XML_DEPTH).ok()?;
+    let parsed = roxmltree::Document::parse(document).ok()?;
+    document.get(Some(parsed.root_element()).filter(|root| root.has_tag_name(name))?.range())
 }
 
 fn of_linkset(row: &Row) -> Vec<UnknownElement> {
