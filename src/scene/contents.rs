@@ -29,11 +29,15 @@ impl Scene {
     /// that is taken gets a number, since scripts find items by name.
     pub fn put_contents(&mut self, prim: PrimId, items: Vec<TaskItem>) -> Result<(), BadEdit> {
         self.edit_contents(prim, |prim| {
+            let mut taken: HashSet<_> = prim.inventory.iter().map(|it| it.name.clone()).collect();
             for mut item in items {
                 item_changes_hands(&mut item, prim.owner);
                 item.group = prim.group;
-                item.name = free_name(&prim.inventory, &item);
-                match prim.inventory.iter_mut().find(|old| old.id == item.id) {
+                let old = prim.inventory.iter_mut().find(|old| old.id == item.id);
+                old.iter().for_each(|old| _ = taken.remove(&old.name));
+                item.name = free_name(&taken, &item);
+                taken.insert(item.name.clone());
+                match old {
                     Some(old) => *old = item,
                     None => prim.inventory.push(item),
                 }
@@ -46,9 +50,7 @@ impl Scene {
     }
 }
 
-fn free_name(inside: &[TaskItem], item: &TaskItem) -> String {
-    let others = inside.iter().filter(|other| other.id != item.id);
-    let taken: HashSet<_> = others.map(|other| other.name.as_str()).collect();
+fn free_name(taken: &HashSet<String>, item: &TaskItem) -> String {
     let stem = &item.name[..item.name.floor_char_boundary(STEM_BYTES)];
     let (mut name, mut number) = (item.name.clone(), 0);
     while taken.contains(name.as_str()) {

@@ -22,6 +22,7 @@ impl Dialog {
     pub const INVENTORY_ACCEPTED: Self = Self(5);
     pub const INVENTORY_DECLINED: Self = Self(6);
     pub const OBJECT_INVENTORY_OFFERED: Self = Self(9);
+    pub const OBJECT_INVENTORY_ACCEPTED: Self = Self(10);
     pub const OBJECT_INVENTORY_DECLINED: Self = Self(11);
     pub const GROUP_CHAT_START: Self = Self(15);
     pub const CONFERENCE_START: Self = Self(16);
@@ -53,6 +54,7 @@ impl Dialog {
                 | Self::MESSAGE_BOX
                 | Self::GROUP_INVITATION
                 | Self::INVENTORY_OFFERED
+                | Self::OBJECT_INVENTORY_OFFERED
                 | Self::OBJECT_TEXT
                 | Self::GROUP_NOTICE
         )

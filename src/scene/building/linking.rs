@@ -7,7 +7,7 @@ use super::{BuildError, MAX_SPAN};
 use crate::scene::permissions::building::may_be_one;
 use crate::scene::{Right, Scene};
 use glam::Vec3;
-use region_format::{AgentId, LocalId, Object, PhysicsShapeType, Prim};
+use region_format::{AgentId, LinksetData, LocalId, Object, PhysicsShapeType, Prim};
 use std::sync::Arc;
 
 pub const MAX_LINKED_PRIMS: usize = 256;
@@ -35,6 +35,7 @@ impl Scene {
         }
         let mut linked = Object::linked(first.root().clone(), children);
         linked.unknown = first.unknown.clone();
+        others.iter().for_each(|(_, other)| LinksetData::merge(&mut linked, other));
         self.check(*slot, first)?;
         may_be_one(&linked)?;
         if Behaviour::of(first.root()).physical {

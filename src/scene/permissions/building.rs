@@ -2,7 +2,7 @@
 
 use super::narrowed;
 use crate::scene::building::{BuildError, HEIGHTS};
-use crate::scene::{BadEdit, GroupPowers, Scene};
+use crate::scene::{BadEdit, GroupMembership, GroupPowers, Scene, Standing};
 use glam::Vec3;
 use region_format::{
     AgentId, GroupId, Object, Parcel, ParcelFlags, PermissionMask as Mask, Permissions, Prim,
@@ -34,12 +34,37 @@ impl Scene {
     /// Whether a person may put this many new prims at a place.
     pub fn may_rez(&self, agent: AgentId, position: Vec3, prims: usize) -> Result<(), BuildError> {
         self.check_inside(position)?;
-        let parcel = self.land.at(position);
         let person = self.presences.get(agent).ok_or(BuildError::NoBuilding)?;
+        self.may_rez_as(agent, &person.standing, position, prims)
+    }
+
+    /// As its owner may. One who is not here counts as a plain member of the object's group.
+    pub fn may_script_rez(
+        &self,
+        root: &Prim,
+        position: Vec3,
+        prims: usize,
+    ) -> Result<(), BuildError> {
+        self.check_inside(position)?;
+        let member = |id| GroupMembership { id, powers: GroupPowers::empty() };
+        let groups = root.group.non_nil().map(member).into_iter().collect();
+        let absent = Standing { groups, ..Standing::default() };
+        let standing = self.presences.get(root.owner).map_or(&absent, |owner| &owner.standing);
+        self.may_rez_as(root.owner, standing, position, prims)
+    }
+
+    fn may_rez_as(
+        &self,
+        agent: AgentId,
+        standing: &Standing,
+        position: Vec3,
+        prims: usize,
+    ) -> Result<(), BuildError> {
+        let parcel = self.land.at(position);
         let allows = |flag| parcel.flags.contains(flag);
         let is_open = allows(ParcelFlags::CREATE_OBJECTS)
-            || allows(ParcelFlags::CREATE_GROUP_OBJECTS) && person.standing.is_in(parcel.group);
-        let is_welcome = is_open && self.barrier_at(agent, &person.standing, position).is_none();
+            || allows(ParcelFlags::CREATE_GROUP_OBJECTS) && standing.is_in(parcel.group);
+        let is_welcome = is_open && self.barrier_at(agent, standing, position).is_none();
         if !is_welcome && !self.always_builds_on(agent, parcel) {
             return Err(BuildError::NoBuilding);
         }

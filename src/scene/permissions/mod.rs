@@ -5,6 +5,7 @@ pub(super) mod building;
 mod conduct;
 mod entry;
 mod estate;
+mod giving;
 mod home;
 mod land;
 mod masks;
@@ -18,6 +19,7 @@ mod terrain;
 pub use building::{Right, Whose};
 pub use entry::NoEntry;
 pub use estate::{Exclusion, Officer};
+pub use giving::may_give;
 pub use land::Barrier;
 pub use objects::{ObjectRights, ObjectTerms};
 

@@ -102,7 +102,8 @@ impl Script {
         self.conclude(program, &site, reply)
     }
 
-    fn is_starting(&self) -> bool {
+    /// Whether it is in the `state_entry` of its default state.
+    pub fn is_starting(&self) -> bool {
         let outermost = self.memory.frames.first().map(|frame| frame.routine);
         self.phase == Phase::Initialising
             || (self.state == DEFAULT_STATE && outermost == self.named_handler("state_entry"))

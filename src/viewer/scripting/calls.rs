@@ -10,7 +10,7 @@ use crate::viewer::Region;
 use std::time::{Duration, Instant};
 
 /// As in OpenSimulator, a script sleeps this long after a mistake that does not stop it.
-const MISTAKE_DELAY: Duration = Duration::from_secs(1);
+pub const MISTAKE_DELAY: Duration = Duration::from_secs(1);
 
 /// What the machine is to be told. `delay` replaces the function's usual one.
 pub fn reply(

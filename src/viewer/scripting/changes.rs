@@ -5,7 +5,7 @@ use super::following::follow;
 use crate::protocol::texture_entry::{Property, TextureEntry};
 use crate::script::Event;
 use crate::viewer::Region;
-use region_format::{AgentId, Object, PrimShape};
+use region_format::{AgentId, Object, Prim, PrimShape};
 
 bitflags::bitflags! {
     /// As the `CHANGED_` constants.
@@ -17,6 +17,7 @@ bitflags::bitflags! {
         const SCALE = 8;
         const TEXTURE = 16;
         const LINK = 32;
+        const ALLOWED_DROP = 64;
         const OWNER = 128;
         const REGION = 256;
         const TELEPORT = 512;
@@ -37,10 +38,13 @@ pub fn between((before, was): (&Object, usize), (after, is): (&Object, usize)) -
     what.set(Changed::LINK, linkset(before) != linkset(after));
     what.set(Changed::OWNER, old.owner != new.owner);
     // A change of hands raises the serial too.
-    what.set(
-        Changed::INVENTORY,
-        old.inventory_serial != new.inventory_serial && old.owner == new.owner,
-    );
+    if old.inventory_serial != new.inventory_serial && old.owner == new.owner {
+        what |= if is_drop(old, new, after.root()) {
+            Changed::ALLOWED_DROP
+        } else {
+            Changed::INVENTORY
+        };
+    }
     what.set(Changed::SHAPE, form(old.shape) != form(new.shape));
     what.set(Changed::SCALE, old.scale != new.scale);
     if old.texture_entry != new.texture_entry {
@@ -53,6 +57,13 @@ pub fn between((before, was): (&Object, usize), (after, is): (&Object, usize)) -
         what.set(Changed::TEXTURE, mapping.into_iter().any(differs));
     }
     what
+}
+
+/// Whether the newest item has just come from somebody else, into an object that invites that.
+fn is_drop(old: &Prim, new: &Prim, root: &Prim) -> bool {
+    let foreign = new.inventory.last().filter(|item| item.owner_changed);
+    root.extras.as_ref().is_some_and(|extras| extras.allowed_drop)
+        && foreign.is_some_and(|item| old.inventory.iter().all(|known| known.id != item.id))
 }
 
 /// Tells what a person wears.

@@ -30,6 +30,8 @@ const UNITS_WORTH_SHARING: u32 = 200_000;
 const OVERRUN: Duration = Duration::from_millis(40);
 /// The turns that a script is given to finish with an attachment that is coming off.
 const LAST_TURNS: usize = 3;
+/// For a script that could not act on a worker's answer.
+const CALL_AGAIN_AFTER: Duration = Duration::from_secs(1);
 
 /// What is left of a frame.
 struct Purse {
@@ -244,11 +246,15 @@ fn conclude(region: &mut Region, id: ScriptId, pause: Pause) {
     storing::plan(region, id);
 }
 
-/// Ends the call in which a script waits for a worker.
+/// Ends the call in which a script waits for a worker, or has it made again.
 pub(super) fn answer(region: &mut Region, id: ScriptId, reply: Reply) {
     let instance = region.scripts.instances.get_mut(&id);
     let waiting = instance.filter(|instance| instance.activity == Activity::Waiting);
     let Some(machine) = waiting.and_then(|instance| instance.machine_mut()) else { return };
+    if matches!(reply, Reply::Wait) {
+        machine.retry();
+        return conclude(region, id, Pause::Sleep(CALL_AGAIN_AFTER));
+    }
     let pause = match (machine.answer(reply), machine.failure()) {
         (_, Some(error)) => Pause::Failed(error.clone()),
         (Duration::ZERO, None) => Pause::Idle,

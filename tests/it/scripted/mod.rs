@@ -1,6 +1,7 @@
 //! Scripts in regions.
 
 mod controls;
+mod contents;
 mod editing;
 mod keeping;
 mod lives;

@@ -10,6 +10,7 @@ mod dialogs;
 mod faces;
 mod identity;
 mod links;
+mod linkset_data;
 pub mod listens;
 mod looks;
 mod notecards;
@@ -52,6 +53,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     faces::register(&mut library);
     identity::register(&mut library);
     links::register(&mut library);
+    linkset_data::register(&mut library);
     listens::register(&mut library);
     looks::register(&mut library);
     notecards::register(&mut library);

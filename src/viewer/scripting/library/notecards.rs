@@ -1,21 +1,32 @@
-//! Reading notecards.
+//! Reading and making notecards, and reading landmarks.
 
+use super::contents::{check_staying, excuse, prepare_change, put};
 use super::outcome::mistake;
-use super::{Acting, Arguments, Library, Stop};
+use super::{Acting, Arguments, Library, Outcome, Stop};
 use crate::protocol::notecard;
-use crate::services::Services;
+use crate::script::Value;
+use crate::services::{Item, Refusal, Services};
 use crate::viewer::scripting::agenda::{event, post_to_prim};
-use region_format::{AssetId, AssetType};
+use crate::viewer::topics::handover::item_into_prim;
+use crate::viewer::topics::travel::read_landmark;
+use glam::{DVec3, UVec2};
+use region_format::{Asset, AssetId, AssetType, FolderId, PermissionMask, RegionHandle};
 use std::collections::VecDeque;
+use std::sync::Arc;
 use uuid::Uuid;
 
 const END_OF_FILE: &str = "\n\n\n";
+const NAK: &str = "\n\u{15}\n";
+/// What OSSL's functions give for a notecard that is not there.
+const ERROR: &str = "ERROR!";
 const MAX_LINE_BYTES: usize = 1024;
+const MAX_MADE_BYTES: usize = 64 << 10;
+const MAX_NAME_BYTES: usize = 63;
 /// Scripts read line by line, so a region keeps the last few notecards.
 const MAX_REMEMBERED: usize = 32;
 
 #[derive(Default)]
-struct Remembered(VecDeque<(AssetId, Notecard)>);
+struct Remembered(VecDeque<(AssetId, Arc<Notecard>)>);
 
 struct Notecard {
     text: String,
@@ -33,12 +44,11 @@ impl Notecard {
         Ok(Self { text, line_starts })
     }
 
-    fn line(&self, number: i32) -> &str {
-        let start = usize::try_from(number).ok().and_then(|it| self.line_starts.get(it));
-        let Some(rest) = start.map(|&start| &self.text[start as usize..]) else {
-            return END_OF_FILE;
-        };
-        rest[..rest.floor_char_boundary(MAX_LINE_BYTES)].lines().next().unwrap_or_default()
+    fn line(&self, number: i32, most_bytes: usize) -> String {
+        let Ok(number) = usize::try_from(number) else { return String::new() };
+        let Some(&start) = self.line_starts.get(number) else { return END_OF_FILE.into() };
+        let rest = &self.text[start as usize..];
+        rest[..rest.floor_char_boundary(most_bytes)].lines().next().unwrap_or_default().into()
     }
 }
 
@@ -46,33 +56,58 @@ pub(super) fn register(library: &mut Library) {
     library.raises(&["dataserver"]);
     library.act("llGetNotecardLine", |me, given| {
         let number = given.integer(1);
-        ask(me, given, move |notecard| notecard.line(number).into())
+        read(me, given, Uuid::nil(), move |me, it| answer(me, it.line(number, MAX_LINE_BYTES)))
     });
     library.act("llGetNumberOfNotecardLines", |me, given| {
-        ask(me, given, |notecard| notecard.line_starts.len().to_string())
+        read(me, given, Uuid::nil(), |me, it| answer(me, it.line_starts.len().to_string()))
     });
+    library.act("llGetNotecardLineSync", |me, given| match given.integer(1) {
+        ..0 => Ok(NAK.to_owned()),
+        number => read(me, given, NAK.into(), move |_, it| it.line(number, MAX_LINE_BYTES)),
+    });
+    library.act("osGetNotecardLine", |me, given| {
+        let number = given.integer(1);
+        read(me, given, ERROR.into(), move |_, notecard| notecard.line(number, usize::MAX))
+    });
+    library.act("osGetNumberOfNotecardLines", |me, given| {
+        read(me, given, -1, |_, notecard| notecard.line_starts.len() as i32)
+    });
+    library.act("osGetNotecard", |me, given| {
+        read(me, given, ERROR.to_owned(), |me, notecard| {
+            me.spent += notecard.text.len() as i64;
+            notecard.text.lines().flat_map(|line| [line, "\n"]).collect()
+        })
+    });
+    library.act("osMakeNotecard", make);
+    library.act("llRequestInventoryData", locate_landmark);
 }
 
-/// The script stays in the call until the notecard is here, so that no restart loses the answer.
-fn ask(
+/// The notecard that the first argument names. The script stays in the call until it is here, so
+/// that no restart loses the answer. If there is none, the owner is told and the result is `missing`.
+fn read<R: Outcome + Send + 'static>(
     me: &mut Acting,
     given: Arguments,
-    read: impl FnOnce(&Notecard) -> String + Send + 'static,
-) -> Result<Uuid, Stop> {
+    missing: R,
+    then: impl FnOnce(&mut Acting, &Notecard) -> R + Send + 'static,
+) -> Result<R, Stop> {
+    let function = given.function.name;
     let Some(id) = me.asset(given.text(0), AssetType::NOTECARD) else {
-        return mistake(format!("there is no notecard named {:?}", given.text(0)));
+        let cause = format!("there is no notecard named {:?}", given.text(0));
+        return excuse(me, function, mistake(cause), missing);
     };
-    if let Some((_, known)) = me.shared::<Remembered>().0.iter().find(|(known, _)| *known == id) {
-        let data = read(known);
-        return Ok(answer(me, data));
+    let known = me.shared::<Remembered>().0.iter().find(|(known, _)| *known == id);
+    if let Some(known) = known.map(|(_, notecard)| notecard.clone()) {
+        return Ok(then(me, &known));
     }
     let then = move |me: &mut Acting, fetched: Result<Notecard, String>| {
-        let notecard = fetched.map_err(Stop::Mistake)?;
-        let (data, Remembered(all)) = (read(&notecard), me.shared());
-        all.retain(|(known, _)| *known != id);
-        all.truncate(MAX_REMEMBERED - 1);
-        all.push_front((id, notecard));
-        Ok(answer(me, data))
+        let outcome = fetched.map_err(Stop::Mistake).map(|notecard| {
+            let (notecard, Remembered(all)) = (Arc::new(notecard), me.shared());
+            all.retain(|(known, _)| *known != id);
+            all.truncate(MAX_REMEMBERED - 1);
+            all.push_front((id, notecard.clone()));
+            then(me, &notecard)
+        });
+        excuse(me, function, outcome, missing)
     };
     Err(me.wait_for(given.function, move |services| Notecard::fetch(services, id), then))
 }
@@ -82,4 +117,50 @@ fn answer(me: &mut Acting, data: String) -> Uuid {
     let (query, place) = (Uuid::new_v4(), me.place);
     post_to_prim(me.region, place, &event("dataserver", [query.to_string().into(), data.into()]));
     query
+}
+
+/// Of a string, or of a list with an item for each line. It is there when the call returns.
+fn make(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
+    let (prim, owner) = (me.prim().id, me.prim().owner);
+    if given.text(0).is_empty() {
+        return mistake("a notecard needs a name");
+    }
+    prepare_change(me, prim, 1)?;
+    let mut text: String = match given.values.get(1) {
+        Some(Value::List(lines)) => lines.iter().map(|line| format!("{line}\n")).collect(),
+        _ => format!("{}\n", given.text(1)),
+    };
+    text.truncate(text.floor_char_boundary(MAX_MADE_BYTES));
+    let (name, data) = (given.short_text(0, MAX_NAME_BYTES), notecard::with_text(&text).into());
+    let asset = Asset::new(AssetId::random(), AssetType::NOTECARD, data);
+    let asset = Asset { name: name.into(), creator: owner, ..asset };
+    let mut item = Item::new(owner, FolderId::NIL, name, asset.id, asset.kind);
+    item.description = "Script generated notecard".into();
+    item.permissions.next_owner = PermissionMask::FULL;
+    let simulator = me.region.simulator.clone();
+    let store = move |services: &Services| -> Result<(), Refusal> {
+        simulator.quotas.upload(owner, [&asset])?;
+        Ok(services.assets.store(&asset)?)
+    };
+    Err(me.wait_for(given.function, store, move |me, stored| {
+        stored?;
+        check_staying(me)?;
+        put(me, prim, vec![item_into_prim(item, owner)])
+    }))
+}
+
+/// The answer is its place from this region's corner, or empty if that is not known.
+fn locate_landmark(me: &mut Acting, given: Arguments) -> Result<Uuid, Stop> {
+    let item = me.item_named(given.text(0)).filter(|item| item.asset_type == AssetType::LANDMARK);
+    let Some(id) = item.map(|item| item.asset) else { return Ok(answer(me, String::new())) };
+    let corner = |handle: RegionHandle| UVec2::from(handle.metres()).as_dvec2().extend(0.0);
+    let here = corner(me.region.local.info.handle);
+    let locate = move |services: &Services| -> Option<DVec3> {
+        let place = read_landmark(&String::from_utf8_lossy(&services.assets.get(id).ok()??.data))?;
+        let region = services.grid.by_id(place.region).ok()??;
+        Some(corner(region.handle) - here + place.position.as_dvec3())
+    };
+    Err(me.wait_for(given.function, locate, |me, offset| {
+        answer(me, offset.map(|offset| Value::from(offset).to_string()).unwrap_or_default())
+    }))
 }

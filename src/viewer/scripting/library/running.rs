@@ -1,7 +1,7 @@
 //! A script's say over itself and the others in its prim.
 
 use super::outcome::mistake;
-use super::{Acting, Library, Stop};
+use super::{Acting, Arguments, Library, Stop};
 use crate::viewer::scripting::{ScriptId, control};
 
 pub(super) fn register(library: &mut Library) {
@@ -21,10 +21,25 @@ pub(super) fn register(library: &mut Library) {
     library.act("llResetOtherScript", |me, given| {
         named(me, given.text(0)).map(|id| me.afterwards(move |region| control::reset(region, id)))
     });
+    library.act("osResetAllScripts", reset_all);
     // An attachment stays, and its script goes on.
     library.act("llDie", |me, _| {
         let slot = me.place.object;
         me.afterwards(move |region| _ = region.scene.remove_object(slot));
+    });
+}
+
+/// As with `llResetScript`, the caller goes on if it is only just starting.
+fn reset_all(me: &mut Acting, given: Arguments) {
+    let (caller, scripts) = (me.id, &me.region.scripts);
+    let all: Vec<_> = match given.integer(0) {
+        0 => scripts.in_prim(me.place).collect(),
+        _ => scripts.in_object(me.place.object).collect(),
+    };
+    me.afterwards(move |region| {
+        let machine = region.scripts.instances.get(&caller).and_then(|it| it.machine());
+        let spared = machine.is_some_and(|it| it.is_starting()).then_some(caller);
+        all.into_iter().filter(|&id| Some(id) != spared).for_each(|id| control::reset(region, id));
     });
 }
 

@@ -211,15 +211,28 @@ pub fn take_out(
     shelf: Shelf,
     then: impl FnOnce(&mut Region, Result<Arrived, Refusal>) + Send + 'static,
 ) -> Handled {
+    if items.iter().all(|item| item.permissions.owner.contains(PermissionMask::COPY)) {
+        return region.hand_copy(agent, Goods::Contents { prim, items }, shelf);
+    }
+    hand_over(region, agent, prim, items, shelf, then)
+}
+
+/// As [`take_out`], for a person who need not be here. Copies too go by way of the journal.
+pub fn hand_over(
+    region: &mut Region,
+    agent: AgentId,
+    prim: PrimId,
+    items: Vec<TaskItem>,
+    shelf: Shelf,
+    then: impl FnOnce(&mut Region, Result<Arrived, Refusal>) + Send + 'static,
+) -> Handled {
     let unique = items.iter().filter(|item| !item.permissions.owner.contains(PermissionMask::COPY));
     let unique: Vec<_> = unique.map(|item| item.id).collect();
-    let goods = Goods::Contents { prim, items };
-    if unique.is_empty() {
-        return region.hand_copy(agent, goods, shelf);
-    }
-    check_stored(&region.scene, prim)?;
     region.check_room_to_hand_over(1)?;
-    region.scene.remove_contents(prim, &unique)?;
-    region.hand_out(agent, goods, shelf, then);
+    if !unique.is_empty() {
+        check_stored(&region.scene, prim)?;
+        region.scene.remove_contents(prim, &unique)?;
+    }
+    region.hand_out(agent, Goods::Contents { prim, items }, shelf, then);
     Ok(())
 }

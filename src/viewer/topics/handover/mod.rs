@@ -297,6 +297,9 @@ fn put_back(region: &mut Region, goods: &Goods) -> bool {
     let mut goods = goods.clone();
     if let Goods::Contents { items, .. } = &mut goods {
         items.retain(|item| !item.permissions.owner.contains(PermissionMask::COPY));
+        if items.is_empty() {
+            return true;
+        }
     }
     enter(region, goods).is_ok()
 }

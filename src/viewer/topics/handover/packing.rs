@@ -53,10 +53,7 @@ pub fn unpack(services: &Services, item: &Item, owner: AgentId) -> Result<Vec<Ob
     if item.asset_type != AssetType::OBJECT {
         return Err(Refusal(format!("{name} is not an object.")));
     }
-    let asset = services.assets.get(item.asset)?.filter(|asset| asset.kind == AssetType::OBJECT);
-    let asset = asset.ok_or_else(|| Refusal(format!("The asset of {name} is missing.")))?;
-    let objects = xml::read_asset(&asset.data);
-    let mut objects = objects.map_err(|error| Refusal(format!("{name} is damaged: {error}.")))?;
+    let mut objects = read_objects(services, item.asset, name)?;
     if let [object] = &mut objects[..] {
         take_on_permissions(object, owner, item.permissions, item.flags & SLAM_MASKS != 0);
         let root = object.root_mut();
@@ -68,7 +65,20 @@ pub fn unpack(services: &Services, item: &Item, owner: AgentId) -> Result<Vec<Ob
     } else {
         share_out_permissions(&mut objects, owner, item.permissions);
     }
-    for object in &mut objects {
+    renew(&mut objects, owner);
+    Ok(objects)
+}
+
+/// At least one, as they were stored. It belongs on a worker.
+pub fn read_objects(services: &Services, id: AssetId, name: &str) -> Result<Vec<Object>, Refusal> {
+    let asset = services.assets.get(id)?.filter(|asset| asset.kind == AssetType::OBJECT);
+    let asset = asset.ok_or_else(|| Refusal(format!("The asset of {name} is missing.")))?;
+    xml::read_asset(&asset.data).map_err(|error| Refusal(format!("{name} is damaged: {error}.")))
+}
+
+/// Gives stored objects new ids, and has their scripts told that they have been rezzed.
+pub fn renew(objects: &mut [Object], owner: AgentId) {
+    for object in objects {
         object.root_mut().velocity = Vec3::ZERO;
         for prim in object.prims_mut() {
             (prim.id, prim.rezzer) = (PrimId::random(), owner);
@@ -78,7 +88,6 @@ pub fn unpack(services: &Services, item: &Item, owner: AgentId) -> Result<Vec<Ob
             }
         }
     }
-    Ok(objects)
 }
 
 /// As it will be in a prim of `owner`'s, whose own it is or who has it from the library.

@@ -12,7 +12,7 @@ use std::collections::{HashSet, VecDeque};
 use uuid::Uuid;
 
 /// Of folders and items together. Viewers allow 42 unless they are told otherwise.
-const MAX_GIFT_SIZE: usize = 1000;
+pub const MAX_GIFT_SIZE: usize = 1000;
 /// An offer lists things by an asset type and an id each, the gift itself first.
 const ENTRY_BYTES: usize = 17;
 
@@ -128,29 +128,45 @@ pub fn reveal(simulator: &Simulator, offer: &InstantMessage) -> ServiceResult<()
 }
 
 pub fn decline(region: &mut Region, agent: AgentId, answer: InstantMessage) -> Handled {
-    let id = answer.id;
-    let discard = move |services: &Services| {
-        let inventory = &services.inventory;
-        let trash = inventory.system_folder(agent, FolderType::TRASH)?.id;
-        let mut item = inventory.item(agent, ItemId(id))?;
-        let mut folder = inventory.folder(agent, FolderId(id))?;
-        if let Some(item) = &mut item {
-            item.folder = trash;
-            inventory.update_item(item)?;
-        } else if let Some(folder) = &mut folder {
-            folder.parent = Some(trash);
-            inventory.change(agent, vec![Change::MoveFolder { id: folder.id, to: trash }])?;
-        }
-        Ok((folder, item))
-    };
-    region.with_services(agent, discard, move |region, (folder, item)| {
-        tell_changed(region, agent, folder.as_slice(), item.as_slice());
-        Ok(())
-    })?;
+    refile(region, agent, answer.id, None)?;
     // An object does not listen for the answer.
     if answer.dialog == Dialog::INVENTORY_DECLINED {
         pass_on(region, agent, answer)
     } else {
         Ok(())
     }
+}
+
+/// The viewer says which folder it wants an object's gift in.
+pub fn accept_from_object(region: &mut Region, agent: AgentId, answer: InstantMessage) -> Handled {
+    let folder = Uuid::from_slice(&answer.bucket).ok().and_then(|id| FolderId(id).non_nil());
+    folder.map_or(Ok(()), |folder| refile(region, agent, answer.id, Some(folder)))
+}
+
+/// Moves the item or folder that an offer named, to the trash unless a folder is given.
+fn refile(region: &mut Region, agent: AgentId, id: Uuid, to: Option<FolderId>) -> Handled {
+    let work = move |services: &Services| {
+        let inventory = &services.inventory;
+        let to = match to {
+            Some(asked) => inventory.folder(agent, asked)?,
+            None => Some(inventory.system_folder(agent, FolderType::TRASH)?),
+        };
+        let Some(to) = to.map(|folder| folder.id) else { return Ok((None, None)) };
+        let mut item = inventory.item(agent, ItemId(id))?.filter(|it| it.folder != to);
+        let mut folder = inventory.folder(agent, FolderId(id))?.filter(|it| it.parent != Some(to));
+        if let Some(item) = &mut item {
+            item.folder = to;
+            inventory.update_item(item)?;
+        } else if let Some(folder) = &mut folder {
+            folder.parent = Some(to);
+            inventory.change(agent, vec![Change::MoveFolder { id: folder.id, to }])?;
+        }
+        Ok((folder, item))
+    };
+    region.with_services(agent, work, move |region, (folder, item)| {
+        if folder.is_some() || item.is_some() {
+            tell_changed(region, agent, folder.as_slice(), item.as_slice());
+        }
+        Ok(())
+    })
 }

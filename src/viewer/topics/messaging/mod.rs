@@ -40,6 +40,7 @@ fn receive(region: &mut Region, agent: AgentId, sent: ImprovedInstantMessage) ->
         Dialog::TYPING_STARTED | Dialog::TYPING_STOPPED | Dialog::BUSY_REPLY => converse,
         Dialog::INVENTORY_OFFERED => super::inventory::gifts::offer,
         Dialog::INVENTORY_ACCEPTED => pass_on,
+        Dialog::OBJECT_INVENTORY_ACCEPTED => super::inventory::gifts::accept_from_object,
         Dialog::INVENTORY_DECLINED | Dialog::OBJECT_INVENTORY_DECLINED => {
             super::inventory::gifts::decline
         }

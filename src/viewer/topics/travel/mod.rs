@@ -18,6 +18,7 @@ pub use landing::{knock, on_circuit};
 pub use objects::launch as launch_objects;
 pub use offers::request_offer;
 pub use reception::{check_seed, forget_neighbour, renew};
+pub use teleport::read_landmark;
 pub use teleport::{Target, send_home, teleport};
 
 use crate::protocol::packet::Sequence;

@@ -183,7 +183,7 @@ fn find(services: &Services, agent: AgentId, target: Target) -> Found {
     Ok(Some((region.ok_or_else(|| Refusal("That region is not running.".into()))?, place)))
 }
 
-fn read_landmark(text: &str) -> Option<Place> {
+pub fn read_landmark(text: &str) -> Option<Place> {
     let mut lines = text.strip_prefix("Landmark version 2")?.lines().map(str::trim);
     let region = lines.clone().find_map(|line| line.strip_prefix("region_id"))?.trim();
     let mut numbers = lines.find_map(|line| line.strip_prefix("local_pos"))?.split_whitespace();
