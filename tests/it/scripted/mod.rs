@@ -1,7 +1,7 @@
 //! Scripts in regions.
 
-mod controls;
 mod contents;
+mod controls;
 mod editing;
 mod keeping;
 mod lives;

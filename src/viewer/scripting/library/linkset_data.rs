@@ -67,7 +67,8 @@ pub(super) fn register(library: &mut Library) {
         }
     });
     library.act("llLinksetDataListKeys", |me, given| {
-        me.spent += (COST_PER_NAME * data(me).names().len()) as i64;
+        let count = data(me).names().len();
+        me.spent += (COST_PER_NAME * count) as i64;
         page(data(me).names(), given)
     });
     library.act("llLinksetDataCountFound", |me, given| found(me, given).map(|names| names.len()));

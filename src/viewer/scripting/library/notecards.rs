@@ -140,7 +140,8 @@ fn make(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     let simulator = me.region.simulator.clone();
     let store = move |services: &Services| -> Result<(), Refusal> {
         simulator.quotas.upload(owner, [&asset])?;
-        Ok(services.assets.store(&asset)?)
+        services.assets.store(&asset)?;
+        Ok(())
     };
     Err(me.wait_for(given.function, store, move |me, stored| {
         stored?;
