@@ -183,10 +183,13 @@ impl Runner {
         self.pulse.stop();
         self.publish_status();
         // Freeing a large scene takes longer than a frame of another region should wait.
-        let State::Awake(awake) = std::mem::replace(&mut self.state, State::Asleep) else { return };
+        let State::Awake(mut awake) = std::mem::replace(&mut self.state, State::Asleep) else {
+            return;
+        };
         if awake.heartbeat.region.is_closed() {
             let _ = self.remains.send(awake);
         } else {
+            self.parts.local.npcs.keep(&mut awake.heartbeat.region.scene);
             let _ = self.parts.storage.disk.run(move || drop(awake));
         }
     }

@@ -119,6 +119,7 @@ impl Wiring {
             travels: Default::default(),
             baked_terrain: Default::default(),
             last_login: Default::default(),
+            npcs: Default::default(),
             has_woken: Default::default(),
             has_left_grid: Default::default(),
             default_landing: config.default_landing,

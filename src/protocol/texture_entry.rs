@@ -5,6 +5,19 @@ use region_format::{AssetId, Prim};
 
 /// An avatar's entry has this many, and a prim's at most as many.
 pub const FACES: usize = 45;
+/// The slots that an avatar's entry had before bakes on mesh.
+pub const CLASSIC_SLOTS: usize = 29;
+/// What viewers put in an avatar's slot that has no bake.
+pub const UNBAKED: AssetId = AssetId::from_u128(0xc228d1cf_4b5d_4ba8_84f4_899a0796aa97);
+
+/// An avatar's entry, from the textures of its first slots.
+pub fn of_avatar(textures: impl IntoIterator<Item = uuid::Uuid>) -> Vec<u8> {
+    let mut entry = TextureEntry::plain(UNBAKED);
+    for (id, slot) in textures.into_iter().zip(0..FACES as u8) {
+        entry.set(Property::Texture, Some(slot), id.as_bytes());
+    }
+    entry.to_bytes()
+}
 
 /// `None` if the entry is cut short or names more faces than a mask can hold.
 pub fn textures(mut entry: &[u8]) -> Option<[AssetId; FACES]> {

@@ -40,7 +40,7 @@ pub use contents::MAX_CONTENTS;
 pub use estate::{EstateList, ListError};
 pub use import::Delivery;
 pub use land::Land;
-pub use npc::Npc;
+pub use npc::{DormantNpc, MAX_NPCS, Manner, NewNpc, Npc};
 pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, ObjectRights, ObjectTerms, Officer};
 pub use permissions::{ContentRights, NoSale, Taking, Ware, changes_hands, folded_permissions};

@@ -68,7 +68,9 @@ impl Scene {
     /// Turns each avatar's controls into a drive and an animation.
     pub fn update_presences(&mut self, now: Instant) {
         self.calendar.turn(now);
+        self.steer_npcs();
         self.presences.par_avatars_mut().for_each(|avatar| avatar.think(now));
+        self.trim_npcs();
     }
 
     pub fn step_physics(&mut self, seconds: f32) {

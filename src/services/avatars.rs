@@ -20,7 +20,7 @@ pub const BAKE_SLOTS: [u8; 11] = [8, 9, 10, 11, 19, 20, 40, 41, 42, 43, 44];
 /// What viewers put in a slot that has no bake, and in one that is to show nothing.
 const UNBAKED: [AssetId; 3] = [
     AssetId::NIL,
-    AssetId::from_u128(0xc228d1cf_4b5d_4ba8_84f4_899a0796aa97),
+    texture_entry::UNBAKED,
     AssetId::from_u128(0x3a367d1c_bef1_6d43_7595_e88c1e3aadb3),
 ];
 

@@ -56,6 +56,7 @@ pub struct LocalRegion {
     pub visitors: ArcSwap<super::Visitors>,
     pub census: super::census::Desk,
     pub travels: Tally,
+    pub npcs: super::topics::npcs::Roster,
     /// When somebody last logged in to it.
     pub last_login: parking_lot::Mutex<Option<std::time::Instant>>,
     /// Since it was started.

@@ -70,7 +70,10 @@ impl Scene {
         } else {
             Barrier::NotOnList
         };
-        (!self.is_above_parcel_rules(agent, standing, parcel)).then_some(barrier)
+        match self.npc(agent) {
+            Some(npc) if barrier != Barrier::Banned => self.barrier(npc.maker, standing, parcel),
+            _ => (!self.is_above_parcel_rules(agent, standing, parcel)).then_some(barrier),
+        }
     }
 
     /// What keeps a person from this place. It may be high enough to be above the ban lines.

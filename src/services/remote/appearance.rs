@@ -1,9 +1,8 @@
 //! The `packed_appearance` of an avatar that is handed on.
 
 use super::json::{self, Fields, Malformed};
-use crate::protocol::texture_entry::{self, Property, TextureEntry};
+use crate::protocol::texture_entry::{self, CLASSIC_SLOTS};
 use crate::services::{AgentState, Appearance, BAKE_SLOTS, Version, Worn};
-use region_format::AssetId;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -11,7 +10,6 @@ use uuid::Uuid;
 const FEWEST_LISTS: u8 = 15;
 /// Later types go in `wrbls8`, later slots only in `te8`, and later bakes in `bc8`.
 const CLASSIC_LISTS: usize = 16;
-const CLASSIC_SLOTS: usize = 29;
 const CLASSIC_BAKES: usize = 6;
 /// Viewers know 17 types, and wear 60 layers in all.
 const MAX_LISTS: usize = 64;
@@ -19,7 +17,6 @@ const MAX_LAYERS: usize = 64;
 /// Both must fit one message to a viewer.
 const MAX_VISUAL_PARAMS: usize = 255;
 const MAX_ENTRY_BYTES: usize = 4096;
-const UNBAKED: AssetId = AssetId::from_u128(0xc228d1cf_4b5d_4ba8_84f4_899a0796aa97);
 
 pub fn write(state: &AgentState) -> Value {
     let needed = state.wearables.iter().map(|worn| worn.kind.saturating_add(1)).max();
@@ -82,12 +79,8 @@ pub fn read(packed: &Value) -> Result<Option<Appearance>, Malformed> {
     let mut textures = packed.bytes("te8", MAX_ENTRY_BYTES)?;
     let listed = packed.list("textures", texture_entry::FACES)?;
     if textures.is_empty() && !listed.is_empty() {
-        let mut entry = TextureEntry::plain(UNBAKED);
-        for (id, slot) in listed.iter().zip(0..) {
-            let id = id.as_str().and_then(|id| Uuid::try_parse(id).ok()).unwrap_or_default();
-            entry.set(Property::Texture, Some(slot), id.as_bytes());
-        }
-        textures = entry.to_bytes();
+        let id = |it: &Value| it.as_str().and_then(|id| Uuid::try_parse(id).ok());
+        textures = texture_entry::of_avatar(listed.iter().map(|it| id(it).unwrap_or_default()));
     }
     let cached = |name| packed.list(name, texture_entry::FACES);
     let cached = cached("bakedcache")?.iter().chain(cached("bc8")?);

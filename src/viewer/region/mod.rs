@@ -89,6 +89,7 @@ impl Region {
             physical_prims: settings.physical_prims,
             collidable_prims: settings.collidable_prims,
         });
+        local.npcs.wake(&mut scene);
         let catalogue = Catalogue::new(&mut scene, local.info.handle, settings.interest);
         let pending = scene.handovers().keys().copied();
         let transit = Transit::resume(pending, &simulator.claims, &simulator.workers, now);

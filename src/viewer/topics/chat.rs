@@ -2,6 +2,7 @@
 
 use crate::net::Payload;
 use crate::protocol::messages::{ChatFromSimulator, ChatFromViewer, chat_from_simulator::ChatData};
+use crate::scene::Presence;
 use crate::services::Refusal;
 use crate::viewer::allowance::Rate;
 use crate::viewer::dispatch::Handlers;
@@ -28,42 +29,51 @@ pub fn register(handlers: &mut Handlers) {
 }
 
 pub fn speak(region: &mut Region, agent: AgentId, chat: ChatFromViewer) -> Handled {
-    let (mut chat, settings) = (chat.chat_data, &region.simulator.settings);
-    let range = match chat.r#type {
-        WHISPER => settings.whisper_distance,
-        SAY | START_TYPING | STOP_TYPING => settings.say_distance,
-        SHOUT => settings.shout_distance,
-        // The other kinds would pass for an object's or the system's.
-        _ => return Ok(()),
-    };
-    let speaker = region.scene.presences.get(agent).filter(|speaker| speaker.avatar().is_some());
-    let Some((speaker, viewer)) = speaker.zip(region.viewers.get_mut(agent)) else { return Ok(()) };
+    let (chat, is_here) = (chat.chat_data, region.scene.presences.avatar(agent).is_some());
+    // The other kinds would pass for an object's or the system's.
+    let is_speech = matches!(chat.r#type, WHISPER | SAY | SHOUT | START_TYPING | STOP_TYPING);
+    let viewer = region.viewers.get_mut(agent).filter(|_| is_here && is_speech);
+    let Some(viewer) = viewer else { return Ok(()) };
     if !viewer.chat_allowance.take(region.now, LINES) {
         return Err(Refusal("You are chatting too fast, so that line was not sent.".into()));
     }
+    utter(region, agent, chat.r#type, chat.channel, &chat.message);
+    Ok(())
+}
 
-    let position = speaker.position();
-    chat.message.truncate(chat.message.floor_char_boundary(MAX_LINE_BYTES));
-    let (name, text) = (speaker.name(), chat.message.clone());
-    let chat_data = ChatData {
-        from_name: name.clone(),
-        source_id: agent.0,
-        owner_id: agent,
-        source_type: FROM_AGENT,
-        chat_type: chat.r#type,
-        audible: FULLY_AUDIBLE,
-        position,
-        message: chat.message,
+/// Has an avatar speak to the people and scripts in range. Gives what the scripts' listens cost.
+pub fn utter(region: &mut Region, agent: AgentId, chat_type: u8, channel: i32, text: &str) -> i64 {
+    let settings = &region.simulator.settings;
+    let range = match chat_type {
+        WHISPER => settings.whisper_distance,
+        SHOUT => settings.shout_distance,
+        _ => settings.say_distance,
     };
-    let line = Payload::new(&ChatFromSimulator { chat_data });
-    let is_public = chat.channel == PUBLIC_CHANNEL;
+    let Some(speaker) = region.scene.presences.get(agent) else { return 0 };
+    let (name, position) = (speaker.name(), speaker.position());
+    let text = &text[..text.floor_char_boundary(MAX_LINE_BYTES)];
+    let (line, is_public) = (line(speaker, chat_type, text), channel == PUBLIC_CHANNEL);
     let listeners = region.scene.presences.iter().filter(|it| is_public && it.perceives(speaker));
     for listener in listeners.filter(|listener| listener.position().distance(position) <= range) {
         region.viewers.send_payload(listener.agent, &line);
     }
-    if chat.r#type <= SHOUT {
-        let speech = Speech { channel: chat.channel, name: &name, speaker: agent.0, text: &text };
-        listens::hear(region, &speech, Earshot::Within(range, position));
+    if chat_type > SHOUT {
+        return 0;
     }
-    Ok(())
+    let speech = Speech { channel, name: &name, speaker: agent.0, text };
+    listens::hear(region, &speech, Earshot::Within(range, position))
+}
+
+pub fn line(speaker: &Presence, chat_type: u8, text: &str) -> Payload {
+    let chat_data = ChatData {
+        from_name: speaker.name(),
+        source_id: speaker.agent.0,
+        owner_id: speaker.agent,
+        source_type: FROM_AGENT,
+        chat_type,
+        audible: FULLY_AUDIBLE,
+        position: speaker.position(),
+        message: text.into(),
+    };
+    Payload::new(&ChatFromSimulator { chat_data })
 }

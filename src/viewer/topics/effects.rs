@@ -40,26 +40,23 @@ pub fn register(handlers: &mut Handlers) {
 
 /// Viewers send these unasked, so one that is dropped is not worth a message.
 fn gather(region: &mut Region, agent: AgentId, message: ViewerEffect) -> Handled {
-    let maker = region
-        .scene
-        .presences
-        .get(agent)
-        .filter(|it| it.avatar().is_some())
-        .zip(region.viewers.get_mut(agent));
-    let Some((maker, viewer)) = maker else { return Ok(()) };
     for effect in message.effect.into_iter().filter(|effect| is_own(effect, agent)) {
+        let viewer = region.viewers.get_mut(agent);
         if effect.type_data.len() <= MAX_DATA_BYTES
-            && viewer.effect_allowance.take(region.now, EFFECTS)
+            && viewer.is_some_and(|it| it.effect_allowance.take(region.now, EFFECTS))
         {
-            region.effects.due.get_or_insert(region.now + PERIOD);
-            region.effects.effects.push(Made {
-                place: maker.position(),
-                room: maker.room(),
-                effect,
-            });
+            show(region, effect);
         }
     }
     Ok(())
+}
+
+/// Does nothing unless the avatar that makes it is here.
+pub fn show(region: &mut Region, effect: Effect) {
+    let maker = region.scene.presences.get(effect.agent_id).filter(|it| it.avatar().is_some());
+    let Some(maker) = maker else { return };
+    region.effects.due.get_or_insert(region.now + PERIOD);
+    region.effects.effects.push(Made { place: maker.position(), room: maker.room(), effect });
 }
 
 /// The data of every kind begins with the avatar that the effect comes from, if any.

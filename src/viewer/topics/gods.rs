@@ -1,7 +1,7 @@
 //! Taking up a god's powers, and using them.
 
-use super::estate;
 use super::messaging::{Delivery, compose, deliver};
+use super::{estate, npcs};
 use crate::protocol::messages::grant_godlike_powers::GrantData;
 use crate::protocol::messages::{
     GodKickUser, GodUpdateRegionInfo, GrantGodlikePowers, RequestGodlikePowers,
@@ -55,7 +55,11 @@ fn kick(region: &mut Region, agent: AgentId, request: GodKickUser) -> Handled {
     check_powers(region, agent)?;
     let mut asked = request.user_info;
     asked.reason.truncate(asked.reason.floor_char_boundary(MAX_REASON_BYTES));
-    if region.simulator.sessions.root_of(asked.agent_id).is_none() {
+    let is_npc = region.scene.npc(asked.agent_id).is_some();
+    if asked.kick_flags & (FREEZE | UNFREEZE) == 0 && npcs::remove(region, asked.agent_id) {
+        return Ok(());
+    }
+    if !is_npc && region.simulator.sessions.root_of(asked.agent_id).is_none() {
         let bucket = vec![(asked.kick_flags & (FREEZE | UNFREEZE)) as u8];
         let order = compose(region, agent, Dialog::KICK, asked.agent_id)?;
         return kick_from_afar(region, InstantMessage { text: asked.reason, bucket, ..order });

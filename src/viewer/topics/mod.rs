@@ -30,6 +30,7 @@ pub mod messaging;
 pub mod movement;
 mod mutes;
 mod names;
+pub mod npcs;
 mod object_requests;
 pub mod parcel_info;
 pub mod parcels;

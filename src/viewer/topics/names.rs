@@ -3,10 +3,10 @@
 use crate::net::http::Response;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::protocol::messages::*;
-use crate::services::Account;
+use crate::services::{Account, ServiceResult};
 use crate::viewer::caps::{Answer, Call, Capability, bad_request, llsd_response};
 use crate::viewer::dispatch::Handlers;
-use crate::viewer::{Handled, Region};
+use crate::viewer::{Handled, Region, Simulator};
 use region_format::AgentId;
 
 pub const CAPABILITIES: [Capability; 2] = [
@@ -27,14 +27,14 @@ pub fn register(handlers: &mut Handlers) {
 }
 
 fn legacy_names(region: &mut Region, agent: AgentId, request: UUIDNameRequest) -> Handled {
+    let simulator = region.simulator.clone();
     region.with_services(
         agent,
-        move |services| {
+        move |_| {
             let named = |asked: &uuid_name_request::UUIDNameBlock| {
-                let account = services.accounts.by_id(asked.id)?;
                 // With no answer, the viewer would show "loading" for ever.
                 let (first_name, last_name) =
-                    account.as_ref().map_or_else(|| ("Unknown".into(), "User".into()), words);
+                    name_of(&simulator, asked.id)?.unwrap_or(("Unknown".into(), "User".into()));
                 Ok(uuid_name_reply::UUIDNameBlock { id: asked.id, first_name, last_name })
             };
             request.uuid_name_block.iter().map(named).collect()
@@ -76,6 +76,12 @@ pub fn words(account: &Account) -> (String, String) {
     (account.name.first().into(), account.name.last().into())
 }
 
+/// Of an account or an NPC.
+pub fn name_of(simulator: &Simulator, id: AgentId) -> ServiceResult<Option<(String, String)>> {
+    let of_npc = || simulator.npc_card(id).map(|card| (card.first_name, card.last_name));
+    Ok(simulator.services.accounts.by_id(id)?.as_ref().map(words).or_else(of_npc))
+}
+
 fn display_names(call: &Call) -> Answer {
     let ids: Vec<_> = query_values(call, "ids").collect();
     if ids.len() > MAX_IDS {
@@ -84,19 +90,20 @@ fn display_names(call: &Call) -> Answer {
     let (mut found, mut bad_ids) = (Vec::new(), Vec::new());
     for id in ids {
         let id = id.parse().map_err(|_| bad_request(format!("{id:?} is not an id.")))?;
-        match call.simulator.services.accounts.by_id(AgentId(id))? {
-            Some(account) => found.push(account),
+        match name_of(&call.simulator, AgentId(id))? {
+            Some(name) => found.push(entry(AgentId(id), name)),
             None => bad_ids.push(Llsd::Uuid(id)),
         }
     }
-    Ok(agents(&found, bad_ids))
+    Ok(agents(found, bad_ids))
 }
 
 fn search_display_names(call: &Call) -> Answer {
     let text = query_values(call, "names").next().unwrap_or_default();
     let wanted = query_values(call, "page_size").find_map(|size| size.parse().ok());
     let limit = wanted.unwrap_or(MAX_FOUND).min(MAX_FOUND);
-    Ok(agents(&call.simulator.services.accounts.search(&text, 0, limit)?, Vec::new()))
+    let found = call.simulator.services.accounts.search(&text, 0, limit)?;
+    Ok(agents(found.iter().map(|it| entry(it.id, words(it))).collect(), Vec::new()))
 }
 
 fn query_values(call: &Call, name: &str) -> impl Iterator<Item = String> {
@@ -105,18 +112,18 @@ fn query_values(call: &Call, name: &str) -> impl Iterator<Item = String> {
 }
 
 /// Everyone's display name is their account's name.
-fn agents(accounts: &[Account], bad_ids: Vec<Llsd>) -> Response {
-    let agent = |Account { id, name, .. }: &Account| {
-        llsd_map! {
-            "id" => *id,
-            "username" => name.key().replace(' ', "."),
-            "display_name" => name.to_string(),
-            "legacy_first_name" => name.first(),
-            "legacy_last_name" => name.last(),
-            "is_display_name_default" => true,
-            "display_name_next_update" => Llsd::Date(0.0),
-        }
-    };
-    let agents: Llsd = accounts.iter().map(agent).collect();
+fn entry(id: AgentId, (first, last): (String, String)) -> Llsd {
+    llsd_map! {
+        "id" => id,
+        "username" => format!("{first}.{last}").to_lowercase(),
+        "display_name" => format!("{first} {last}"),
+        "legacy_first_name" => first,
+        "legacy_last_name" => last,
+        "is_display_name_default" => true,
+        "display_name_next_update" => Llsd::Date(0.0),
+    }
+}
+
+fn agents(agents: Vec<Llsd>, bad_ids: Vec<Llsd>) -> Response {
     llsd_response(&llsd_map! { "agents" => agents, "bad_ids" => bad_ids })
 }

@@ -11,7 +11,7 @@ fn only_object(world: &World, guest: Guest) -> Item {
 }
 
 /// The item of a counter that has counted to one.
-fn taken_counter(world: &mut World, guest: Guest) -> ItemId {
+pub(super) fn taken_counter(world: &mut World, guest: Guest) -> ItemId {
     let id = build(world, guest, &[COUNTER]);
     assert_eq!(touch(world, guest, id), ["new", "1"]);
     taken(world, guest, id)

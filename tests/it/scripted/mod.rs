@@ -5,6 +5,7 @@ mod controls;
 mod editing;
 mod keeping;
 mod lives;
+mod npcs;
 mod outside;
 mod prims;
 mod recorded;

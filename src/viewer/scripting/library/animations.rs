@@ -35,7 +35,7 @@ fn animations<'a>(me: &'a mut Acting) -> Option<&'a mut Animations> {
 }
 
 /// Each row is a name and the id that viewers know it by.
-fn built_in(name: &str) -> Option<AssetId> {
+pub(super) fn built_in(name: &str) -> Option<AssetId> {
     let mut rows = include_str!("animations.txt").lines().filter_map(|row| row.split_once(' '));
     rows.find(|(known, _)| known.eq_ignore_ascii_case(name))?.1.parse().ok().map(AssetId)
 }

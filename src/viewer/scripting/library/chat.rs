@@ -27,10 +27,10 @@ const DEBUG_CHANNEL: i32 = i32::MAX;
 const LINES: Rate = Rate { burst: 100, each: Duration::from_millis(100) };
 const OWNERS_LINES: Rate = Rate { burst: 1000, each: Duration::from_millis(10) };
 /// What only other scripts hear.
-const SIGNALS: Rate = Rate { burst: 500, each: Duration::from_millis(5) };
+pub(super) const SIGNALS: Rate = Rate { burst: 500, each: Duration::from_millis(5) };
 const COMPLAINTS: Rate = Rate { burst: 5, each: Duration::from_secs(5) };
 /// In the machine's units, for each person who may be in range.
-const COST_PER_PERSON: i64 = 30;
+pub(super) const COST_PER_PERSON: i64 = 30;
 
 #[derive(Default)]
 struct OwnersLines(HashMap<AgentId, Allowance>);

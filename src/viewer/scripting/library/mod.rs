@@ -14,6 +14,7 @@ mod linkset_data;
 pub mod listens;
 mod looks;
 mod notecards;
+mod npcs;
 mod outcome;
 pub mod outside;
 mod particles;
@@ -58,6 +59,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     looks::register(&mut library);
     notecards::register(&mut library);
     outside::register(&mut library);
+    npcs::register(&mut library);
     particles::register(&mut library);
     permissions::register(&mut library);
     placement::register(&mut library);

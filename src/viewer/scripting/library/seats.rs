@@ -47,6 +47,10 @@ fn tell_of_sitters(region: &mut Region) {
         Some((person.agent, avatar.seat()?.root, scene.perch(person.agent)?.0))
     });
     let seats: BTreeSet<_> = seats.map(|(agent, root, prim)| (agent, prim, root)).collect();
+    // NPCs that wake with their region have not just sat down.
+    if region.scripts.shared.find::<Sitters>().is_none() {
+        return *region.scripts.shared.get() = Sitters(seats);
+    }
     let Sitters(before) = region.scripts.shared.get();
     let roots = before.symmetric_difference(&seats).map(|&(.., root)| root);
     let slots: BTreeSet<ObjectSlot> =

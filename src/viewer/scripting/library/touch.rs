@@ -49,6 +49,13 @@ pub fn end(region: &mut Region, agent: AgentId, grab: &ObjectDeGrab) {
     deliver(region, agent, place, "touch_end", (Vec3::ZERO, spot_in!(grab)));
 }
 
+/// A whole touch, at no spot.
+pub(super) fn tap(region: &mut Region, agent: AgentId, place: PrimPlace) {
+    for name in ["touch_start", "touch", "touch_end"] {
+        deliver(region, agent, Some(place), name, (Vec3::ZERO, None));
+    }
+}
+
 /// The root has it too if the prim takes no touches, or passes them on.
 fn deliver(
     region: &mut Region,

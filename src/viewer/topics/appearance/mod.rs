@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 /// A viewer sends its appearance again as each bake is done. This makes one write of them all.
 const SAVE_DELAY: Duration = Duration::from_secs(5);
 /// Room for a texture of its own in every slot.
-const MAX_TEXTURE_ENTRY_BYTES: usize = 2048;
+pub const MAX_TEXTURE_ENTRY_BYTES: usize = 2048;
 
 #[derive(Default)]
 pub struct Wardrobe {

@@ -4,6 +4,7 @@ use super::Request;
 use crate::scene::Presence;
 use crate::services::{Dialog, InstantMessage, Refusal, Services, TeleportFlags};
 use crate::viewer::topics::messaging::{compose, show, spend_allowance};
+use crate::viewer::topics::npcs;
 use crate::viewer::topics::travel::{Target, teleport};
 use crate::viewer::{Farewell, Handled, Region};
 use region_format::AgentId;
@@ -54,7 +55,7 @@ pub(super) fn send_one_home(region: &mut Region, request: &Request) -> Handled {
     if !may_send_home(region, request.agent, person) {
         return Err(Refusal(format!("You do not outrank {}.", person.name())));
     }
-    send_home(region, target)
+    if npcs::remove(region, target) { Ok(()) } else { send_home(region, target) }
 }
 
 pub(super) fn send_all_home(region: &mut Region, request: &Request) -> Handled {
@@ -87,6 +88,9 @@ fn send_home(region: &Region, agent: AgentId) -> Handled {
 
 pub(super) fn kick_from_estate(region: &mut Region, request: &Request) -> Handled {
     let (target, estate) = (AgentId(request.value(0)?), region.scene.estate().id);
+    if npcs::remove(region, target) {
+        return Ok(());
+    }
     let reason = "An estate manager has removed you from the estate.";
     kick(region, request.agent, target, Some(estate), reason.into())
 }

@@ -6,7 +6,7 @@ pub mod packing;
 mod storing;
 
 pub use claims::{Claim, Claims};
-pub use packing::{item_from_prim, item_into_prim, pack, unpack};
+pub use packing::{item_from_prim, item_into_prim, pack, renew, unpack};
 
 use super::inventory::tell_removed;
 use super::returns;

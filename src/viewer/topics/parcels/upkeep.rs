@@ -1,7 +1,7 @@
 //! The land's part of each frame: telling those who were moved off, and publishing who is here.
 
 use crate::scene::land::{Expulsion, Room};
-use crate::viewer::topics::estate;
+use crate::viewer::topics::{estate, npcs};
 use crate::viewer::{Region, Visitors};
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ pub struct Upkeep {
 
 pub fn on_frame(region: &mut Region) {
     for Expulsion { agent, barrier, stranded } in region.scene.take_expulsions() {
-        if stranded {
+        if stranded && !npcs::remove(region, agent) {
             let reason = format!("{barrier} No other land in this region is open to you.");
             estate::evict(region, agent, reason);
         } else {

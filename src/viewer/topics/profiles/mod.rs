@@ -6,9 +6,10 @@ pub use picks::{list_picks, show_pick};
 
 use crate::protocol::Message;
 use crate::protocol::messages::*;
-use crate::services::{About, Account, FriendRights, Interests, Profile};
+use crate::services::{About, FriendRights, Interests, Profile};
 use crate::services::{Refusal, Services};
 use crate::viewer::dispatch::Handlers;
+use crate::viewer::topics::npcs::Card;
 use crate::viewer::{Handled, Region};
 use region_format::AgentId;
 use std::time::{Duration, UNIX_EPOCH};
@@ -20,6 +21,7 @@ const PUBLISH: u32 = 1;
 const MATURE: u32 = 1 << 1;
 const ONLINE: u32 = 1 << 4;
 
+const NPC_TITLE: &str = "Non Player Character (NPC)";
 const HIDDEN: &str = "hidden";
 
 pub fn register(handlers: &mut Handlers) {
@@ -62,21 +64,29 @@ fn show(region: &mut Region, agent: AgentId, request: AvatarPropertiesRequest) -
     region.with_services(
         agent,
         move |services| {
+            if let Some(Card { about: text, image: picture, born, .. }) =
+                simulator.npc_card(subject)
+            {
+                let about = About { text, picture, ..About::default() };
+                let origin = (born.into(), NPC_TITLE.into());
+                return Ok((Some(origin), Profile { about, ..Profile::default() }, true));
+            }
             let profile = services.profiles.get(subject)?;
             let may_see = match services.friends.between(agent, subject)? {
                 Some(friend) => friend.held.contains(FriendRights::SEE_ONLINE),
                 None => !profile.hides_online,
             };
             let online = (may_see || sees_all) && super::friends::is_online(&simulator, subject)?;
-            Ok((services.accounts.by_id(subject)?, profile, online))
+            let origin = services.accounts.by_id(subject)?.map(|it| (it.created, it.title));
+            Ok((origin, profile, online))
         },
-        move |region, (account, Profile { about, interests, .. }, online)| {
+        move |region, (origin, Profile { about, interests, .. }, online)| {
             let properties = AvatarPropertiesReply {
                 agent_data: avatar_properties_reply::AgentData {
                     agent_id: agent,
                     avatar_id: subject,
                 },
-                properties_data: properties(account, about, online),
+                properties_data: properties(origin, about, online),
             };
             region.viewers.send(agent, &properties);
             let interests = AvatarInterestsReply {
@@ -98,12 +108,13 @@ fn show(region: &mut Region, agent: AgentId, request: AvatarPropertiesRequest) -
     )
 }
 
+/// `origin` is when the account was made, and its title.
 fn properties(
-    account: Option<Account>,
+    origin: Option<(i64, String)>,
     about: About,
     online: bool,
 ) -> avatar_properties_reply::PropertiesData {
-    let (born_on, title) = account.map(|it| (born_on(it.created), it.title)).unwrap_or_default();
+    let (born_on, title) = origin.map(|(made, title)| (born_on(made), title)).unwrap_or_default();
     let flags = [(about.publish, PUBLISH), (about.mature, MATURE), (online, ONLINE)];
     avatar_properties_reply::PropertiesData {
         image_id: about.picture,

@@ -26,7 +26,9 @@ pub fn launch(region: &mut Region) {
         if !is_resumed {
             scripting::send_along(region, slot, ticket);
         }
-        let (now, riders) = (region.now, region.scene.riders(slot));
+        let (now, mut riders) = (region.now, region.scene.riders(slot));
+        // An NPC stays behind, and is stood up when its seat has gone.
+        riders.retain(|&rider| region.scene.npc(rider).is_none());
         let voyage = if is_resumed { Voyage::resumed(now) } else { Voyage::new(now, riders.len()) };
         let outgoing = Outgoing { voyage, mover, riders: Vec::new() };
         region.travel.shipping.outgoing.insert(ticket, outgoing);
