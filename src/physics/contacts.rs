@@ -114,7 +114,7 @@ impl Layer {
     }
 }
 
-fn target(collider: &Collider) -> Target {
+pub(super) fn target(collider: &Collider) -> Target {
     if Layer::Terrain.holds(collider) {
         Target::Terrain
     } else if Layer::Avatar.holds(collider) || Layer::Shins.holds(collider) {

@@ -7,12 +7,14 @@ mod footing;
 mod mass;
 mod motors;
 mod objects;
+mod piercing;
 mod pool;
 mod queries;
 mod scenery;
 mod shapes;
 mod steering;
 mod terrain;
+mod touches;
 mod urges;
 mod world;
 
@@ -22,9 +24,11 @@ pub use body::{BodyState, Grip};
 pub use contacts::{Collision, Event};
 pub use mass::{KILOGRAMS, avatar_mass, object_mass, rough_centre_of_mass};
 pub use motors::{Driven, Motor};
+pub use piercing::Piercing;
 pub use queries::{Hit, RayFilter, Target};
 pub use shapes::{Purpose, Recipe, Workshop};
 pub use steering::Drive;
+pub use touches::Survey;
 pub use urges::{Facing, Goal, Hover, Urges};
 pub use world::World;
 

@@ -18,7 +18,7 @@ use parry3d::shape::Shape;
 use region_format::LocalId;
 
 /// Longer than any line through a region.
-const MAX_RAY_LENGTH: f32 = 20_000.0;
+pub(super) const MAX_RAY_LENGTH: f32 = 20_000.0;
 /// The search for room rises by this much at a time.
 const SEARCH_STEP: f32 = 0.25;
 /// Enough to rise through a kilometre of solid prims.
@@ -51,10 +51,10 @@ pub struct Hit {
 }
 
 /// A ray that is shortened to each hit.
-struct Cast {
-    ray: Ray,
-    length: f32,
-    hit: Option<Hit>,
+pub(super) struct Cast {
+    pub ray: Ray,
+    pub length: f32,
+    pub hit: Option<Hit>,
 }
 
 impl Cast {
@@ -62,7 +62,7 @@ impl Cast {
         bounds.intersects_local_ray(&self.ray, self.length)
     }
 
-    fn meet(&mut self, pose: &Pose, shape: &dyn Shape, what: Target) {
+    pub fn meet(&mut self, pose: &Pose, shape: &dyn Shape, what: Target) {
         // Parry's search misses curved shapes from afar, so it starts just short of this one.
         let entry = shape.compute_aabb(pose).cast_local_ray(&self.ray, self.length, true);
         let Some(skipped) = entry.map(|entry| (entry - 1.0).max(0.0)) else { return };

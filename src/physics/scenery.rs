@@ -129,6 +129,10 @@ impl Scenery {
         changed
     }
 
+    pub fn colliders_of(&self, key: u32) -> &[ColliderHandle] {
+        self.loaded.get(&Part::Object(key)).map_or(&[], |loaded| &loaded.colliders)
+    }
+
     /// Whether something in `area` has no collider yet, so that nothing may move there.
     pub fn is_unready(&self, area: &Aabb) -> bool {
         let prims = self.awaited.values().flatten().map(|(_, bounds)| bounds);

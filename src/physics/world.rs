@@ -234,7 +234,7 @@ impl World {
         self.index_of(handle).map(|index| self.avatars[index].state).unwrap_or_default()
     }
 
-    fn index_of(&self, handle: AvatarHandle) -> Option<usize> {
+    pub(super) fn index_of(&self, handle: AvatarHandle) -> Option<usize> {
         self.avatars.binary_search_by_key(&handle, |avatar| avatar.handle).ok()
     }
 

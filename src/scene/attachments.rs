@@ -195,6 +195,7 @@ impl Scene {
         let avatar = self.presences.avatar_mut(agent).ok_or(CannotWear::NoAvatar)?;
         let wearing = Wearing { wearer: agent, avatar: avatar.local_id, point, item };
         let slot = self.objects.insert_worn(object.clone(), wearing);
+        self.objects.note_rez_time(slot, self.calendar.since_1970());
         let is_temporary = item.0 == object.root().id.0;
         avatar.attachments.push(Attached {
             slot,

@@ -45,6 +45,7 @@ impl Scene {
     pub fn add_object(&mut self, object: Arc<Object>) -> ObjectSlot {
         self.reserve_local_ids(&object);
         let slot = self.objects.insert(object);
+        self.objects.note_rez_time(slot, self.calendar.since_1970());
         self.tally.recount(&self.land, &self.objects, slot);
         self.note_lifetime(slot);
         self.embody(slot);
@@ -241,7 +242,7 @@ impl Scene {
 
     /// Steps the world, and takes the poses of the bodies that moved.
     pub(super) fn step_bodies(&mut self, seconds: f32) {
-        if self.paused || !self.in_force.enabled {
+        if !self.is_stepping() {
             return self.physics.stand_still();
         }
         self.physics.step(seconds);

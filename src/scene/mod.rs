@@ -9,6 +9,7 @@ mod bodies;
 mod border;
 pub mod building;
 mod calendar;
+mod contacts;
 mod contents;
 mod estate;
 mod handovers;
@@ -36,6 +37,7 @@ pub use attachments::{MAX_ATTACHMENTS, Wearing};
 pub use avatar::{Activity, Avatar};
 pub use bodies::{BadEdit, PhysicsSwitches};
 pub use border::{Exit, Outbound};
+pub use contacts::{Contact, Contacts, Party, Pierced, Sought, detects_volume};
 pub use contents::MAX_CONTENTS;
 pub use estate::{EstateList, ListError};
 pub use import::Delivery;
@@ -78,6 +80,7 @@ pub struct Scene {
     expulsions: Vec<land::Expulsion>,
     calendar: calendar::Calendar,
     objects: Objects,
+    embodied: contacts::Embodied,
     handovers: Arc<region_format::Handovers>,
     crossings: Arc<region_format::Crossings>,
     receipts_swept_at: i64,
@@ -115,6 +118,7 @@ impl Scene {
             expulsions: Vec::new(),
             calendar: calendar::Calendar::today(),
             objects: Objects::default(),
+            embodied: contacts::Embodied::default(),
             handovers: Arc::new(handovers),
             crossings: Arc::new(crossings),
             receipts_swept_at: 0,

@@ -7,6 +7,7 @@ use region_format::{AgentId, LocalId, Object, Prim, PrimId};
 use rustc_hash::FxHashMap;
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 const CHUNK_LENGTH: usize = 128;
 
@@ -148,6 +149,8 @@ pub struct Objects {
     moved: Vec<ObjectSlot>,
     /// Those of the changed slots that hold scripts, or did.
     scripted: Vec<ObjectSlot>,
+    /// Since 1970.
+    rez_times: Column<Duration>,
     worn_objects: usize,
     worn_prims: usize,
     altered_wearers: Vec<AgentId>,
@@ -179,6 +182,15 @@ impl Objects {
     /// Who wears the object, and how. Its root is then placed in the frame of its point.
     pub fn wearing(&self, slot: ObjectSlot) -> Option<Wearing> {
         self.table.worn.get(slot).copied()
+    }
+
+    /// When it came into the scene, since 1970.
+    pub fn rez_time(&self, slot: ObjectSlot) -> Duration {
+        self.rez_times.get(slot).copied().unwrap_or_default()
+    }
+
+    pub(super) fn note_rez_time(&mut self, slot: ObjectSlot, since_1970: Duration) {
+        *self.rez_times.entry(slot) = Some(since_1970);
     }
 
     /// Neither count includes what is worn.

@@ -63,6 +63,12 @@ impl Shapes {
         Some(prim.with(Pose::IDENTITY, shape.clone()))
     }
 
+    /// Whether [`at_once`](Self::at_once) has nothing to build.
+    pub fn has(&self, prim: &Placed) -> bool {
+        let recipe = Recipe::of(prim.prim, Purpose::Fixed);
+        matches!(self.stock.get(&recipe), Some(Stock::Ready { .. })) || recipe.analytic().is_some()
+    }
+
     /// For a query, which cannot wait. `None` only for a mesh or a sculpt that is not built.
     pub fn at_once(&self, prim: &Placed) -> Option<Solid> {
         let recipe = Recipe::of(prim.prim, Purpose::Fixed);

@@ -150,6 +150,11 @@ impl Script {
         self.queue.iter().filter(|queued| queued.kind.name == name).count()
     }
 
+    pub fn handles_in_any_state(&self, name: &str) -> bool {
+        let mut states = self.program.states.iter();
+        table::event(name).is_some_and(|kind| states.any(|it| it.handlers[kind.index].is_some()))
+    }
+
     /// Whether [`run`](Self::run) would do anything.
     pub fn has_work(&self) -> bool {
         self.status == Status::Ready

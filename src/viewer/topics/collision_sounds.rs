@@ -23,7 +23,7 @@ const MAX_BACKLOG: usize = 32;
 
 const FLESH: u8 = 4;
 /// As a prim's collision sound, this means none.
-const SILENCE: AssetId = AssetId::from_u128(u128::MAX);
+pub const SILENCE: AssetId = AssetId::from_u128(u128::MAX);
 
 /// The objects that have just made a sound, and when.
 #[derive(Default)]
@@ -82,6 +82,9 @@ fn sound_of(collision: &Collision, objects: &Objects) -> Option<(AssetId, f32)> 
             .then_some((own.collision_asset, own.collision_volume.min(1.0))),
         None => {
             let gain = (collision.speed / LOUDEST_SPEED).powi(2).min(1.0);
+            // `osCollisionSound` sets a volume with no sound, to soften the usual one.
+            let volume = prim.sound.as_ref().map(|it| it.collision_volume).filter(|it| *it > 0.0);
+            let gain = gain * volume.unwrap_or(1.0).min(1.0);
             Some((collision_sound(material(prim), other_material), gain))
         }
     }

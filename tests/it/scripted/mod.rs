@@ -1,6 +1,7 @@
 //! Scripts in regions.
 
 mod contents;
+mod collisions;
 mod controls;
 mod editing;
 mod keeping;
@@ -10,6 +11,8 @@ mod outside;
 mod prims;
 mod recorded;
 mod scheduling;
+mod sensing;
+mod sounds;
 mod talking;
 
 use crate::harness::{GROUND, Guest, World};

@@ -2,15 +2,18 @@
 
 use super::Library;
 use super::outcome::list;
-use crate::scene::Presence;
+use crate::scene::{ObjectSlot, Presence, Scene};
 use crate::script::{List, Value};
 use glam::{Quat, Vec3};
-use region_format::{AgentId, GroupId};
+use region_format::{AgentId, GroupId, PrimFlags};
 use uuid::Uuid;
 
 /// In `llDetectedType`.
-const AGENT: i32 = 1;
-const ACTIVE: i32 = 2;
+pub const AGENT: i32 = 1;
+pub const ACTIVE: i32 = 2;
+pub const PASSIVE: i32 = 4;
+pub const SCRIPTED: i32 = 8;
+pub const NPC: i32 = 32;
 const NO_COORDINATES: Vec3 = Vec3::new(-1.0, -1.0, 0.0);
 
 /// In the order of [`Detected::values`]. Events are stored with these, so the order is for ever.
@@ -78,17 +81,36 @@ impl Detected {
     /// `group` is that of the prim that detects them.
     pub fn person(person: &Presence, group: GroupId) -> Self {
         let velocity = person.avatar().map_or(Vec3::ZERO, |avatar| avatar.velocity());
+        let kind = if person.is_npc() { NPC } else { AGENT };
         Self {
             key: person.agent.0,
             name: person.name(),
             owner: person.agent,
-            kind: if velocity == Vec3::ZERO { AGENT } else { AGENT | ACTIVE },
+            kind: if velocity == Vec3::ZERO { kind } else { kind | ACTIVE },
             position: person.position(),
             rotation: person.avatar().map_or(Quat::IDENTITY, |avatar| avatar.rotation()),
             velocity,
             shares_group: person.standing.active_group == group.non_nil(),
             ..Self::default()
         }
+    }
+
+    pub fn object(scene: &Scene, slot: ObjectSlot, group: GroupId) -> Option<Self> {
+        let (object, motion) = (scene.objects().get(slot)?, scene.objects().table().motion(slot)?);
+        let (root, is_scripted) = (object.root(), object.has_scripts());
+        let is_active =
+            motion.velocity != Vec3::ZERO || is_scripted && root.flags.contains(PrimFlags::PHYSICS);
+        Some(Self {
+            key: root.id.0,
+            name: root.name.clone(),
+            owner: root.owner,
+            kind: if is_active { ACTIVE } else { PASSIVE } | if is_scripted { SCRIPTED } else { 0 },
+            position: motion.position,
+            rotation: motion.rotation,
+            velocity: motion.velocity,
+            shares_group: root.group == group,
+            ..Self::default()
+        })
     }
 
     fn values(self) -> Vec<Value> {

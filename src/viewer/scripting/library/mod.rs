@@ -2,9 +2,11 @@
 
 mod animations;
 pub mod chat;
+mod collisions;
 mod contents;
 pub mod controls;
 mod coverage;
+mod details;
 mod detected;
 mod dialogs;
 mod faces;
@@ -21,10 +23,13 @@ mod particles;
 pub mod permissions;
 mod placement;
 mod prim_params;
+mod rays;
 mod rules;
 mod running;
 mod seats;
+mod sensors;
 mod shapes;
+mod sounds;
 mod surroundings;
 mod time;
 pub mod touch;
@@ -47,8 +52,10 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     library.raises(&["state_entry", "state_exit", "on_rez", "attach", "changed"]);
     animations::register(&mut library);
     chat::register(&mut library);
+    collisions::register(&mut library);
     contents::register(&mut library);
     controls::register(&mut library);
+    details::register(&mut library);
     detected::register(&mut library);
     dialogs::register(&mut library);
     faces::register(&mut library);
@@ -64,8 +71,11 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     permissions::register(&mut library);
     placement::register(&mut library);
     prim_params::register(&mut library);
+    rays::register(&mut library);
     running::register(&mut library);
     seats::register(&mut library);
+    sensors::register(&mut library);
+    sounds::register(&mut library);
     surroundings::register(&mut library);
     time::register(&mut library);
     touch::register(&mut library);
