@@ -1,7 +1,7 @@
 //! Scripts in regions.
 
-mod contents;
 mod collisions;
+mod contents;
 mod controls;
 mod editing;
 mod keeping;

@@ -2,8 +2,10 @@
 
 use super::keeping::{taken, wear};
 use super::*;
+use crate::harness::Plan;
 use crate::sitting::sit_on;
 use glam::Quat;
+use heartland::settings::Threat;
 
 const SENSED: &str = r#"
     sensor(integer n) { list all; integer i; for (; i < n; i++) all += llDetectedName(i); llOwnerSay(llList2CSV(all)); }
@@ -78,6 +80,25 @@ fn a_sensor_finds_by_kind_name_key_range_and_arc_the_nearest_first() {
     }
     (0..40).for_each(|n| _ = thing(&mut world, "Many", Vec3::Z * (2 + n) as f32, |_| {}));
     assert_eq!(sense(&mut world, one, r#""Many", "", PASSIVE, 96, PI"#).split(", ").count(), 32);
+}
+
+#[test]
+fn a_sensor_tells_npcs_from_people_unless_they_pass_for_them() {
+    let mut plan = Plan::alpha(256);
+    plan.settings.os_threat_level = Threat::Severe;
+    let mut world = plan.start();
+    let one = world.enter("Test One", 100.0, 100.0);
+    let create = r#"osNpcCreate("Ann", "Droid", <106, 100, 0>, "", 0);
+        osNpcCreate("Bob", "Droid", <110, 100, 0>, "", OS_NPC_SENSE_AS_AGENT);"#;
+    build(&mut world, one, &[&doing(create)]);
+    world.run(1.5);
+    for (arguments, wanted) in [
+        (r#""", "", AGENT, 50, PI"#, "Test One, Bob Droid"),
+        (r#""", "", NPC, 50, PI"#, "Ann Droid"),
+        (r#""Ann Droid", "", NPC, 50, PI"#, "Ann Droid"),
+    ] {
+        assert_eq!(sense(&mut world, one, arguments), wanted, "{arguments}");
+    }
 }
 
 #[test]
