@@ -122,7 +122,7 @@ pub(super) struct Avatar {
     pub stature: Stature,
     pub drive: Drive,
     pub state: AvatarState,
-    motion: Motion,
+    pub motion: Motion,
     /// The velocity and position that the body began this step with.
     launched: Vec3,
     launched_from: Vec3,

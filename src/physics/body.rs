@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 pub(super) const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.8);
 /// The most that a terse update can tell, in metres and radians a second.
-pub(super) const MAX_SPEED: f32 = 128.0;
-pub(super) const MAX_SPIN: f32 = 64.0;
+pub const MAX_SPEED: f32 = 128.0;
+pub const MAX_SPIN: f32 = 64.0;
 /// Stands in for rolling resistance, without which a ball would never sleep.
 pub(super) const SPIN_DAMPING: f32 = 0.4;
 /// Colliders are loaded this much further out than they are needed, so that loading is rare.
@@ -84,6 +84,8 @@ pub(super) struct Body {
     pub scenery_changed: bool,
     /// The share of gravity that it feels, unless it is driven.
     pub weight: f32,
+    /// What the last step did to its velocity, for each second.
+    pub gain: Vec3,
     /// The axes of the region about which it may not turn.
     locks: BVec3,
     radius: f32,
@@ -155,6 +157,7 @@ impl Body {
             loaded: Aabb::new_invalid(),
             scenery_changed: true,
             weight,
+            gain: Vec3::ZERO,
             locks,
             radius: shapes::radius(&object),
             keel: Vec3::ZERO,
@@ -281,12 +284,12 @@ impl Body {
     ) -> bool {
         let (before, body) = (self.state, &rapier.bodies[self.handle]);
         if body.is_sleeping() || self.suspended.is_some() {
-            self.state = before.stopped();
+            (self.state, self.gain) = (before.stopped(), Vec3::ZERO);
             return self.state != before;
         }
         let gravity = GRAVITY * body.gravity_scale();
-        let gain = (body.linvel() - before.velocity) / rapier.integration_parameters.dt;
-        let flying = gain.abs_diff_eq(gravity, 0.1);
+        self.gain = (body.linvel() - before.velocity) / rapier.integration_parameters.dt;
+        let flying = self.gain.abs_diff_eq(gravity, 0.1);
         self.state = BodyState {
             position: body.translation(),
             rotation: body.position().rotation,

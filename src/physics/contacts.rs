@@ -41,8 +41,8 @@ pub struct Collision {
 /// What a prim is made of.
 #[derive(Clone, Copy)]
 pub(super) struct Substance {
-    friction: f32,
-    restitution: f32,
+    pub friction: f32,
+    pub restitution: f32,
     density: f32,
 }
 

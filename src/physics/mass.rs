@@ -1,6 +1,6 @@
-//! What objects weigh for scripts, which is known at once since it needs no shape.
+//! What objects weigh and are made of for scripts, which is known at once since it needs no shape.
 
-use super::contacts::within;
+use super::contacts::{Substance, within};
 use super::shapes;
 use glam::Vec3;
 use parry3d::math::Pose;
@@ -29,6 +29,12 @@ pub fn avatar_mass(height: f32) -> f32 {
 pub fn rough_centre_of_mass(object: &Object) -> Vec3 {
     let prims = shapes::placed(object, Pose::IDENTITY);
     prims.map(|it| it.pose.translation * prim_mass(it.prim)).sum::<Vec3>() / object_mass(object)
+}
+
+/// Its own, or else its material's.
+pub fn friction_and_bounce(prim: &Prim) -> (f32, f32) {
+    let Substance { friction, restitution, .. } = Substance::of(prim);
+    (friction, restitution)
 }
 
 fn prim_mass(prim: &Prim) -> f32 {

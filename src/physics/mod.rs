@@ -13,6 +13,7 @@ mod queries;
 mod scenery;
 mod shapes;
 mod steering;
+mod sway;
 mod terrain;
 mod touches;
 mod urges;
@@ -20,15 +21,16 @@ mod world;
 
 pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};
 pub use avatar::{MAX_HEIGHT as MAX_AVATAR_HEIGHT, MIN_HEIGHT as MIN_AVATAR_HEIGHT};
-pub use body::{BodyState, Grip};
+pub use body::{BodyState, Grip, MAX_SPEED, MAX_SPIN};
 pub use contacts::{Collision, Event};
-pub use mass::{KILOGRAMS, avatar_mass, object_mass, rough_centre_of_mass};
+pub use mass::{KILOGRAMS, avatar_mass, friction_and_bounce, object_mass, rough_centre_of_mass};
 pub use motors::{Driven, Motor};
 pub use piercing::Piercing;
 pub use queries::{Hit, RayFilter, Target};
 pub use shapes::{Purpose, Recipe, Workshop};
 pub use steering::Drive;
 pub use touches::Survey;
+pub use sway::Sway;
 pub use urges::{Facing, Goal, Hover, Urges};
 pub use world::World;
 

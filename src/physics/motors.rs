@@ -58,6 +58,10 @@ impl World {
         (self.drives.get_mut(&key)?.motor.as_deref_mut()? as &mut dyn Any).downcast_mut()
     }
 
+    pub fn has_motor(&self, key: u32) -> bool {
+        self.drives.get(&key).is_some_and(|drives| drives.motor.is_some())
+    }
+
     /// For a key whose object has gone for good.
     pub fn forget_drives(&mut self, key: u32) {
         self.drives.remove(&key);

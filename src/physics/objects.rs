@@ -15,6 +15,7 @@ pub(super) struct Entry {
     pub object: Arc<Object>,
     pub pose: Pose,
     pub bounds: Aabb,
+    radius: f32,
     /// Only rays can hit it.
     pub phantom: bool,
 }
@@ -37,12 +38,24 @@ impl Objects {
     /// Adds an object under an unused key and gives its bounds, unless it is nowhere.
     pub fn insert(&mut self, key: u32, object: Arc<Object>, phantom: bool) -> Option<Aabb> {
         let pose = shapes::pose_of(object.root())?;
-        let bounds =
-            Aabb::from_half_extents(pose.translation, Vec3::splat(shapes::radius(&object)));
-        let index = self.entries.insert(Entry { key, object, pose, bounds, phantom });
+        let radius = shapes::radius(&object);
+        let bounds = Aabb::from_half_extents(pose.translation, Vec3::splat(radius));
+        let index = self.entries.insert(Entry { key, object, pose, bounds, radius, phantom });
         self.by_key.insert(key, index);
         self.tree.insert(bounds, index.into_raw_parts().0);
         Some(bounds)
+    }
+
+    /// Gives the pose and the bounds that it had.
+    pub fn place(&mut self, key: u32, pose: Pose) -> Option<(Pose, Aabb)> {
+        let index = *self.by_key.get(&key)?;
+        let entry = self.entries.get_mut(index)?;
+        let before = (entry.pose, entry.bounds);
+        entry.pose = pose;
+        entry.bounds = Aabb::from_half_extents(pose.translation, Vec3::splat(entry.radius));
+        self.tree.remove(index.into_raw_parts().0);
+        self.tree.insert(entry.bounds, index.into_raw_parts().0);
+        Some(before)
     }
 
     pub fn get(&self, key: u32) -> Option<&Entry> {

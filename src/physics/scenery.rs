@@ -5,6 +5,7 @@ use super::objects::Objects;
 use super::shapes::{Placed, Purpose, Shapes, Solid};
 use super::terrain::Tile;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::Pose;
 use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 use region_format::{Object, Terrain};
 use std::{collections::BTreeMap, ops::Bound, sync::Arc};
@@ -21,6 +22,8 @@ enum Part {
 struct Loaded {
     bounds: Aabb,
     colliders: Vec<ColliderHandle>,
+    /// Theirs in the root's frame, once the object has moved.
+    offsets: Vec<Pose>,
 }
 
 impl Loaded {
@@ -92,6 +95,21 @@ impl Scenery {
             .chain(object.and_then(|(it, phantom)| self.objects.insert(key, it, phantom)))
     }
 
+    /// Gives the bounds of where it was and is.
+    pub fn move_object(&mut self, key: u32, pose: Pose, rapier: &mut PhysicsWorld) -> Option<Aabb> {
+        let (former, left) = self.objects.place(key, pose)?;
+        let bounds = self.objects.get(key)?.bounds;
+        if let Some(loaded) = self.loaded.get_mut(&Part::Object(key)) {
+            loaded.bounds = bounds;
+            let new = loaded.colliders[loaded.offsets.len()..].iter();
+            loaded.offsets.extend(new.map(|&it| former.inv_mul(rapier.colliders[it].position())));
+            for (&collider, offset) in loaded.colliders.iter().zip(&loaded.offsets) {
+                rapier.colliders[collider].set_position(pose * *offset);
+            }
+        }
+        Some(left.merged(&bounds))
+    }
+
     /// Makes sure that everything in `area` has its colliders, or that they are being built.
     pub fn load(&mut self, area: &Aabb, rapier: &mut PhysicsWorld) {
         for tile in Tile::under(&self.terrain, area) {
@@ -100,12 +118,12 @@ impl Scenery {
                 let collider = Substance::EARTH.apply(ColliderBuilder::new(shape).position(pose));
                 let collider = Layer::Terrain.mark(collider, 0);
                 let colliders = vec![rapier.insert_collider(collider, None)];
-                Loaded { bounds: tile.bounds(), colliders }
+                Loaded { bounds: tile.bounds(), colliders, offsets: Vec::new() }
             });
         }
         for entry in self.objects.matching(|b| b.intersects(area)).filter(|it| !it.phantom) {
             self.loaded.entry(Part::Object(entry.key)).or_insert_with(|| {
-                let mut loaded = Loaded { bounds: entry.bounds, colliders: Vec::new() };
+                let mut loaded = Loaded { bounds: entry.bounds, colliders: Vec::new(), offsets: Vec::new() };
                 let awaited = loaded.add(entry.prims(), &mut self.shapes, rapier);
                 self.awaited.extend((!awaited.is_empty()).then_some((entry.key, awaited)));
                 loaded

@@ -3,8 +3,8 @@
 use super::footing::Surface;
 use glam::{Vec2, Vec3};
 
-const GRAVITY: f32 = 9.8;
-const TERMINAL_SPEED: f32 = 50.0;
+pub(super) const GRAVITY: f32 = 9.8;
+pub(super) const TERMINAL_SPEED: f32 = 50.0;
 /// A free walker changes velocity at once, so that a turn costs viewers one update. One that is
 /// held back pushes only this hard, in m/s².
 const PUSH_ACCELERATION: f32 = 20.0;

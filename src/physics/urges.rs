@@ -156,6 +156,11 @@ impl World {
         }
     }
 
+    /// Of a body, in the last step.
+    pub fn acceleration(&self, key: u32) -> Vec3 {
+        self.bodies.get(&key).map_or(Vec3::ZERO, |body| body.gain)
+    }
+
     /// In the region. `None` unless it is a body whose shapes have been built.
     pub fn centre_of_mass(&self, key: u32) -> Option<Vec3> {
         let body = self.bodies.get(&key).filter(|body| body.unbuilt.is_none())?;

@@ -9,12 +9,12 @@ use super::scenery::Scenery;
 use super::shapes::{self, Workshop};
 use super::steering::Drive;
 use crate::profiler::{Probe, Profiled};
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::PhysicsWorld;
 use rayon::prelude::*;
 use region_format::{AssetId, Object, Terrain};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::{io, num::NonZeroUsize, sync::Arc};
 
 /// How fast overlapping bodies move apart, in metres a second.
@@ -42,6 +42,8 @@ pub struct World {
     /// By key, for the few objects that have any.
     pub(super) drives: BTreeMap<u32, Drives>,
     pub(super) water: f32,
+    /// The avatars that have been pushed, and have yet to find their feet.
+    pub(super) skidding: BTreeSet<AvatarHandle>,
     next_handle: u64,
     all_phantom: bool,
     /// Where the scenery has changed since the last step.
@@ -75,6 +77,7 @@ impl World {
             bodies: BTreeMap::new(),
             drives: BTreeMap::new(),
             water: 0.0,
+            skidding: BTreeSet::new(),
             next_handle: 0,
             all_phantom: false,
             changed_areas: Vec::new(),
@@ -134,6 +137,14 @@ impl World {
         body.assemble(&mut self.scenery.shapes, &mut self.rapier);
         self.bodies.insert(key, body);
         true
+    }
+
+    /// Puts a fixed object elsewhere, and keeps its colliders.
+    pub fn move_object(&mut self, key: u32, position: Vec3, rotation: Quat) {
+        let pose = parry3d::math::Pose::from_parts(position, rotation);
+        if let Some(swept) = self.scenery.move_object(key, pose, &mut self.rapier) {
+            self.scenery_changed(&swept);
+        }
     }
 
     /// Changes how a body is being held. A fixed object takes no notice.
@@ -285,6 +296,7 @@ impl World {
         self.take_in_shapes();
         self.wake_disturbed_bodies();
         self.drive_bodies(dt);
+        self.skid(dt);
         let Self { rapier, scenery, avatars, bodies, moved, events, pool, .. } = self;
         rapier.integration_parameters.dt = dt;
         let walking = avatars.iter().filter(|avatar| avatar.state.velocity != Vec3::ZERO).count();

@@ -62,7 +62,7 @@ impl Scene {
         let object = self.objects.remove(slot)?;
         self.tally.recount(&self.land, &self.objects, slot);
         self.physics.remove_object(slot.0);
-        self.physics.forget_drives(slot.0);
+        self.forget_motion(slot);
         self.held.remove(&slot);
         self.revision.0 += 1;
         Some(object)
@@ -225,6 +225,7 @@ impl Scene {
         if self.objects.wearing(slot).is_some() {
             return;
         }
+        self.take_up_motion(slot);
         let Some(object) = self.objects.table().present(slot) else { return };
         let physical = is_physical(&object);
         let is_held = self.held.contains(&slot) || self.is_leaving(slot);
@@ -242,6 +243,10 @@ impl Scene {
 
     /// Steps the world, and takes the poses of the bodies that moved.
     pub(super) fn step_bodies(&mut self, seconds: f32) {
+        self.sway_wearers(seconds);
+        if !self.paused {
+            self.play_keyframes(seconds);
+        }
         if !self.is_stepping() {
             return self.physics.stand_still();
         }
@@ -251,6 +256,7 @@ impl Scene {
             self.tally.recount(&self.land, &self.objects, ObjectSlot(key));
         }
         self.revision.0 += u64::from(!self.physics.moved().is_empty());
+        self.stop_bodies_that_left_sandboxes();
         self.send_out_bodies();
     }
 }

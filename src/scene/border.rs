@@ -1,6 +1,7 @@
 //! Objects that leave for another region. Until it is known whether that has one, it stays here,
 //! still and out of everybody's reach.
 
+use super::motion::Conduct;
 use super::{ObjectSlot, Scene};
 use crate::physics::{BodyState, Event};
 use glam::Vec3;
@@ -108,6 +109,7 @@ impl Scene {
         mover: Option<AgentId>,
     ) {
         let ticket = Ticket::random();
+        Conduct::shift(object.root_mut(), -exit.corner);
         object.root_mut().position -= exit.corner;
         let departure = Crossing::Departure { to: exit.region, object: Arc::new(object) };
         self.edit_crossings().insert(ticket, Arc::new(departure));
@@ -145,8 +147,11 @@ impl Scene {
             // In a corner, only one of the two sides may have a neighbour.
             let here = object.position();
             let beyond = beyond.with_z(here.z);
-            let mut ways = [beyond, beyond.with_y(here.y), beyond.with_x(here.x)].into_iter();
-            let way = ways.find(|&way| self.is_way_out(way, 1));
+            let ways = [beyond, beyond.with_y(here.y), beyond.with_x(here.x)];
+            if ways.iter().all(|&way| self.exit_at(way).is_none()) {
+                self.reach_world_edge(slot);
+            }
+            let way = ways.into_iter().find(|&way| self.is_way_out(way, 1));
             let Some((position, exit)) = way.and_then(|way| Some((way, self.exit_at(way)?))) else {
                 continue;
             };

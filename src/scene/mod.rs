@@ -17,6 +17,7 @@ mod import;
 pub mod land;
 pub mod locomotion;
 mod npc;
+pub mod motion;
 mod objects;
 mod people;
 mod permissions;
@@ -89,6 +90,7 @@ pub struct Scene {
     last_local_id: u32,
     /// Objects that stay still even if they are physical.
     held: FxHashSet<ObjectSlot>,
+    motions: motion::Motions,
     switches: PhysicsSwitches,
     /// The switches, less what the region's settings turn off.
     in_force: PhysicsSwitches,
@@ -126,6 +128,7 @@ impl Scene {
             revision: Revision::default(),
             last_local_id: 0,
             held: FxHashSet::default(),
+            motions: motion::Motions::default(),
             switches: PhysicsSwitches::default(),
             in_force: PhysicsSwitches::default(),
             paused: false,

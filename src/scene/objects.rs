@@ -1,6 +1,7 @@
 //! A region's objects, held so that a copy of them all costs one pointer for each chunk.
 
 use super::Wearing;
+use super::motion::Progress;
 use crate::physics::BodyState;
 use glam::{Quat, Vec3};
 use region_format::{AgentId, LocalId, Object, Prim, PrimId};
@@ -74,6 +75,7 @@ struct Stored {
 pub struct ObjectTable {
     objects: Column<Stored>,
     motions: Column<BodyState>,
+    progress: Column<Progress>,
     worn: Column<Wearing>,
 }
 
@@ -101,6 +103,9 @@ impl ObjectTable {
         let mut object = self.get(slot)?.clone();
         if let Some(motion) = self.motions.get(slot) {
             motion.write_to(Arc::make_mut(&mut object).root_mut());
+        }
+        if let Some(progress) = self.progress.get(slot) {
+            progress.write_to(Arc::make_mut(&mut object).root_mut());
         }
         Some(object)
     }
@@ -274,6 +279,7 @@ impl Objects {
     /// For a revised object that states its present pose, and that viewers are to be sent.
     pub(super) fn show(&mut self, slot: ObjectSlot) {
         self.table.motions.take(slot);
+        self.table.progress.take(slot);
         self.changed.push(slot);
         self.scripted.push(slot);
     }
@@ -300,6 +306,7 @@ impl Objects {
         let worn = self.wearing(slot).and(self.get(slot));
         self.worn_prims -= worn.map_or(0, |object| object.prims().len());
         self.table.motions.take(slot);
+        self.table.progress.take(slot);
         self.scripted.extend(self.get(slot).is_some_and(|old| old.has_scripts()).then_some(slot));
         for prim in self.table.objects.take(slot).iter().flat_map(|old| old.object.prims()) {
             self.by_local_id.remove(&prim.local_id);
@@ -316,6 +323,15 @@ impl Objects {
             motion.write_to(Arc::make_mut(&mut stored.object).root_mut());
         }
         self.moved.push(slot);
+    }
+
+    /// Along its keyframes, if that is further than the object says.
+    pub(super) fn progress(&self, slot: ObjectSlot) -> Option<Progress> {
+        self.table.progress.get(slot).copied()
+    }
+
+    pub(super) fn set_progress(&mut self, slot: ObjectSlot, progress: Option<Progress>) {
+        *self.table.progress.entry(slot) = progress;
     }
 
     /// The slots that were filled, emptied or rewritten since the last call, each once, in order.

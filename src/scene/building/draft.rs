@@ -88,7 +88,7 @@ impl Scene {
         self.objects.table().present(slot).ok_or(BadEdit::Gone)
     }
 
-    pub(super) fn is_worn(&self, slot: ObjectSlot) -> bool {
+    pub(in crate::scene) fn is_worn(&self, slot: ObjectSlot) -> bool {
         self.objects.wearing(slot).is_some()
     }
 

@@ -84,7 +84,8 @@ impl Scene {
         let object = self.present(slot)?;
         let (root, physical) = (object.root().local_id, is_physical(&object));
         let takes_touches = object.prims().iter().any(|it| it.flags.contains(PrimFlags::TOUCH));
-        if takes_touches && !physical || !self.object_rights(agent, &object).may_move {
+        let is_blocked = takes_touches && !physical || self.blocks_grab(prim);
+        if is_blocked || !self.object_rights(agent, &object).may_move {
             return Ok(());
         }
         if self.workshop.builder(agent).grab.is_none_or(|grab| grab.root != root) {

@@ -39,6 +39,9 @@ impl Scene {
         let before = self.present(slot)?;
         let mut after = Object::clone(&before);
         edit(after.prims_mut());
+        if after.position() != before.position() {
+            self.keep_in_sandbox(slot, after.prims_mut());
+        }
         if after == *before {
             return Ok(());
         } else if self.is_leaving(slot) {

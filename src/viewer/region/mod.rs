@@ -125,6 +125,7 @@ impl Region {
     pub fn step_physics(&mut self, seconds: f32) {
         self.scene.step_physics(seconds);
         collision_sounds::play(self);
+        super::scripting::library::forces::follow_motion(self);
         travel::launch_objects(self);
     }
 

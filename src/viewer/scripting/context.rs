@@ -236,10 +236,15 @@ impl<'a> Acting<'a> {
         self.region.scripts.shared.get()
     }
 
-    /// Changes the prims of the script's object, within the limits of building.
-    pub fn try_edit(&mut self, edit: impl FnOnce(&mut [Prim])) -> Result<(), BuildError> {
+    /// For a change that copies the script's object.
+    pub fn pay_for_copy(&mut self) {
         let cost = |it: &Prim| EDIT_COST_PER_PRIM + EDIT_COST_PER_ITEM * it.inventory.len() as i64;
         self.spent += EDIT_COST + self.object.prims().iter().map(cost).sum::<i64>();
+    }
+
+    /// Changes the prims of the script's object, within the limits of building.
+    pub fn try_edit(&mut self, edit: impl FnOnce(&mut [Prim])) -> Result<(), BuildError> {
+        self.pay_for_copy();
         let (scene, slot) = (&mut self.region.scene, self.host.place.object);
         scene.edit_by_script(slot, edit)?;
         self.host.object = scene.objects().get(slot).unwrap_or(&self.host.object).clone();

@@ -10,6 +10,7 @@ mod details;
 mod detected;
 mod dialogs;
 mod faces;
+pub mod forces;
 mod identity;
 mod links;
 mod linkset_data;
@@ -59,6 +60,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     detected::register(&mut library);
     dialogs::register(&mut library);
     faces::register(&mut library);
+    forces::register(&mut library);
     identity::register(&mut library);
     links::register(&mut library);
     linkset_data::register(&mut library);

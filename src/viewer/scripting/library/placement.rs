@@ -1,6 +1,6 @@
 //! Where prims are, how they are turned and how large, and the switches of the whole object.
 
-use super::{Acting, Library, Stop};
+use super::{Acting, Library};
 use crate::scene::building::{MAX_SPAN, SizeLimits};
 use crate::scene::{PrimPlace, Scene};
 use crate::viewer::scripting::context::Host;
@@ -9,8 +9,6 @@ use region_format::{Prim, PrimFlags};
 
 /// How far one call moves a prim, in metres.
 const STEP: f32 = 10.0;
-/// By the `STATUS_` constants.
-const STATUSES: [(i32, PrimFlags); 2] = [(1, PrimFlags::PHYSICS), (16, PrimFlags::PHANTOM)];
 
 pub(super) fn register(library: &mut Library) {
     library.read("llGetPos", |me, _| me.scene.pose_for_scripts(me.place).0);
@@ -33,21 +31,6 @@ pub(super) fn register(library: &mut Library) {
     library.act("llTargetOmega", |me, given| {
         draft(me, |draft| draft.spin(given.vector(0), given.float(1), given.float(2)));
     });
-    library.act("llSetStatus", |me, given| {
-        let flags = status_flags(given.integer(0));
-        flags.map(|flags| draft(me, |draft| draft.switch(flags, given.integer(1) != 0)))
-    });
-    library.read("llGetStatus", |me, given| {
-        status_flags(given.integer(0)).map(|flags| me.object.root().flags.intersects(flags))
-    });
-}
-
-fn status_flags(status: i32) -> Result<PrimFlags, Stop> {
-    let other = STATUSES.iter().fold(status, |rest, (bit, _)| rest & !bit);
-    if other != 0 {
-        return Err(Stop::Fail(format!("status {other} is not implemented")));
-    }
-    Ok(STATUSES.iter().filter(|(bit, _)| status & bit != 0).map(|&(_, flag)| flag).collect())
 }
 
 /// In the frame of the root, the wearer's point or the region.
