@@ -123,7 +123,8 @@ impl Scenery {
         }
         for entry in self.objects.matching(|b| b.intersects(area)).filter(|it| !it.phantom) {
             self.loaded.entry(Part::Object(entry.key)).or_insert_with(|| {
-                let mut loaded = Loaded { bounds: entry.bounds, colliders: Vec::new(), offsets: Vec::new() };
+                let mut loaded =
+                    Loaded { bounds: entry.bounds, colliders: Vec::new(), offsets: Vec::new() };
                 let awaited = loaded.add(entry.prims(), &mut self.shapes, rapier);
                 self.awaited.extend((!awaited.is_empty()).then_some((entry.key, awaited)));
                 loaded

@@ -91,14 +91,16 @@ impl Scene {
     pub(in crate::scene) fn blocks_grab(&self, prim: PrimId) -> bool {
         let conduct = |place| self.objects.prim(place).map(Conduct::of).unwrap_or_default();
         self.objects.find(prim).is_some_and(|place| {
-            conduct(place).blocks_grab || conduct(PrimPlace { link: 0, ..place }).blocks_grab_of_object
+            conduct(place).blocks_grab
+                || conduct(PrimPlace { link: 0, ..place }).blocks_grab_of_object
         })
     }
 
     /// A root that is put outside its sandbox stops at the rim, and is physical no more.
     pub(in crate::scene) fn keep_in_sandbox(&mut self, slot: ObjectSlot, prims: &mut [Prim]) {
         let root = &mut prims[0];
-        if let Some(rim) = Conduct::of(root).confined(root.position).filter(|_| !self.is_worn(slot)) {
+        if let Some(rim) = Conduct::of(root).confined(root.position).filter(|_| !self.is_worn(slot))
+        {
             if root.flags.contains(PrimFlags::PHYSICS) {
                 (root.velocity, root.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
             }

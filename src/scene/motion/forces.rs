@@ -35,7 +35,11 @@ impl Scene {
 
     /// For the root's force, torque and buoyancy, which need no new body. Says whether that changed
     /// anything, which takes a copy of the object.
-    pub fn change_forces(&mut self, slot: ObjectSlot, change: impl FnOnce(&mut PrimPhysics)) -> bool {
+    pub fn change_forces(
+        &mut self,
+        slot: ObjectSlot,
+        change: impl FnOnce(&mut PrimPhysics),
+    ) -> bool {
         let Some(object) = self.objects.get(slot) else { return false };
         let before = object.root().physics.clone().unwrap_or_default();
         let mut after = before.clone();
@@ -43,7 +47,10 @@ impl Scene {
         let is_changed = after != before;
         if is_changed {
             self.annotate(slot, Keep::Later, |object| object.root_mut().physics = Some(after));
-            self.objects.get(slot).into_iter().for_each(|it| self.physics.reweigh(slot.0, it.root()));
+            self.objects
+                .get(slot)
+                .into_iter()
+                .for_each(|it| self.physics.reweigh(slot.0, it.root()));
             self.urge(slot);
         }
         is_changed

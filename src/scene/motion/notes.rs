@@ -25,7 +25,8 @@ pub trait Note: Serialize + DeserializeOwned {
 
     fn write(&self, prim: &mut Prim) {
         let (name, json) = (Self::ELEMENT, serde_json::to_string(self).unwrap_or_default());
-        let new = UnknownElement { name: name.into(), xml: format!("<{name}>{json}</{name}>").into() };
+        let new =
+            UnknownElement { name: name.into(), xml: format!("<{name}>{json}</{name}>").into() };
         let elements = &mut prim.extras.get_or_insert_default().unknown;
         match elements.iter_mut().find(|element| element.name == name) {
             Some(old) => *old = new,

@@ -49,10 +49,12 @@ impl Cursor {
         while let Some(done) = leg.filter(|leg| progress.seconds >= f64::from(leg.seconds)) {
             *origin = (origin.0 + done.shift, (origin.1 * done.turn).normalize());
             progress.seconds -= f64::from(done.seconds);
-            progress.leg = if path.repeats() { (progress.leg + 1) % path.legs() } else { progress.leg + 1 };
+            progress.leg =
+                if path.repeats() { (progress.leg + 1) % path.legs() } else { progress.leg + 1 };
             leg = path.leg(progress.leg);
         }
-        let mut state = BodyState { position: origin.0, rotation: origin.1, ..BodyState::default() };
+        let mut state =
+            BodyState { position: origin.0, rotation: origin.1, ..BodyState::default() };
         if let Some(leg) = leg {
             let (shift, turn) = leg.after(progress.seconds);
             (state.position, state.rotation) = (origin.0 + shift, origin.1 * turn);

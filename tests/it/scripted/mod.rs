@@ -7,6 +7,7 @@ mod editing;
 mod keeping;
 mod lives;
 mod npcs;
+mod motion;
 mod outside;
 mod prims;
 mod recorded;

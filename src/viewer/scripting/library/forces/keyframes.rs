@@ -72,7 +72,8 @@ fn keyframe(it: Arguments, shifts: bool, turns: bool) -> Option<Keyframe> {
         _ => return None,
     };
     let shift = if shifts { is(0, "vector").then(|| it.vector(0))? } else { Vec3::ZERO };
-    let turn = if turns { is(second, "rotation").then(|| it.rotation(second))? } else { Quat::IDENTITY };
+    let turn =
+        if turns { is(second, "rotation").then(|| it.rotation(second))? } else { Quat::IDENTITY };
     Some(Keyframe { shift, turn, seconds })
 }
 

@@ -115,7 +115,8 @@ fn is_physical(me: &Acting) -> bool {
 }
 
 fn weighing_cost(scene: &Scene, place: PrimPlace) -> i64 {
-    WEIGHING_COST_PER_PRIM * scene.objects().get(place.object).map_or(0, |it| it.prims().len() as i64)
+    WEIGHING_COST_PER_PRIM
+        * scene.objects().get(place.object).map_or(0, |it| it.prims().len() as i64)
 }
 
 fn mass(me: &mut Reading) -> f32 {

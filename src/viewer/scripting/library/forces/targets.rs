@@ -40,7 +40,10 @@ struct Target {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Aim {
     /// With the corner of the region that it was given in, so it stays put over a crossing.
-    Place { position: Vec3, corner: Vec3 },
+    Place {
+        position: Vec3,
+        corner: Vec3,
+    },
     Rotation(Quat),
 }
 
@@ -57,7 +60,8 @@ pub(super) fn register(library: &mut Library) {
         let aim = Aim::Place { position: given.vector(0), corner: corner_of(me.region) };
         add(me, aim, given.float(1).abs())
     });
-    library.act("llRotTarget", |me, given| add(me, Aim::Rotation(given.rotation(0)), given.float(1)));
+    library
+        .act("llRotTarget", |me, given| add(me, Aim::Rotation(given.rotation(0)), given.float(1)));
     for (name, is_place) in [("llTargetRemove", true), ("llRotTargetRemove", false)] {
         library.act(name, move |me, given| {
             let is_meant = |it: &Target| {
