@@ -139,7 +139,7 @@ impl Backup {
             self.snapshotting.is_ready(now) && self.unsnapshotted.as_ref().is_some_and(is_due);
         if self.appending.is_ready(now) && (wants_snapshot || view.revision != self.durable()) {
             let Storage { store, standstill, .. } = self.storage.clone();
-            let (earlier, view) = (self.journaled.clone(), view.clone());
+            let (earlier, view) = (self.journaled.clone(), SceneView::clone(view));
             self.appending.not_before = now + APPEND_PERIOD;
             self.appending.start(&self.storage.journal, region, move || {
                 let _writing = standstill.read();

@@ -32,7 +32,7 @@ impl Heartbeat {
     pub fn new(region: Region) -> Self {
         let period = Duration::from_secs(1) / region.simulator.settings.frames_per_second;
         let published = region.scene.revision();
-        region.local.published.store(Arc::new(Published::Live(region.scene.view())));
+        region.local.published.store(Arc::new(Published::Live(region.scene.view().into())));
         let (recorder, census) = (Recorder::default(), Taker::new(&region));
         let next_frame = region.now;
         Self {
@@ -118,7 +118,7 @@ impl Heartbeat {
     pub fn publish(&mut self) {
         let Region { scene, local, .. } = &self.region;
         if std::mem::replace(&mut self.published, scene.revision()) != scene.revision() {
-            local.published.store(Arc::new(Published::Live(scene.view())));
+            local.published.store(Arc::new(Published::Live(scene.view().into())));
         }
     }
 }

@@ -85,7 +85,7 @@ pub enum Published {
     /// The region is asleep, and this mapped file is all there is of it.
     Stored(Arc<Snapshot>),
     /// As of the last frame that changed anything.
-    Live(SceneView),
+    Live(Box<SceneView>),
 }
 
 impl Simulator {

@@ -8,7 +8,13 @@ const FLOAT: &str = "llSetBuoyancy(1); llSetStatus(STATUS_PHYSICS, TRUE);";
 /// A weightless body aloft, half a second after it was told to do this.
 fn floating(statements: &str) -> (World, Guest, PrimId) {
     let (mut world, one) = start();
-    let id = placed(&mut world, one, ALOFT - Vec3::Z * 8.0, PrimFlags::empty(), &told(FLOAT, statements));
+    let id = placed(
+        &mut world,
+        one,
+        ALOFT - Vec3::Z * 8.0,
+        PrimFlags::empty(),
+        &told(FLOAT, statements),
+    );
     say(&mut world, one, 5, "x");
     (world, one, id)
 }
@@ -16,9 +22,14 @@ fn floating(statements: &str) -> (World, Guest, PrimId) {
 #[test]
 fn mass_follows_shape_and_density_and_has_its_centre_between_prims() {
     let mass = |shape| {
-        heartland::physics::object_mass(&Object::new(Prim { shape, scale: Vec3::ONE, ..Prim::default() }))
+        heartland::physics::object_mass(&Object::new(Prim {
+            shape,
+            scale: Vec3::ONE,
+            ..Prim::default()
+        }))
     };
-    let torus = PrimShape { path_curve: PrimShape::PATH_CIRCLE, path_scale_y: 175, ..PrimShape::CYLINDER };
+    let torus =
+        PrimShape { path_curve: PrimShape::PATH_CIRCLE, path_scale_y: 175, ..PrimShape::CYLINDER };
     for (shape, volume) in [
         (PrimShape::CYLINDER, FRAC_PI_4),
         (PrimShape::SPHERE, FRAC_PI_6),
@@ -47,19 +58,22 @@ fn impulses_and_forces_go_by_the_mass_that_scripts_are_told() {
     let (mut world, _, id) = floating("llApplyImpulse(<0, 2, 0> * llGetMass(), FALSE);");
     assert_near(motion(&mut world, id).velocity, Vec3::Y * 2.0, 0.001);
 
-    let (mut world, one, id) =
-        floating("llOwnerSay((string)llRound(llVecMag(llGetAccel()))); llSetForce(<1, 0, 0> * llGetMass(), FALSE);");
+    let (mut world, one, id) = floating(
+        "llOwnerSay((string)llRound(llVecMag(llGetAccel()))); llSetForce(<1, 0, 0> * llGetMass(), FALSE);",
+    );
     let before = motion(&mut world, id).velocity;
     world.run(2.0);
     assert_near(motion(&mut world, id).velocity - before, Vec3::X * 2.0, 0.05);
     assert_eq!(say(&mut world, one, 5, "x"), ["1"]);
 
-    let (mut world, _, id) = floating("llSetBuoyancy(0); llSetForce(<0, 0, 9.8> * llGetMass(), FALSE);");
+    let (mut world, _, id) =
+        floating("llSetBuoyancy(0); llSetForce(<0, 0, 9.8> * llGetMass(), FALSE);");
     world.run(3.0);
     assert_near(motion(&mut world, id).position, ALOFT - Vec3::Z * 8.0, 0.01);
 
     // A cube's moment is a sixth of its mass, and its spin fades by 0.4 a second.
-    let (mut world, _, id) = floating("llApplyRotationalImpulse(<0, 0, 1> * llGetMass() / 6, FALSE);");
+    let (mut world, _, id) =
+        floating("llApplyRotationalImpulse(<0, 0, 1> * llGetMass() / 6, FALSE);");
     assert_near(motion(&mut world, id).spin, Vec3::Z * 0.83, 0.04);
     let (mut world, _, id) = floating("llSetTorque(<0, 0, 0.4> * llGetMass() / 6, FALSE);");
     world.run(10.0);
@@ -109,7 +123,8 @@ fn hover_holds_a_height_ground_repel_only_lifts_and_look_at_turns() {
     let mut body = |x: f32, statements| {
         placed(&mut world, one, ALOFT.with_x(x), PrimFlags::PHYSICS, &doing(statements))
     };
-    let hovering = body(105.0, "llSetHoverHeight(3, FALSE, 0.3); llLookAt(llGetPos() + <0, 9, 0>, 0.5, 1);");
+    let hovering =
+        body(105.0, "llSetHoverHeight(3, FALSE, 0.3); llLookAt(llGetPos() + <0, 9, 0>, 0.5, 1);");
     let stopped = body(110.0, "llSetHoverHeight(3, FALSE, 0.3); llStopHover();");
     let repelled = body(115.0, "llGroundRepel(2, FALSE, 0.1);");
     assert!(motion(&mut world, repelled).acceleration.z < -9.0);
@@ -168,10 +183,16 @@ fn a_goal_and_a_target_beyond_a_border_are_reached_there() {
 fn statuses_end_or_return_a_body_at_the_edge_and_keep_it_in_its_sandbox() {
     let (mut world, one) = start();
     let mut thrown = |y: f32, status: &str| {
-        let source = format!("{FLOAT} llSetStatus({status}, TRUE); llSetVelocity(<-60, 0, 0>, FALSE);");
+        let source =
+            format!("{FLOAT} llSetStatus({status}, TRUE); llSetVelocity(<-60, 0, 0>, FALSE);");
         placed(&mut world, one, ALOFT.with_y(y), PrimFlags::empty(), &doing(&source))
     };
-    let ids = [(90.0, "STATUS_DIE_AT_EDGE"), (95.0, "STATUS_RETURN_AT_EDGE"), (100.0, "0"), (105.0, "STATUS_SANDBOX")];
+    let ids = [
+        (90.0, "STATUS_DIE_AT_EDGE"),
+        (95.0, "STATUS_RETURN_AT_EDGE"),
+        (100.0, "0"),
+        (105.0, "STATUS_SANDBOX"),
+    ];
     let [dead, returned, plain, boxed_in] = ids.map(|(y, status)| thrown(y, status));
     world.run(4.0);
     assert_eq!([dead, returned].map(|id| motion_in(&mut world, 0, id)), [None, None]);
@@ -185,7 +206,9 @@ fn statuses_end_or_return_a_body_at_the_edge_and_keep_it_in_its_sandbox() {
 
 #[test]
 fn a_blocked_grab_moves_nothing() {
-    for (status, moves) in [("STATUS_BLOCK_GRAB", false), ("STATUS_BLOCK_GRAB_OBJECT", false), ("0", true)] {
+    for (status, moves) in
+        [("STATUS_BLOCK_GRAB", false), ("STATUS_BLOCK_GRAB_OBJECT", false), ("0", true)]
+    {
         let (mut world, one, id) = floating(&format!("llSetStatus({status}, TRUE);"));
         let agent = world[one].agent;
         world.region().scene.drag(agent, id, Some(ALOFT), None).unwrap();

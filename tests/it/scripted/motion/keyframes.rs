@@ -28,7 +28,8 @@ fn range(world: &mut World, id: PrimId, seconds: u32) -> (Vec3, Vec3) {
 fn viewers_and_sitters_follow_an_object_that_selection_holds() {
     let (mut world, one) = start();
     let id = fixed(&mut world, one, &told("", &shifting("<0, 10, 0>, 5", "KFM_FORWARD")));
-    let (agent, local_id, region) = (world[one].agent, prim(&mut world, id).local_id, world.region());
+    let (agent, local_id, region) =
+        (world[one].agent, prim(&mut world, id).local_id, world.region());
     region.scene.sit(region.now, agent, id, Vec3::ZERO).unwrap();
     assert_eq!(say(&mut world, one, 5, "x"), ["start"]);
     world.run(1.0);
@@ -68,7 +69,10 @@ fn a_ping_pong_keeps_to_its_path_through_edits_and_a_restart() {
 #[test]
 fn a_lift_carries_whoever_stands_on_it_and_becoming_physical_ends_it() {
     let (mut world, one) = start();
-    let source = told(&format!("llSleep(1); {}", shifting("<0, 0, 1>, 1", "KFM_LOOP")), "llSetStatus(STATUS_PHYSICS, TRUE); llSetStatus(STATUS_PHYSICS, FALSE);");
+    let source = told(
+        &format!("llSleep(1); {}", shifting("<0, 0, 1>, 1", "KFM_LOOP")),
+        "llSetStatus(STATUS_PHYSICS, TRUE); llSetStatus(STATUS_PHYSICS, FALSE);",
+    );
     let id = fixed(&mut world, one, &source);
     let agent = world[one].agent;
     world.region().scene.place_avatar(agent, SPOT + Vec3::Z * 1.5);
@@ -148,7 +152,10 @@ fn the_first_stored_form_is_read() {
     );
     let notes = [
         ("HeartlandConduct", conduct.as_str()),
-        ("HeartlandKeyframes", r#"{"mode":"Reverse","frames":[{"shift":[2,0,0],"turn":[0,0,0,1],"seconds":1}]}"#),
+        (
+            "HeartlandKeyframes",
+            r#"{"mode":"Reverse","frames":[{"shift":[2,0,0],"turn":[0,0,0,1],"seconds":1}]}"#,
+        ),
         ("HeartlandKeyframeProgress", r#"{"is_playing":true,"leg":0,"seconds":0.5}"#),
     ];
     prim.extras.get_or_insert_default().unknown.extend(notes.map(|(name, json)| UnknownElement {
@@ -156,8 +163,15 @@ fn the_first_stored_form_is_read() {
         xml: format!("<{name}>{json}</{name}>").into(),
     }));
     let read = heartland::scene::motion::Conduct::of(&prim);
-    assert!(read.goal.is_some() && read.hover.is_some() && read.facing.is_some() && read.sandbox.is_some());
-    assert!(read.dies_at_edge && read.returns_at_edge && read.blocks_grab && read.blocks_grab_of_object);
+    assert!(
+        read.goal.is_some()
+            && read.hover.is_some()
+            && read.facing.is_some()
+            && read.sandbox.is_some()
+    );
+    assert!(
+        read.dies_at_edge && read.returns_at_edge && read.blocks_grab && read.blocks_grab_of_object
+    );
     let id = put(&mut world, Object::new(prim));
     world.run(0.5);
     assert_near(motion(&mut world, id).position, SPOT - Vec3::X, 0.001);
