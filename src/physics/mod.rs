@@ -29,8 +29,8 @@ pub use piercing::Piercing;
 pub use queries::{Hit, RayFilter, Target};
 pub use shapes::{Purpose, Recipe, Workshop};
 pub use steering::Drive;
-pub use touches::Survey;
 pub use sway::Sway;
+pub use touches::Survey;
 pub use urges::{Facing, Goal, Hover, Urges};
 pub use world::World;
 
