@@ -120,6 +120,7 @@ impl Wiring {
             baked_terrain: Default::default(),
             last_login: Default::default(),
             npcs: Default::default(),
+            started: crate::services::unix_time(),
             has_woken: Default::default(),
             has_left_grid: Default::default(),
             default_landing: config.default_landing,

@@ -7,9 +7,11 @@
 mod frame;
 mod laps;
 mod passes;
+mod process;
 mod recorder;
 
 pub use frame::{Frame, Nanos, Phase, Span, Worker};
 pub use laps::{Lap, Suspect, lap};
 pub use passes::Profiled;
+pub use process::process_status;
 pub use recorder::{Probe, Recorder};

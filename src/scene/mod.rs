@@ -47,7 +47,7 @@ pub use npc::{DormantNpc, MAX_NPCS, Manner, NewNpc, Npc};
 pub use objects::{Edit, ObjectSlot, ObjectTable, Objects, PrimPlace};
 pub use permissions::{Barrier, Exclusion, ObjectRights, ObjectTerms, Officer};
 pub use permissions::{ContentRights, NoSale, Taking, Ware, changes_hands, folded_permissions};
-pub use permissions::{NoEntry, Right, Whose};
+pub use permissions::{NoEntry, Right, Whose, endangers_scripts};
 pub use permissions::{for_next_owner, for_next_owner_of_object, may_read_own, narrowed};
 pub use permissions::{item_changes_hands, may_give, returnee, sale_of};
 pub use permissions::{share_out_permissions, take_on_permissions};

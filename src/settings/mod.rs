@@ -148,6 +148,11 @@ impl Settings {
             && !self.denied_viewers.iter().any(fits)
     }
 
+    /// The name by which others know this machine.
+    pub fn public_host(&self) -> &str {
+        self.public_url.as_ref().map_or(&self.public_address.name, Url::host)
+    }
+
     pub fn load(path: &std::path::Path) -> Result<Self> {
         let mut findings = Findings::default();
         let settings = SettingsFile::examine(path, &mut findings).settings;

@@ -59,6 +59,8 @@ pub struct LocalRegion {
     pub npcs: super::topics::npcs::Roster,
     /// When somebody last logged in to it.
     pub last_login: parking_lot::Mutex<Option<std::time::Instant>>,
+    /// Seconds since 1970 began.
+    pub started: u32,
     /// Since it was started.
     pub has_woken: AtomicBool,
     /// Held while the grid is told of it, so that nothing lists it again once it has left.

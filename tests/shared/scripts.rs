@@ -40,7 +40,7 @@ fn scripts_compile_if_opensimulator_compiles_them() {
 }
 
 #[test]
-fn hillpeoples_scripts_are_touched_and_stop_only_at_functions_known_to_be_missing() {
+fn hillpeoples_scripts_are_touched_and_run_for_five_minutes_without_an_error() {
     let (mut content, assets) = crate::archives::import("samples/hillpeople.oar", 256, 3);
     // They go to Test One, who is then told of their errors.
     for object in &mut content.objects {
@@ -64,13 +64,6 @@ fn hillpeoples_scripts_are_touched_and_stop_only_at_functions_known_to_be_missin
     world.run(300.0);
     let lines = world[one].all::<ChatFromSimulator>().into_iter().map(|line| line.chat_data);
     let errors = lines.filter(|line| line.chat_type == 6).map(|line| line.message);
-    let cause = |error: String| error.rsplit(": ").take(1).collect::<String>();
-    let missing = [
-        "llGiveInventoryList",
-        "lsSetWindlightScene",
-        "osSetEstateSunSettings",
-        "osSetRegionSunSettings",
-    ];
-    let expected = missing.map(|name| format!("{name} is not implemented"));
-    assert_eq!(BTreeSet::from_iter(errors.map(cause)), expected.into());
+    let faults = errors.filter(|error| !error.ends_with("so it is being slowed down"));
+    assert_eq!(BTreeSet::from_iter(faults), BTreeSet::new());
 }

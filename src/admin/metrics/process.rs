@@ -1,6 +1,7 @@
 //! The process's own metrics, under the names that Prometheus's clients give them.
 
 use super::Output;
+use crate::profiler::process_status;
 use prometheus_client::metrics::MetricType::{Counter, Gauge};
 use std::{fmt, fs};
 
@@ -9,18 +10,13 @@ const TICKS_PER_SECOND: f64 = 100.0;
 
 /// What the system does not tell is left out.
 pub fn write(out: &mut Output) -> fmt::Result {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let field = |name: &str| {
-        let rest = status.lines().find_map(|line| line.strip_prefix(name))?;
-        rest.split_whitespace().next()?.parse::<f64>().ok()
-    };
-    let resident = field("VmRSS:").map(|kibibytes| kibibytes * 1024.0);
+    let resident = process_status("VmRSS:").map(|kibibytes| kibibytes * 1024.0);
     let open = fs::read_dir("/proc/self/fd").ok().map(|files| files.count() as f64);
     let most = rlimit::Resource::NOFILE.get_soft().ok().map(|limit| limit as f64);
     let metrics = [
         (Counter, "process_cpu_seconds", "User and system time.", cpu_seconds()),
         (Gauge, "process_resident_memory_bytes", "With mapped snapshots.", resident),
-        (Gauge, "process_threads", "Threads of the system.", field("Threads:")),
+        (Gauge, "process_threads", "Threads of the system.", process_status("Threads:")),
         (Gauge, "process_open_fds", "Open files and sockets.", open),
         (Gauge, "process_max_fds", "The limit on open files and sockets.", most),
     ];

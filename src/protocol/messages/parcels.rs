@@ -31,6 +31,20 @@ messages! {
         };
     }
 
+    ParcelMediaCommandMessage in parcel_media_command_message = Low(419), PLAIN {
+        one command_block: CommandBlock { flags: u32, command: u32, time: f32 };
+    }
+
+    ParcelMediaUpdate in parcel_media_update = Low(420), PLAIN {
+        one data_block: DataBlock {
+            media_url: String as Short, media_id: AssetId, media_auto_scale: u8,
+        };
+        one data_block_extended: DataBlockExtended {
+            media_type: String as Short, media_desc: String as Short, media_width: i32,
+            media_height: i32, media_loop: u8,
+        };
+    }
+
     ParcelInfoRequest in parcel_info_request = Low(54), PLAIN,
     from agent_data(agent_id, session_id) {
         one agent_data: AgentData;

@@ -52,6 +52,12 @@ impl Scene {
         }
     }
 
+    /// Those that somebody who may move them has selected.
+    pub fn selected_objects(&self) -> BTreeSet<ObjectSlot> {
+        let prims = self.workshop.builders.values().flat_map(|builder| &builder.selected);
+        prims.filter_map(|&prim| self.objects.slot_of(prim)).collect()
+    }
+
     fn slots_of(&self, prims: &[LocalId]) -> BTreeSet<ObjectSlot> {
         prims.iter().filter_map(|&prim| self.objects.slot_of(prim)).collect()
     }

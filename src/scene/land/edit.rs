@@ -11,6 +11,9 @@ pub const MAX_LIST_ENTRIES: usize = 300;
 const MAX_TEXT_BYTES: usize = 255;
 const FREEZE: Duration = Duration::from_secs(30);
 
+/// Those on a list, each with the time at which their entry expires, or 0 for never.
+pub type People = BTreeMap<AgentId, i32>;
+
 /// Why land was left as it was, in words for the person who asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LandError {
@@ -130,7 +133,12 @@ impl Scene {
             require(!changed && !(field.differs)(old, &new), LandError::NotAllowed(field.action))?;
         }
         self.check_terms(agent, old, &new)?;
-        check_values(old, &new)?;
+        self.revise_parcel(new)
+    }
+
+    /// As [`set_parcel`](Self::set_parcel), if its new values are sound.
+    pub fn revise_parcel(&mut self, new: Parcel) -> Result<(), LandError> {
+        check_values(self.land.parcel(new.local_id).ok_or(LandError::Gone)?, &new)?;
         self.set_parcel(new);
         Ok(())
     }
@@ -157,13 +165,13 @@ impl Scene {
         Ok(())
     }
 
-    /// Replaces the access list or the ban list. Each person is given with their entry's expiry.
+    /// Replaces the access list or the ban list.
     pub fn set_parcel_list(
         &mut self,
         agent: AgentId,
         local_id: i32,
         list: AccessFlags,
-        people: BTreeMap<AgentId, i32>,
+        people: People,
     ) -> Result<(), LandError> {
         let (power, action) = match list {
             AccessFlags::BAN => (GroupPowers::LAND_MANAGE_BANNED, "change this parcel's bans"),
@@ -184,10 +192,7 @@ impl Scene {
         require(!is_banned, LandError::Rule("You are banned from this parcel."))?;
         let until = self.calendar.unix_time().saturating_add(seconds);
         let mut people = self.people_on(parcel, AccessFlags::ACCESS);
-        let expires = people.entry(agent).or_insert(until);
-        if *expires != 0 {
-            *expires = until.max(*expires);
-        }
+        extend_entry(&mut people, agent, until);
         self.set_parcel(with_list(parcel, AccessFlags::ACCESS, people)?);
         Ok(())
     }
@@ -239,16 +244,18 @@ impl Scene {
         Ok(parcel)
     }
 
-    fn people_on(&self, parcel: &Parcel, list: AccessFlags) -> BTreeMap<AgentId, i32> {
+    pub fn people_on(&self, parcel: &Parcel, list: AccessFlags) -> People {
         self.listed(parcel, list).map(|entry| (entry.agent, entry.expires)).collect()
     }
 }
 
-fn with_list(
-    parcel: &Parcel,
-    flags: AccessFlags,
-    people: BTreeMap<AgentId, i32>,
-) -> Result<Parcel, LandError> {
+/// Adds a person, or lets their entry last until then. It is never shortened.
+pub fn extend_entry(people: &mut People, agent: AgentId, until: i32) {
+    let expires = people.entry(agent).or_insert(until);
+    *expires = if *expires == 0 || until == 0 { 0 } else { until.max(*expires) };
+}
+
+pub fn with_list(parcel: &Parcel, flags: AccessFlags, people: People) -> Result<Parcel, LandError> {
     require(people.len() <= MAX_LIST_ENTRIES, LandError::ListFull)?;
     let mut parcel = parcel.clone();
     if flags == AccessFlags::BAN && !people.is_empty() {

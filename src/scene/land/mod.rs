@@ -11,12 +11,12 @@ mod reshape;
 pub use area::Area;
 pub use ban_lines::{BanLine, Expulsion};
 pub use dwell::Dwell;
-pub use edit::{LandError, MAX_LIST_ENTRIES};
+pub use edit::{LandError, MAX_LIST_ENTRIES, People, extend_entry, with_list};
 pub use prim_counts::{Holder, PrimCounts, Tally};
 pub use privacy::Room;
 pub use reshape::is_offered_to;
 
-use glam::{UVec2, Vec3};
+use glam::{U64Vec2, UVec2, Vec2, Vec3};
 use region_format::{AccessFlags, AgentId, Parcel, ParcelFlags, RegionSize};
 use std::sync::Arc;
 
@@ -127,6 +127,14 @@ impl Land {
     pub fn extent(&self, parcel: &Parcel) -> Extent {
         let found = self.with_extents().find(|(each, _)| each.local_id == parcel.local_id);
         found.map(|(_, extent)| *extent).unwrap_or_default()
+    }
+
+    /// The mean of its points, in metres.
+    pub fn centre(&self, parcel: &Parcel) -> Vec2 {
+        let Extent { bounds, square_metres, .. } = self.extent(parcel);
+        let own = bounds.cells().filter(|it| self.at_cell(it.x, it.y).local_id == parcel.local_id);
+        let sum: U64Vec2 = own.map(|cell| cell.as_u64vec2() * 2 + 1).sum();
+        (sum * u64::from(Parcel::CELL_METRES.pow(3) / 2)).as_vec2() / square_metres.max(1) as f32
     }
 
     pub fn cells_across(&self) -> u32 {

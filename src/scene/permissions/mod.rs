@@ -25,5 +25,6 @@ pub use objects::{ObjectRights, ObjectTerms};
 
 pub use masks::{for_next_owner, for_next_owner_of_object, narrowed};
 pub use reading::{ContentRights, may_read_own};
+pub use scripts::endangers_scripts;
 pub use taking::{NoSale, Taking, Ware, changes_hands, folded_permissions, item_changes_hands};
 pub use taking::{returnee, sale_of, share_out_permissions, take_on_permissions};

@@ -1,9 +1,25 @@
 //! Whose scripts may run where.
 
-use crate::scene::{ObjectSlot, Scene};
-use region_format::{AgentId, ParcelFlags, PrimId};
+use crate::scene::{GroupPowers, ObjectSlot, Scene};
+use region_format::{AgentId, GroupId, Parcel, ParcelFlags, PrimId};
+
+/// Whether an object of this group, whoever owns it, could be kept out or have its scripts stopped.
+pub fn endangers_scripts(parcel: &Parcel, group: GroupId) -> bool {
+    let has = |flags| parcel.flags.contains(flags);
+    let runs = has(ParcelFlags::ALLOW_OTHER_SCRIPTS)
+        || has(ParcelFlags::ALLOW_GROUP_SCRIPTS) && parcel.group.non_nil() == Some(group);
+    !(runs && has(ParcelFlags::CREATE_OBJECTS | ParcelFlags::ALLOW_ALL_OBJECT_ENTRY))
+}
 
 impl Scene {
+    /// The scripts of the estate's owner have the god's powers that are theirs for the asking.
+    pub fn land_powers_of_scripts(&self, owner: AgentId, parcel: &Parcel) -> GroupPowers {
+        if self.estate.owner == Some(owner) {
+            return GroupPowers::all();
+        }
+        self.land_powers(owner, parcel)
+    }
+
     /// An attachment counts as being where its wearer is.
     pub fn may_run_scripts(&self, slot: ObjectSlot) -> bool {
         let wearer = self.objects.wearing(slot).and_then(|it| self.presences.avatar(it.wearer));

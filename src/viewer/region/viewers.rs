@@ -54,6 +54,8 @@ pub struct Viewer {
     pub land: LandRequests,
     pub takings: Takings,
     pub terraforming: Terraforming,
+    /// What a script has given them in place of the region's, in the stored form.
+    pub environment: Option<String>,
     pub chat_allowance: Allowance,
     pub message_allowance: Allowance,
     pub handover: Handover,
@@ -95,6 +97,7 @@ impl Viewer {
             land: LandRequests::default(),
             takings: Takings::default(),
             terraforming: Terraforming::default(),
+            environment: None,
             chat_allowance: Allowance::default(),
             message_allowance: Allowance::default(),
             handover: Handover::default(),

@@ -13,7 +13,7 @@ pub mod collision_sounds;
 pub mod contents;
 mod economy;
 pub mod effects;
-mod environment;
+pub mod environment;
 pub mod estate;
 mod features;
 pub mod friends;
@@ -137,6 +137,7 @@ pub fn on_arrival(region: &mut Region, agent: AgentId, entrance: Entrance) {
     let asked = groups::refresh(region, agent);
     region.report(agent, asked);
     restart::warn(region, agent);
+    region.viewers.get_mut(agent).into_iter().for_each(|viewer| viewer.environment = None);
     if entrance == Entrance::Teleport {
         scripting::teleported(region, agent);
     }

@@ -12,7 +12,7 @@ pub const MAX_DELAY_SECONDS: u32 = 24 * 3600;
 /// People are reminded with so many seconds to go.
 const REMINDERS: [u64; 7] = [3600, 900, 300, 120, 60, 30, 10];
 /// What the viewer's "Cancel Restart" sends for a delay.
-const CANCEL: i64 = -1;
+pub const CANCEL: i64 = -1;
 /// Seconds that the viewer's own text still puts well.
 const MOST_SECONDS: u64 = 120;
 
@@ -33,7 +33,7 @@ impl Countdown {
 }
 
 /// For an estate manager's request.
-pub(super) fn ask(region: &mut Region, agent: AgentId, seconds: i64) -> Handled {
+pub fn ask(region: &mut Region, agent: AgentId, seconds: i64) -> Handled {
     if seconds == CANCEL {
         region.countdown.take().ok_or_else(|| Refusal("No restart is planned.".into()))?;
         region.alert_everyone("The region's restart has been cancelled.");

@@ -11,7 +11,7 @@ use region_format::AgentId;
 use std::time::Duration;
 
 /// By their numbers on the wire.
-const ACTIONS: [Action; 6] = [
+pub const ACTIONS: [Action; 6] = [
     Action::Flatten,
     Action::Raise,
     Action::Lower,

@@ -70,7 +70,8 @@ allow_avatar_crossing = false
             "[Startup] PhysicalPrimMax became max_physical_prim_size = 32",
             "[Startup] NonPhysicalPrimMax not carried: the same as",
             "[Startup] physics not carried: there is one physics engine",
-            "[YEngine] Enabled, MinTimerInterval not carried: Heartland has its own script engine",
+            "[YEngine] Enabled not carried: Heartland has its own script engine",
+            "[YEngine] MinTimerInterval not carried: scripts' limits and delays are fixed",
             "OpenSim.ini, line 18: say_distance cannot become say_distance: must be a number from 1",
             "did you mean MaxAgents?",
         ],
@@ -134,6 +135,39 @@ fn a_grid_installation_becomes_a_grid_table_and_no_note_holds_a_secret() {
     let notes = notes(&carried);
     assert_has(&notes, &["Hypergrid is not supported", "HttpAuthPassword became grid.password\n"]);
     assert!(!notes.contains("hunter2"), "{notes}");
+}
+
+#[test]
+fn the_threat_level_is_carried_and_a_high_one_is_warned_of() {
+    let level = |name: &str| {
+        let own = format!("[OSSL]\nOSFunctionThreatLevel = {name}\nAllow_osKickAvatar = false");
+        let carried = carry(own.as_bytes());
+        let is_warned = notes(&carried).contains("Allow_ keys no longer narrow it");
+        (
+            carried
+                .toml
+                .lines()
+                .find_map(|it| it.strip_prefix("os_threat_level = "))
+                .map(String::from),
+            is_warned,
+        )
+    };
+    assert_eq!(level("veryhigh"), (Some("\"VeryHigh\"".into()), true));
+    assert_eq!(level("NoAccess"), (Some("\"None\"".into()), false));
+    assert_eq!([level("VeryLow"), level("Lots")], [(None, false), (None, false)]);
+}
+
+#[test]
+fn the_addresses_that_scripts_may_call_are_carried() {
+    let own = "[Network]\nOutboundDisallowForUserScriptsExcept = 192.0.2.9:80|192.0.2.16/28
+        OutboundDisallowForUserScripts = 198.51.100.0/24";
+    let lines = [
+        r#"script_http_allow = ["192.0.2.9:80", "192.0.2.16/28"]"#,
+        r#"script_http_deny = ["198.51.100.0/24"]"#,
+    ];
+    assert_has(&carry(own.as_bytes()).toml, &lines);
+    let usual = read(&[("OpenSimDefaults.ini", own), ("OpenSim.ini", "")]).unwrap();
+    assert!(!usual.carry_settings().toml.contains("script_http_deny"));
 }
 
 #[test]

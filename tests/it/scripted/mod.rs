@@ -5,6 +5,7 @@ mod contents;
 mod controls;
 mod editing;
 mod keeping;
+mod land;
 mod lives;
 mod motion;
 mod npcs;

@@ -152,8 +152,8 @@ fn errors_go_to_the_owner_alone_and_name_their_cause() {
 fn a_threatening_function_is_for_the_estates_managers() {
     let (mut world, one) = start();
     let two = world.enter("Test Two", 100.0, 103.0);
-    let source = doing("show(osGetGridName()); osRegionNotice(\"x\");");
-    for (guest, cause) in [(one, "is not implemented"), (two, "is not permitted here")] {
+    let source = doing("show(osGetGridName()); osRegionNotice(\"x\"); show(\"done\");");
+    for (guest, cause) in [(one, "done"), (two, "is not permitted here")] {
         build(&mut world, guest, &[&source]);
         let lines = heard(&mut world, guest);
         assert!(lines[0] == "Heartland" && lines[1].ends_with(cause), "{lines:?}");

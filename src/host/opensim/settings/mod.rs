@@ -9,13 +9,15 @@ pub use table::{Fate, RULES, Rule};
 use super::installation::matches;
 use super::{Installation, Mode, Value};
 use crate::host::config::{RegionConfig, ini};
-use crate::settings::{Findings, Host, Service, Settings, Url, read_text};
+use crate::settings::{Findings, Host, Service, Settings, Threat, Url, read_text};
 use anyhow::{Context, Result, anyhow, bail};
 use report::Report;
 use std::collections::{BTreeMap, HashSet};
 use table::{CONDITIONS, Form, NO_HYPERGRID};
 
 const USUAL_FRAME_SECONDS: std::ops::Range<f64> = 0.09..0.092;
+const THREATS: [&str; 8] =
+    ["None", "Nuisance", "VeryLow", "Low", "Moderate", "High", "VeryHigh", "Severe"];
 
 pub struct Carried {
     /// Only what differs from our defaults. It may hold a grid's password, so it is not for showing.
@@ -136,6 +138,12 @@ impl Installation {
                         format!("{key} now matches only the beginning of a viewer's name");
                     report.warn(value.place().warning(message, "write the names without patterns"));
                 }
+                if form == Form::Threat && draft.settings().is_ok_and(is_permissive) {
+                    let message = format!("anybody's scripts may now call all that {key} allows");
+                    let remedy =
+                        "Allow_ keys no longer narrow it, so consider a lower os_threat_level";
+                    report.warn(value.place().warning(message, remedy));
+                }
                 report.carried(section, key, format!("{ours} = {new}"));
             }
             Ok(_) if !value.is_own => {}
@@ -166,8 +174,9 @@ impl Installation {
             Form::FrameTime if USUAL_FRAME_SECONDS.contains(&figure()?) => return Ok(Err(USUAL)),
             Form::FrameTime => number(figure()?.recip().round()),
             Form::Name | Form::Secret => value.text.as_str().into(),
+            Form::OwnList if !value.is_own => return Ok(Err(USUAL)),
             // Older versions put bars between the names.
-            Form::List => {
+            Form::List | Form::OwnList => {
                 let names = bare.split([',', '|']).map(str::trim).filter(|name| !name.is_empty());
                 Vec::from_iter(names).into()
             }
@@ -177,6 +186,11 @@ impl Installation {
                 "distance" | "frontback" => "distance".into(),
                 _ => bail!("objects go in order of apparent size or of distance"),
             },
+            Form::Threat if matches("NoAccess", bare) => THREATS[0].into(),
+            Form::Threat => {
+                let level = THREATS.into_iter().find(|level| matches(level, bare));
+                level.context("expected a level such as VeryLow")?.into()
+            }
             Form::Path => match self.path(bare) {
                 file if file.is_file() => file.to_str().context("its path is not UTF-8")?.into(),
                 _ => bail!("there is no file {bare:?}"),
@@ -232,6 +246,10 @@ impl Installation {
 pub fn rule_for(section: &str, key: &str) -> Option<&'static Rule> {
     let fits = |patterns: &str, name| patterns.split(' ').any(|pattern| matches(pattern, name));
     RULES.iter().find(|rule| fits(rule.sections, section) && fits(rule.keys, key))
+}
+
+fn is_permissive(settings: Settings) -> bool {
+    settings.os_threat_level > Threat::VeryLow
 }
 
 fn number(value: f64) -> toml::Value {

@@ -2,7 +2,8 @@
 
 use Fate::{Becomes, Ignored, Unenforced};
 use Form::{
-    Distance, FrameTime, List, Milliseconds, Name, Number, Path, Scheme, Secret, Switch, Url,
+    Distance, FrameTime, List, Milliseconds, Name, Number, OwnList, Path, Scheme, Secret, Switch,
+    Threat, Url,
 };
 
 pub struct Rule {
@@ -32,10 +33,13 @@ pub enum Form {
     Name,
     /// Of names, between commas.
     List,
+    /// The same, unless it comes from OpenSimulator's file of defaults.
+    OwnList,
     Scheme,
     Path,
     Url,
     Secret,
+    Threat,
 }
 
 /// A setting that OpenSimulator heeds only while another has a certain value: our key, then that
@@ -81,6 +85,9 @@ pub const RULES: &[Rule] = &[
     to("Chat", "whisper_distance", "whisper_distance", Number),
     to("Chat", "say_distance", "say_distance", Number),
     to("Chat", "shout_distance", "shout_distance", Number),
+    to("OSSL YEngine XEngine", "OSFunctionThreatLevel", "os_threat_level", Threat),
+    to("Network", "OutboundDisallowForUserScriptsExcept", "script_http_allow", List),
+    to("Network", "OutboundDisallowForUserScripts", "script_http_deny", OwnList),
     to("AccessControl Startup", "AllowedClients", "allowed_viewers", List),
     to("AccessControl Startup", "DeniedClients BannedClients", "denied_viewers", List),
     to("LibraryService", "DefaultLibrary", "default_library", Path),
@@ -135,17 +142,21 @@ pub const RULES: &[Rule] = &[
     no("Startup", "SpawnPointRouting TelehubAllowLandmark", "a telehub sends people to its nearest spawn point"),
     no("Startup", "StrictAccessControl SeeIntoBannedRegion", "an estate's bans and access lists always apply"),
     no("Startup", "StartDisabled", "logins open once every region has started"),
-    no("Startup", "DefaultScriptEngine AllowScriptCrossing TrustBinaries", NO_SCRIPTS),
+    no("Startup", "DefaultScriptEngine TrustBinaries", NO_SCRIPTS),
+    no("Startup", "AllowScriptCrossing", "scripts always cross, with their state"),
     no("Startup Network", "*Cert* http_listener_ssl* http_listener_cn https_*", "TLS is for a proxy in front; see public_url"),
     no("Startup Network", "*Console* PIDFile timer_*", "there is no console; use the commands"),
     no("Startup", "*Pool* async_call_method JobEngineEnabled", "threads follow the number of cores"),
-    no("Network", "ExternalHostNameForLSL Outbound* shard user_agent", NO_SCRIPTS),
+    no("Network", "ExternalHostNameForLSL shard user_agent", NO_SCRIPTS),
     no("Network", "AuthType", "HTTP Basic is used when [grid] has a user"),
     no("InterestManagement", "*UpdateTolerance *TerseUpdatePeriod", "an avatar is sent when a viewer's forecast of it is wrong, by a margin that grows with distance"),
     no("EntityTransfer", "max_distance", "a teleport may go any distance"),
     no("Modules", "LandServices SimulationServices", "regions of this server are tried first, then other simulators"),
     no("Hypergrid HG* GatekeeperService UserAgentService", "*", NO_HYPERGRID),
     no("*", "*HG* Gatekeeper* SRV_* AccountForAppearance", NO_HYPERGRID),
+    no("?Engine OSSL", "Allow_* Creators_* AllowOSFunctions", "os_threat_level alone says whose scripts may call an OSSL function"),
+    no("?Engine OSSL LightShare", "AllowLightShareFunctions enable_windlight", "LightShare is always on, for the estate's managers"),
+    no("?Engine LL-Functions", "MinTimerInterval Script*Factor max_listens_*", "scripts' limits and delays are fixed"),
     no("?Engine OSSL LL-Functions NPC XMLRPC SMTP Scripts* JsonStore", "*", NO_SCRIPTS),
     no("BulletSim ODEPhysicsSettings", "*", "it tunes a physics engine that Heartland does not use"),
     no("ClientStack.*", "*", "capabilities and throttles need no setting up"),

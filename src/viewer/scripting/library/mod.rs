@@ -12,8 +12,10 @@ mod dialogs;
 mod faces;
 pub mod forces;
 mod identity;
+mod land;
 mod links;
 mod linkset_data;
+mod listen_patterns;
 pub mod listens;
 mod looks;
 mod notecards;
@@ -31,7 +33,6 @@ mod seats;
 mod sensors;
 mod shapes;
 mod sounds;
-mod surroundings;
 mod time;
 pub mod touch;
 
@@ -62,6 +63,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     faces::register(&mut library);
     forces::register(&mut library);
     identity::register(&mut library);
+    land::register(&mut library);
     links::register(&mut library);
     linkset_data::register(&mut library);
     listens::register(&mut library);
@@ -78,7 +80,6 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     seats::register(&mut library);
     sensors::register(&mut library);
     sounds::register(&mut library);
-    surroundings::register(&mut library);
     time::register(&mut library);
     touch::register(&mut library);
     library

@@ -113,7 +113,7 @@ fn read<R: Outcome + Send + 'static>(
 }
 
 /// Every script in the prim hears it, and knows its own by the key.
-fn answer(me: &mut Acting, data: String) -> Uuid {
+pub(super) fn answer(me: &mut Acting, data: String) -> Uuid {
     let (query, place) = (Uuid::new_v4(), me.place);
     post_to_prim(me.region, place, &event("dataserver", [query.to_string().into(), data.into()]));
     query

@@ -2,6 +2,7 @@
 
 use crate::protocol::llsd::{Llsd, LlsdMap, llsd_map};
 use crate::services::Refusal;
+use glam::{Quat, Vec4};
 use std::collections::HashSet;
 use uuid::Uuid;
 
@@ -52,8 +53,7 @@ impl Day {
         let kind = settings["type"].as_str();
         if let Some(track) = [Track::WATER, Track::GROUND].into_iter().find(|it| it.kind() == kind)
         {
-            day.frames.insert(kind.into(), settings.clone());
-            day.tracks[track.0].push(Key { time: 0.0, frame: kind.into() });
+            day.hold(track, settings.clone());
             return day;
         }
         for (index, track) in day.tracks.iter_mut().enumerate() {
@@ -67,6 +67,48 @@ impl Day {
             }
         }
         day
+    }
+
+    /// A day in which nothing moves.
+    pub fn still(name: &str, water: Llsd, sky: Llsd) -> Self {
+        let mut day =
+            Self { name: name.into(), frames: LlsdMap::new(), tracks: Default::default() };
+        day.hold(Track::WATER, water);
+        day.hold(Track::GROUND, sky);
+        day
+    }
+
+    fn hold(&mut self, track: Track, frame: Llsd) {
+        self.frames.insert(track.kind().into(), frame);
+        self.tracks[track.0].push(Key { time: 0.0, frame: track.kind().into() });
+    }
+
+    /// The last frame by that time and the next, each with how long ago or how soon it comes.
+    fn around(&self, track: Track, time: f64) -> Option<[(f64, &Llsd); 2]> {
+        let nearest = |way: f64| {
+            let keys = self.tracks[track.0].iter();
+            let gaps = keys.map(|key| ((way * (key.time - time)).rem_euclid(1.0), key));
+            let (gap, key) = gaps.min_by(|one, other| one.0.total_cmp(&other.0))?;
+            Some((gap, self.frames.get(&key.frame)?))
+        };
+        Some([nearest(-1.0)?, nearest(1.0)?])
+    }
+
+    /// The last one by that time.
+    pub fn frame_at(&self, track: Track, time: f64) -> &Llsd {
+        self.around(track, time).map_or(&Llsd::Undef, |[(_, frame), _]| frame)
+    }
+
+    /// A rotation of the sky's, between its frames. `level` counts the altitudes that lie below.
+    pub fn heading(&self, name: &str, level: usize, time: f64) -> Quat {
+        let tracks = (Track::GROUND.0..Track::COUNT).take(level + 1).map(Track);
+        let Some([(since, last), (until, next)]) =
+            tracks.rev().find_map(|it| self.around(it, time))
+        else {
+            return Quat::IDENTITY;
+        };
+        let share = since / (since + until).max(f64::EPSILON);
+        rotation(&last[name]).slerp(rotation(&next[name]), share as f32)
     }
 
     pub fn to_llsd(&self) -> Llsd {
@@ -108,4 +150,9 @@ impl Day {
         }
         Ok(())
     }
+}
+
+/// Always of unit length.
+pub fn rotation(parts: &Llsd) -> Quat {
+    Quat::from_vec4(parts.as_vec3().extend(parts[3].as_f64() as f32).normalize_or(Vec4::W))
 }

@@ -3,17 +3,19 @@
 mod day;
 mod stored;
 
+pub use day::{Day, Track, rotation};
+pub use stored::{DEFAULT, Environment};
+
 use super::estate::{managers_only, send_region_info_to_all};
 use crate::net::http::Response;
 use crate::protocol::llsd::{Llsd, llsd_map};
 use crate::scene::{GroupPowers, Scene};
-use crate::services::Refusal;
+use crate::services::{Refusal, Services};
 use crate::viewer::caps::{Answer, Call, Capability, llsd_response};
 use crate::viewer::{Handled, Region};
 use crossbeam::channel::{Sender, bounded};
-use day::{Day, Track};
-use region_format::{AgentId, AssetType, EstateFlags, Parcel, RegionSettings};
-use stored::{DEFAULT, Environment, read_document};
+use region_format::{AgentId, AssetId, AssetType, EstateFlags, Parcel, RegionSettings};
+use stored::read_document;
 
 /// A day of the largest size that is stored, as XML.
 const BODY_LIMIT: usize = 2 << 20;
@@ -32,7 +34,7 @@ pub fn parcels_may_override(scene: &Scene) -> bool {
     scene.estate().flags.contains(EstateFlags::PARCELS_SET_ENVIRONMENT)
 }
 
-fn text_in_force<'a>(scene: &Scene, parcel: &'a Parcel) -> &'a str {
+pub fn text_in_force<'a>(scene: &Scene, parcel: &'a Parcel) -> &'a str {
     if parcels_may_override(scene) { &parcel.environment } else { "" }
 }
 
@@ -77,7 +79,12 @@ fn number_in_query(call: &Call, name: &str) -> Result<Option<i32>, Refusal> {
 
 fn fetch(call: &Call) -> Result<Llsd, Refusal> {
     let parcel = number_in_query(call, "parcelid")?;
-    let texts = call.session.region.mailbox.ask(move |region| Texts::of(&region.scene, parcel))?;
+    let agent = call.session.agent;
+    let texts = call.session.region.mailbox.ask(move |region| {
+        let texts = Texts::of(&region.scene, parcel);
+        let own = region.viewers.get(agent).and_then(|viewer| viewer.environment.clone());
+        Texts { region: own.unwrap_or(texts.region), ..texts }
+    })?;
     Ok(describe(call, parcel, &texts))
 }
 
@@ -110,7 +117,7 @@ fn change(call: &Call) -> Result<Llsd, Refusal> {
 
     let mut after = before.clone();
     let start = Environment::read(after.own()).or_else(|| Environment::read(&before.region));
-    let mut environment = start.unwrap_or_else(|| DEFAULT.clone());
+    let mut environment = start.unwrap_or_else(|| Environment::clone(&DEFAULT));
     environment.version = environment.version.saturating_add(1);
     *after.own() = match (call.request.method.as_str(), track) {
         ("PUT", _) => update(call, &mut environment, track).and_then(|()| environment.to_text())?,
@@ -158,18 +165,19 @@ fn update(call: &Call, environment: &mut Environment, track: Option<Track>) -> H
     environment.take_numbers(asked)?;
     let mut day = match (&asked["day_cycle"], &asked["day_asset"]) {
         (Llsd::Undef, Llsd::Undef) => return Ok(()),
-        (Llsd::Undef, id) => {
-            let asset = call.simulator.services.assets.get(id.as_uuid().into())?;
-            let asset = asset.filter(|asset| asset.kind == AssetType::SETTINGS);
-            let asset = asset.ok_or_else(|| Refusal("Those settings were not found.".into()))?;
-            Day::read(&read_document(&asset.data).map_err(|error| Refusal(error.to_string()))?)
-        }
+        (Llsd::Undef, id) => fetch_day(&call.simulator.services, id.as_uuid().into())?,
         (inline, _) => Day::read(inline),
     };
     if let Llsd::String(name) = &asked["day_name"] {
         day.name.clone_from(name);
     }
     environment.take_day(day, track)
+}
+
+pub fn fetch_day(services: &Services, id: AssetId) -> Result<Day, Refusal> {
+    let asset = services.assets.get(id)?.filter(|asset| asset.kind == AssetType::SETTINGS);
+    let asset = asset.ok_or_else(|| Refusal("Those settings were not found.".into()))?;
+    Ok(Day::read(&read_document(&asset.data).map_err(|error| Refusal(error.to_string()))?))
 }
 
 /// Nothing is sent on `storing`: it is dropped when the change may be confirmed.

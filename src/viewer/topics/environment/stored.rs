@@ -4,32 +4,35 @@ use super::day::{Day, Track};
 use crate::protocol::llsd::{Llsd, LlsdError, llsd_map};
 use crate::services::Refusal;
 use crate::viewer::topics::estate::within;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 /// Room for about a hundred skies.
 const MAX_STORED_BYTES: usize = 256 << 10;
 const DAY_SECONDS: f32 = 86_400.0;
 const MAX_ALTITUDE: f32 = 10_000.0;
 
-pub static DEFAULT: LazyLock<Environment> = LazyLock::new(|| Environment {
-    day: Day::read(&crate::services::defaults::day_cycle()),
-    day_length: 14_400,
-    day_offset: 57_600,
-    altitudes: [1000.0, 2000.0, 3000.0],
-    flags: 0,
-    version: 0,
+pub static DEFAULT: LazyLock<Arc<Environment>> = LazyLock::new(|| {
+    Arc::new(Environment {
+        day: Day::read(&crate::services::defaults::day_cycle()),
+        day_length: 14_400,
+        day_offset: 57_600,
+        altitudes: [1000.0, 2000.0, 3000.0],
+        flags: 0,
+        version: 0,
+    })
 });
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
     pub day: Day,
     /// In seconds, as is the offset.
-    day_length: i32,
-    day_offset: i32,
+    pub day_length: i32,
+    pub day_offset: i32,
     /// Where each higher sky begins. Only a region's count.
     pub altitudes: [f32; 3],
     /// The viewer's own notes, such as that the settings may not be copied.
-    flags: i32,
+    pub flags: i32,
     /// Rises with each change.
     pub version: i32,
 }
@@ -48,6 +51,12 @@ impl Environment {
             flags: number("flags", 0),
             version: number("env_version", 0).max(0),
         })
+    }
+
+    /// From 0 at the day's start to 1 at its end.
+    pub fn time_of_day(&self, since_1970: Duration) -> f64 {
+        let seconds = since_1970.as_secs_f64() + f64::from(self.day_offset);
+        (seconds / f64::from(self.day_length.max(1))).rem_euclid(1.0)
     }
 
     pub fn to_llsd(&self) -> Llsd {

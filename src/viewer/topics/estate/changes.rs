@@ -1,10 +1,11 @@
 //! Storing a change to an estate, and bringing it to each of the estate's regions.
 
 use super::managers_only;
+use crate::scene::Officer;
 use crate::services::{Refusal, Services};
 use crate::viewer::topics::handshake;
-use crate::viewer::{Handled, Region};
-use region_format::{AgentId, Estate, EstateFlags};
+use crate::viewer::{Handled, Region, Simulator};
+use region_format::{AgentId, Estate, EstateFlags, RegionId};
 
 /// Each try that fails means that somebody else's change was stored.
 const TRIES: usize = 16;
@@ -19,29 +20,38 @@ pub fn change_estate(
 ) -> Handled {
     let (officer, here) = (region.scene.officer(agent), region.local.info.id);
     let simulator = region.simulator.clone();
-    let store = move |services: &Services| {
-        for _ in 0..TRIES {
-            let stored = services.estates.of_region(here)?;
-            if !officer.manages(&stored) {
-                return Err(managers_only());
-            }
-            let mut estate = stored.clone();
-            edit(services, &mut estate)?;
-            if estate == stored {
-                return Ok(());
-            }
-            estate.revision = estate.revision.saturating_add(1);
-            if services.estates.store(&estate)? {
-                simulator.note_estate(estate);
-                for awake in simulator.awake_regions() {
-                    let _ = awake.mailbox.post(adopt);
-                }
-                return Ok(());
-            }
-        }
-        Err(Refusal("Others are changing the estate just now. Please try again.".into()))
-    };
+    let store = move |_: &Services| store_change(&simulator, here, officer, edit);
     region.with_services(agent, store, |region, ()| confirm(region))
+}
+
+/// For worker threads only. It is the estate of the region `here` that is changed.
+pub fn store_change(
+    simulator: &Simulator,
+    here: RegionId,
+    officer: Officer,
+    edit: impl Fn(&Services, &mut Estate) -> Handled,
+) -> Handled {
+    let services = &simulator.services;
+    for _ in 0..TRIES {
+        let stored = services.estates.of_region(here)?;
+        if !officer.manages(&stored) {
+            return Err(managers_only());
+        }
+        let mut estate = stored.clone();
+        edit(services, &mut estate)?;
+        if estate == stored {
+            return Ok(());
+        }
+        estate.revision = estate.revision.saturating_add(1);
+        if services.estates.store(&estate)? {
+            simulator.note_estate(estate);
+            for awake in simulator.awake_regions() {
+                let _ = awake.mailbox.post(adopt);
+            }
+            return Ok(());
+        }
+    }
+    Err(Refusal("Others are changing the estate just now. Please try again.".into()))
 }
 
 /// Takes up any newer revision of the region's estate, and removes those whom it excludes.

@@ -10,10 +10,11 @@ mod terrain;
 mod top_objects;
 
 pub use access::ESTATE_ACCESS;
-pub use changes::{adopt, change_estate};
+pub use changes::{adopt, change_estate, store_change};
 pub use eviction::{evict, on_frame};
 pub use people::kick;
 pub use region_info::{announce, send_region_info, send_region_info_to_all};
+pub use terrain::HEIGHTS;
 
 use crate::protocol::messages::estate_owner_message::{AgentData, MethodData, ParamList};
 use crate::protocol::messages::land_stat_request::RequestData;

@@ -7,7 +7,7 @@ use region_format::{AssetId, AssetType, RegionSettings};
 use std::ops::RangeInclusive;
 
 /// Well beyond what the window offers, in metres.
-const HEIGHTS: RangeInclusive<f32> = -10_000.0..=10_000.0;
+pub const HEIGHTS: RangeInclusive<f32> = -10_000.0..=10_000.0;
 /// There are four surfaces, and four corners.
 const SLOTS: usize = 4;
 
