@@ -239,9 +239,11 @@ fn animation(agent: AgentId, avatar: &Avatar, frame: Stamp) -> Detail {
         anim_sequence_id: playing.sequence,
     };
     // Sources go by position in the list, and locomotion, which is last, has none.
-    let source = avatar_animation::AnimationSourceList { object_id: agent.0 };
+    let source = |playing: &crate::scene::Playing| avatar_animation::AnimationSourceList {
+        object_id: playing.source.non_nil().map_or(agent.0, |prim| prim.0),
+    };
     let message = AvatarAnimation {
-        animation_source_list: vec![source; avatar.animations.started().len()],
+        animation_source_list: avatar.animations.started().iter().map(source).collect(),
         sender: avatar_animation::Sender { id: agent },
         animation_list: avatar.animations.playing().map(entry).collect(),
         ..AvatarAnimation::default()

@@ -1,7 +1,7 @@
 //! The animations that an avatar is playing.
 
 use super::locomotion::Gait;
-use region_format::AssetId;
+use region_format::{AssetId, Object, PrimId};
 
 /// Beside the one for locomotion. With their sources, this many fit in one datagram.
 pub const MAX_ANIMATIONS: usize = 30;
@@ -11,6 +11,8 @@ pub struct Playing {
     pub animation: AssetId,
     /// A viewer restarts an animation whose number has changed.
     pub sequence: i32,
+    /// The prim whose script started it, or nil.
+    pub source: PrimId,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,6 +23,8 @@ pub struct TooManyAnimations;
 pub struct Animations {
     gait: Gait,
     locomotion: Playing,
+    /// A script has stopped locomotion, until the gait changes. Seats do, to play their own pose.
+    is_hushed: bool,
     overrides: Vec<(Gait, AssetId)>,
     started: Vec<Playing>,
     /// Rises with every change, and numbers each newly started animation.
@@ -29,15 +33,23 @@ pub struct Animations {
 
 impl Animations {
     pub fn new(gait: Gait) -> Self {
-        let locomotion = Playing { animation: gait.animation(), sequence: 1 };
-        Self { gait, locomotion, overrides: Vec::new(), started: Vec::new(), revision: 1 }
+        let locomotion = Playing { animation: gait.animation(), sequence: 1, source: PrimId::NIL };
+        let (overrides, started) = Default::default();
+        Self { gait, locomotion, is_hushed: false, overrides, started, revision: 1 }
     }
 
     pub(super) fn set_gait(&mut self, gait: Gait) {
+        if gait != self.gait {
+            self.take_up(gait);
+        }
+    }
+
+    /// Shows the gait, even if it was hushed.
+    pub(super) fn take_up(&mut self, gait: Gait) {
         self.gait = gait;
         let animation = self.override_of(gait).unwrap_or(gait.animation());
-        if animation != self.locomotion.animation {
-            self.locomotion = Playing { animation, sequence: self.revise() };
+        if std::mem::take(&mut self.is_hushed) || animation != self.locomotion.animation {
+            self.locomotion = Playing { animation, sequence: self.revise(), source: PrimId::NIL };
         }
     }
 
@@ -45,7 +57,9 @@ impl Animations {
     pub fn set_override(&mut self, gait: Gait, animation: Option<AssetId>) {
         self.overrides.retain(|&(overridden, _)| overridden != gait);
         self.overrides.extend(animation.map(|animation| (gait, animation)));
-        self.set_gait(self.gait);
+        if gait == self.gait {
+            self.take_up(gait);
+        }
     }
 
     pub fn override_of(&self, gait: Gait) -> Option<AssetId> {
@@ -55,11 +69,22 @@ impl Animations {
     /// One that is playing already starts over.
     pub fn start(&mut self, animation: AssetId) -> Result<(), TooManyAnimations> {
         self.stop(animation);
+        self.play(animation, PrimId::NIL)
+    }
+
+    /// For a script. One that is playing already goes on.
+    pub fn play(&mut self, animation: AssetId, source: PrimId) -> Result<(), TooManyAnimations> {
+        if let Some(playing) = self.started.iter_mut().find(|it| it.animation == animation) {
+            if std::mem::replace(&mut playing.source, source) != source {
+                self.revise();
+            }
+            return Ok(());
+        }
         if self.started.len() == MAX_ANIMATIONS {
             return Err(TooManyAnimations);
         }
         let sequence = self.revise();
-        self.started.push(Playing { animation, sequence });
+        self.started.push(Playing { animation, sequence, source });
         Ok(())
     }
 
@@ -67,6 +92,25 @@ impl Animations {
     pub fn stop(&mut self, animation: AssetId) {
         if let Some(index) = self.started.iter().position(|it| it.animation == animation) {
             self.started.remove(index);
+            self.revise();
+        }
+    }
+
+    /// For a script, which can stop locomotion too, by its own animation or the built-in one.
+    pub fn hush(&mut self, animation: AssetId) {
+        self.stop(animation);
+        if [self.locomotion.animation, self.gait.animation()].contains(&animation)
+            && !std::mem::replace(&mut self.is_hushed, true)
+        {
+            self.revise();
+        }
+    }
+
+    /// Stops those that the object's scripts started.
+    pub(super) fn stop_those_of(&mut self, object: &Object) {
+        let before = self.started.len();
+        self.started.retain(|it| object.prims().iter().all(|prim| prim.id != it.source));
+        if self.started.len() < before {
             self.revise();
         }
     }
@@ -84,8 +128,9 @@ impl Animations {
         self.gait
     }
 
+    /// Nil while it is hushed.
     pub fn locomotion(&self) -> AssetId {
-        self.locomotion.animation
+        if self.is_hushed { AssetId::NIL } else { self.locomotion.animation }
     }
 
     pub fn started(&self) -> &[Playing] {
@@ -95,7 +140,10 @@ impl Animations {
     /// Each once: those that were started, and then locomotion.
     pub fn playing(&self) -> impl Iterator<Item = Playing> {
         let repeated = self.started.iter().any(|it| it.animation == self.locomotion.animation);
-        self.started.iter().copied().chain((!repeated).then_some(self.locomotion))
+        self.started
+            .iter()
+            .copied()
+            .chain((!repeated && !self.is_hushed).then_some(self.locomotion))
     }
 
     pub fn revision(&self) -> i32 {

@@ -145,13 +145,28 @@ impl Scene {
         let displaced = in_the_way.into_iter().filter_map(|it| self.take_off(agent, it)).collect();
 
         self.renumber(&mut object);
-        let root = object.root_mut();
-        let offset = last_worn(root).filter(|&(last, _)| last == point).map(|(_, offset)| offset);
-        (root.position, root.rotation) =
-            offset.map_or((Vec3::ZERO, Quat::IDENTITY), |offset| (offset, root.rotation));
-        let owed = if offset.is_some() { Owed::Nothing } else { Owed::Asset };
+        let owed = if fit(object.root_mut(), point) { Owed::Nothing } else { Owed::Asset };
         self.fasten(agent, (item, point), object, owed)?;
         Ok(displaced)
+    }
+
+    /// Adds an object that has just left the ground, under the same ids but for the local ones.
+    /// With no item, it is temporary.
+    pub fn wear_lifted(
+        &mut self,
+        agent: AgentId,
+        (item, point): (Option<ItemId>, Option<AttachmentPoint>),
+        mut object: Object,
+    ) -> Result<PrimId, CannotWear> {
+        if item.is_some_and(|item| self.attachment(agent, item).is_some()) {
+            return Err(CannotWear::Worn);
+        }
+        let (point, _) = self.try_on(agent, &object, Fitting { point, replaces: false })?;
+        self.give_local_ids(&mut object);
+        fit(object.root_mut(), point);
+        let root = object.id();
+        self.fasten(agent, (item.unwrap_or(ItemId(root.0)), point), object, Owed::Asset)?;
+        Ok(root)
     }
 
     /// Puts on what someone wore in the last region, under the same ids but for the local ones.
@@ -218,7 +233,9 @@ impl Scene {
         avatar.outfit_revision = avatar.outfit_revision.wrapping_add(1);
         self.held.remove(&worn.slot);
         worn.owe_drift();
-        worn.alteration(&self.objects.remove(worn.slot)?)
+        let object = self.objects.remove(worn.slot)?;
+        avatar.animations.stop_those_of(&object);
+        worn.alteration(&object)
     }
 
     /// What has changed about their attachments since the last call.
@@ -294,6 +311,14 @@ impl Attached {
         let relabelled = owed == Owed::Everything || labels[0] != labels[1];
         Some(Alteration { item: self.item, object: remembering(now, self.point), relabelled })
     }
+}
+
+/// Puts a root where it last was on this point, and says whether it has been there.
+fn fit(root: &mut Prim, point: AttachmentPoint) -> bool {
+    let offset = last_worn(root).filter(|&(last, _)| last == point).map(|(_, offset)| offset);
+    (root.position, root.rotation) =
+        offset.map_or((Vec3::ZERO, Quat::IDENTITY), |offset| (offset, root.rotation));
+    offset.is_some()
 }
 
 /// A worn object with its point and offset noted where OpenSimulator notes them.

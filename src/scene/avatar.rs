@@ -41,6 +41,8 @@ pub struct Avatar {
     /// A parcel's owner has frozen it.
     pub(super) held_until: Option<Instant>,
     pub controls: Controls,
+    /// What a script has multiplied its speeds by.
+    pub pace: f32,
     /// Bits that came and went between two frames.
     taps: ControlFlags,
     locomotion: Locomotion,
@@ -69,6 +71,7 @@ impl Avatar {
             ban_line: None,
             held_until: None,
             controls: Controls { body_rotation, ..Controls::default() },
+            pace: 1.0,
             taps: ControlFlags::empty(),
             locomotion,
             autopilot: None,
@@ -85,7 +88,7 @@ impl Avatar {
         if self.hides_title { "" } else { &self.title }
     }
 
-    pub(super) fn body(&self) -> Option<AvatarHandle> {
+    pub fn body(&self) -> Option<AvatarHandle> {
         match self.posture {
             Posture::Standing(body) => Some(body),
             _ => None,
@@ -104,7 +107,7 @@ impl Avatar {
         self.controls.body_rotation = Quat::from_rotation_z(self.look_at().truncate().to_angle());
         (self.posture, self.autopilot) = (posture, None);
         (self.locomotion, self.drive) = Default::default();
-        self.animations.set_gait(gait);
+        self.animations.take_up(gait);
     }
 
     pub(super) fn is_frozen(&self, now: Instant) -> bool {
@@ -175,6 +178,10 @@ impl Avatar {
             None => self.autopilot = None,
         }
         self.drive = self.locomotion.update(now, &piloted.unwrap_or(own), &self.state);
+        match &mut self.drive {
+            Drive::Walk(along) | Drive::Jump { along, .. } => *along *= self.pace,
+            Drive::Fly(velocity) => *velocity *= self.pace,
+        }
         self.animations.set_gait(self.locomotion.gait());
     }
 }

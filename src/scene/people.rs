@@ -36,6 +36,7 @@ impl Scene {
     /// Puts an avatar at rest, at once, as near to `position` as the edges and the terrain allow.
     /// One who sits gets up. `None` unless the agent is a root.
     pub fn place_avatar(&mut self, agent: AgentId, position: Vec3) -> Option<&Avatar> {
+        self.stop_seats_animations(agent, None);
         let avatar = self.presences.avatar_mut(agent)?;
         avatar.autopilot = None;
         let body = avatar.body().unwrap_or_else(|| {

@@ -18,7 +18,7 @@ const REACH: f32 = 10.0;
 const SITTING_HEIGHT: f32 = 0.65;
 /// A click on the side of a seat finds its top, if that is at most this much higher.
 const HIGHEST_EDGE: f32 = 1.0;
-/// From the root prim. No sit target reaches further.
+/// From the root prim, for a rider who crosses a border.
 const FARTHEST_SEAT: f32 = 1024.0;
 /// How far from the seat somebody gets up.
 const STEP_ASIDE: f32 = 0.8;
@@ -210,6 +210,10 @@ impl Scene {
         self.seats().find(|(_, seat)| seat.place == place).map(|(agent, _)| agent)
     }
 
+    pub fn has_sit_target(&self, place: PrimPlace) -> bool {
+        self.objects.prim(place).and_then(target_of).is_some()
+    }
+
     pub fn riders(&self, object: ObjectSlot) -> Vec<AgentId> {
         self.seats().filter(|(_, seat)| seat.object() == object).map(|(agent, _)| agent).collect()
     }
@@ -227,6 +231,8 @@ impl Scene {
     }
 
     fn settle(&mut self, agent: AgentId, posture: Posture, gait: Gait, state: AvatarState) {
+        let next = if let Posture::Seated(seat) = &posture { Some(seat.object()) } else { None };
+        self.stop_seats_animations(agent, next);
         let Some(avatar) = self.presences.avatar_mut(agent) else { return };
         if let Some(body) = avatar.body() {
             self.physics.remove_avatar(body);
@@ -234,6 +240,15 @@ impl Scene {
         avatar.take_posture(posture, gait);
         avatar.state = state;
         avatar.stand_on(&self.land);
+    }
+
+    /// For one who leaves their seat, unless for another on the same object.
+    pub(super) fn stop_seats_animations(&mut self, agent: AgentId, next: Option<ObjectSlot>) {
+        let Some(avatar) = self.presences.avatar_mut(agent) else { return };
+        let left = avatar.seat().map(Seat::object).filter(|&slot| Some(slot) != next);
+        if let Some(object) = left.and_then(|slot| self.objects.get(slot)) {
+            avatar.animations.stop_those_of(object);
+        }
     }
 
     fn is_taken(&self, by_other_than: AgentId, place: PrimPlace) -> bool {

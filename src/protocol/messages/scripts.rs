@@ -49,6 +49,20 @@ messages! {
         };
     }
 
+    ScriptTeleportRequest in script_teleport_request = Low(195), PLAIN {
+        one data: Data {
+            object_name: String as Short, sim_name: String as Short, sim_position: Vec3,
+            look_at: Vec3,
+        };
+        many options: Options { flags: u32 };
+    }
+
+    RevokePermissions in revoke_permissions = Low(193), PLAIN,
+    from agent_data(agent_id, session_id) {
+        one agent_data: AgentData;
+        one data: Data { object_id: PrimId, object_permissions: u32 };
+    }
+
     ScriptQuestion in script_question = Low(188), PLAIN {
         one data: Data {
             task_id: PrimId, item_id: ItemId, object_name: String as Short,

@@ -200,19 +200,24 @@ impl Scene {
     /// Moves someone off the parcel that they are on. False if no other land here is open to them.
     pub fn eject(&mut self, agent: AgentId, target: AgentId, ban: bool) -> Result<bool, LandError> {
         let parcel = self.parcel_policed_by(agent, target)?;
-        let outside = self.presences.get(target).and_then(|person| {
-            self.nearest_on(person.position(), |other| {
-                other.local_id != parcel.local_id
-                    && self.barrier(target, &person.standing, other).is_none()
-            })
-        });
         if ban {
             let mut people = self.people_on(parcel, AccessFlags::BAN);
             people.insert(target, 0);
             self.set_parcel_list(agent, parcel.local_id, AccessFlags::BAN, people)?;
         }
-        let place = outside.and_then(|outside| self.room_to_stand(target, outside));
-        Ok(place.and_then(|place| self.place_avatar(target, place)).is_some())
+        Ok(self.move_off_parcel(target))
+    }
+
+    /// False if no other land here is open to them.
+    pub fn move_off_parcel(&mut self, agent: AgentId) -> bool {
+        let outside = self.presences.get(agent).and_then(|person| {
+            let here = self.land.at(person.position()).local_id;
+            self.nearest_on(person.position(), |other| {
+                other.local_id != here && self.barrier(agent, &person.standing, other).is_none()
+            })
+        });
+        let place = outside.and_then(|outside| self.room_to_stand(agent, outside));
+        place.and_then(|place| self.place_avatar(agent, place)).is_some()
     }
 
     /// Holds someone still for half a minute from `since`, or with `None` lets them go.

@@ -29,38 +29,47 @@ pub enum Gait {
     SitOnGround,
 }
 
-/// As scripts name them.
-const STATE_NAMES: [(Gait, &str); 20] = [
-    (Gait::Stand, "Standing"),
-    (Gait::Walk, "Walking"),
-    (Gait::Run, "Running"),
-    (Gait::Crouch, "Crouching"),
-    (Gait::CrouchWalk, "CrouchWalking"),
-    (Gait::TurnLeft, "Turning Left"),
-    (Gait::TurnRight, "Turning Right"),
-    (Gait::PreJump, "PreJumping"),
-    (Gait::Jump, "Jumping"),
-    (Gait::Fall, "Falling Down"),
-    (Gait::Land, "Landing"),
-    (Gait::SoftLand, "Soft Landing"),
-    (Gait::StandUp, "Standing Up"),
-    (Gait::Hover, "Hovering"),
-    (Gait::HoverUp, "Hovering Up"),
-    (Gait::HoverDown, "Hovering Down"),
-    (Gait::Fly, "Flying"),
-    (Gait::FlySlow, "FlyingSlow"),
-    (Gait::Sit, "Sitting"),
-    (Gait::SitOnGround, "Sitting on Ground"),
+/// As scripts name them, and as simulators do to each other.
+const STATE_NAMES: [(Gait, &str, &str); 20] = [
+    (Gait::Stand, "Standing", "STAND"),
+    (Gait::Walk, "Walking", "WALK"),
+    (Gait::Run, "Running", "RUN"),
+    (Gait::Crouch, "Crouching", "CROUCH"),
+    (Gait::CrouchWalk, "CrouchWalking", "CROUCHWALK"),
+    (Gait::TurnLeft, "Turning Left", "TURNLEFT"),
+    (Gait::TurnRight, "Turning Right", "TURNRIGHT"),
+    (Gait::PreJump, "PreJumping", "PREJUMP"),
+    (Gait::Jump, "Jumping", "JUMP"),
+    (Gait::Fall, "Falling Down", "FALLDOWN"),
+    (Gait::Land, "Landing", "LAND"),
+    (Gait::SoftLand, "Soft Landing", "SOFT_LAND"),
+    (Gait::StandUp, "Standing Up", "STANDUP"),
+    (Gait::Hover, "Hovering", "HOVER"),
+    (Gait::HoverUp, "Hovering Up", "HOVER_UP"),
+    (Gait::HoverDown, "Hovering Down", "HOVER_DOWN"),
+    (Gait::Fly, "Flying", "FLY"),
+    (Gait::FlySlow, "FlyingSlow", "FLYSLOW"),
+    (Gait::Sit, "Sitting", "SIT"),
+    (Gait::SitOnGround, "Sitting on Ground", "SITGROUND"),
 ];
 
 impl Gait {
     /// By a script's name for the state, such as "Falling Down", in any letter case.
     pub fn named(state: &str) -> Option<Self> {
-        STATE_NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(state)).map(|&(gait, _)| gait)
+        STATE_NAMES.iter().find(|row| row.1.eq_ignore_ascii_case(state)).map(|row| row.0)
     }
 
     pub fn name(self) -> &'static str {
-        STATE_NAMES.iter().find(|(gait, _)| *gait == self).map_or("", |(_, name)| name)
+        STATE_NAMES.iter().find(|row| row.0 == self).map_or("", |row| row.1)
+    }
+
+    /// By a simulator's name for the state, such as "FALLDOWN".
+    pub fn from_code(code: &str) -> Option<Self> {
+        STATE_NAMES.iter().find(|row| row.2 == code).map(|row| row.0)
+    }
+
+    pub fn code(self) -> &'static str {
+        STATE_NAMES.iter().find(|row| row.0 == self).map_or("", |row| row.2)
     }
 
     /// The animation that viewers have built in for it.

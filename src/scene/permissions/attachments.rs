@@ -12,4 +12,13 @@ impl Scene {
             _ => Ok(()),
         }
     }
+
+    /// A temporary attachment becomes its wearer's, so another's object must be transferable.
+    pub fn may_lend_to_wear(&self, agent: AgentId, slot: ObjectSlot) -> Result<(), CannotWear> {
+        let object = self.objects.get(slot).ok_or(CannotWear::NotYours)?;
+        let owner = object.root().owner;
+        self.may_pick_up_to_wear(owner, slot)?;
+        let may_pass = owner == agent || self.object_rights(owner, object).transferable;
+        may_pass.then_some(()).ok_or(CannotWear::NotYours)
+    }
 }

@@ -10,6 +10,7 @@ mod home;
 mod land;
 mod masks;
 mod objects;
+mod people;
 mod reading;
 mod scripts;
 mod seats;

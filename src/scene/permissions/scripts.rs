@@ -46,11 +46,12 @@ impl Scene {
         self.npc(npc).is_some_and(|it| owner == npc || it.owner.is_none_or(|it| it == owner))
     }
 
-    /// A script may stand up those on its own object, and anybody on its owner's land.
+    /// A script may stand up those on its own object, and anybody on its owner's land or for a god.
     pub fn may_unseat(&self, slot: ObjectSlot, agent: AgentId) -> bool {
         self.objects.get(slot).zip(self.presences.avatar(agent)).is_some_and(|(object, avatar)| {
             avatar.seat().is_some_and(|seat| seat.object() == slot)
                 || self.land.at(avatar.position()).owner == object.root().owner
+                || self.has_god_rights(object.root().owner)
         })
     }
 }

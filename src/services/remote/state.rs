@@ -125,9 +125,8 @@ fn manner(from: &RegionInfo, state: &AgentState) -> Value {
 }
 
 fn motion(state: &AgentState) -> Value {
-    let played =
-        |(animation, number): (&AssetId, u32)| json!({ "animation": animation, "seq_num": number });
-    let gait = state.gait.non_nil().map(|gait| played((&gait, 1)));
+    let played = |((animation, source), number): (&(AssetId, PrimId), u32)| json!({ "animation": animation, "object_id": source, "seq_num": number });
+    let gait = state.gait.non_nil().map(|gait| json!({ "animation": gait, "seq_num": 1 }));
     let overrides = state.animation_overrides.iter();
     let controller = |it: &Controller| {
         let [ignore, event] = [it.withheld, it.heard].map(u32::cast_signed);
@@ -170,7 +169,8 @@ pub fn read(body: &Value) -> Result<AgentState, Malformed> {
     let is_god = body["god_data"].flag("ViewerUiIsGod");
     let version = body["context"].real("OutboundVersion");
     let (packed, list) = (&body["packed_appearance"], |name| body.list(name, MAX_ENTRIES));
-    let animations = list("animations")?.iter().map(|it| it.id::<AssetId>("animation"));
+    let animations =
+        list("animations")?.iter().map(|it| (it.id::<AssetId>("animation"), it.id("object_id")));
     let overrides = list("movementAO")?.iter().map(|it| (it.label("state"), it.id("uuid")));
     let attachments = list("attach_objects")?.iter().map(object::read_attachment);
     let controller = |it: &Value| {
@@ -198,7 +198,7 @@ pub fn read(body: &Value) -> Result<AgentState, Malformed> {
         seat: body.id::<PrimId>("parent_part").non_nil().filter(|_| is_crossing).map(perch),
         controllers: list("controllers")?.iter().map(controller).collect(),
         gait: body["default_animation"].id("animation"),
-        animations: animations.filter_map(AssetId::non_nil).collect(),
+        animations: animations.filter(|(animation, _)| !animation.is_nil()).collect(),
         animation_overrides: overrides.collect(),
         appearance: appearance::read(packed)?,
         hover_height: packed.real("aphz").unwrap_or_default(),

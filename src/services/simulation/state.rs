@@ -50,10 +50,11 @@ pub struct AgentState {
     pub active_group: Option<ActiveGroup>,
     pub seat: Option<Perch>,
     pub controllers: Vec<Controller>,
-    /// The animation that shows how it is moving.
+    /// The animation that shows how it is moving, or nil if a script has stopped that.
     pub gait: AssetId,
-    pub animations: Vec<AssetId>,
-    /// By a script's name for the state, such as "Walking".
+    /// Each with the prim that started it, or nil.
+    pub animations: Vec<(AssetId, PrimId)>,
+    /// By OpenSimulator's name for the state, such as "WALK".
     pub animation_overrides: Vec<(String, AssetId)>,
     pub appearance: Option<Appearance>,
     pub hover_height: f32,

@@ -1,9 +1,9 @@
 //! Stopping, starting and resetting scripts, and telling their owners what is wrong.
 
-use super::agenda::{event, post};
+use super::agenda::{event, post, post_to_object};
 use super::following::{follow, show_flags_of};
 use super::instance::Activity;
-use super::library::{Ending, LIBRARY, chat};
+use super::library::{Ending, LIBRARY, chat, permissions};
 use super::{ScriptId, storing, turns};
 use crate::scene::building::Keep;
 use crate::viewer::Region;
@@ -69,6 +69,14 @@ pub(super) fn settle(region: &mut Region, id: ScriptId) {
     }
 }
 
+/// Tells an object that has gone from the ground to a person.
+pub fn attached(region: &mut Region, agent: AgentId, root: PrimId) {
+    follow(region);
+    if let Some(slot) = region.scene.objects().slot_of_id(root) {
+        post_to_object(region, slot, &event("attach", [agent.to_string().into()]));
+    }
+}
+
 /// To be called before an attachment comes off. Its scripts get a moment to hear of it.
 pub fn detach(region: &mut Region, agent: AgentId, item: ItemId) {
     follow(region);
@@ -81,6 +89,7 @@ pub fn detach(region: &mut Region, agent: AgentId, item: ItemId) {
             turns::hurry(region, id);
         }
     }
+    permissions::part_ways(region, agent, slot);
     storing::store(region, slot);
 }
 

@@ -22,7 +22,7 @@ mod turns;
 
 pub use agenda::next_due;
 pub use changes::teleported;
-pub use control::{detach, find, is_running, reset, set_running};
+pub use control::{attached, detach, find, is_running, reset, set_running};
 pub use loading::Compiled;
 pub use storing::{as_stored, send_along, store, store_all, store_worn};
 pub use turns::run;

@@ -4,10 +4,7 @@ use crate::protocol::messages::*;
 use crate::services::Refusal;
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region};
-use region_format::AgentId;
-
-/// Has the pay window show an empty field for the amount.
-const NO_SET_PRICE: i32 = -2;
+use region_format::{AgentId, Sale};
 
 pub fn register(handlers: &mut Handlers) {
     handlers.on(balance);
@@ -38,9 +35,13 @@ fn prices(region: &mut Region, agent: AgentId, _: EconomyDataRequest) -> Handled
 }
 
 fn pay_price(region: &mut Region, agent: AgentId, request: RequestPayPrice) -> Handled {
-    let object_id = request.object_data.object_id;
-    let object_data = pay_price_reply::ObjectData { object_id, default_pay_price: NO_SET_PRICE };
-    region.viewers.send(agent, &PayPriceReply { object_data, button_data: Vec::new() });
+    let (object_id, objects) = (request.object_data.object_id, region.scene.objects());
+    let object = objects.slot_of_id(object_id).and_then(|slot| objects.get(slot));
+    let stated = object.and_then(|it| Some(it.root().sale.as_ref()?.pay_prices));
+    let [default_pay_price, buttons @ ..] = stated.unwrap_or(Sale::default().pay_prices);
+    let object_data = pay_price_reply::ObjectData { object_id, default_pay_price };
+    let button_data = buttons.map(|pay_button| pay_price_reply::ButtonData { pay_button }).into();
+    region.viewers.send(agent, &PayPriceReply { object_data, button_data });
     Ok(())
 }
 

@@ -41,7 +41,7 @@ pub mod returns;
 mod rezzing;
 mod scripts;
 mod search;
-mod sitting;
+pub mod sitting;
 mod sounds;
 pub mod stats;
 pub mod taking;

@@ -15,6 +15,7 @@ pub fn register(handlers: &mut Handlers) {
     handlers.on(library::controls::release_all);
     handlers.on(library::controls::note_field_of_view);
     handlers.on(library::controls::note_window);
+    handlers.on(library::permissions::take_back);
     handlers.on(say_if_running);
     handlers.on(|region, agent, SetScriptRunning { script, .. }| {
         let id = controlled(region, agent, script.object_id, script.item_id)?;

@@ -10,7 +10,8 @@ use crate::scene::locomotion::ControlFlags;
 use crate::services::Refusal;
 use crate::viewer::dispatch::Handlers;
 use crate::viewer::{Handled, Region};
-use region_format::AgentId;
+use glam::Vec3;
+use region_format::{AgentId, PrimId};
 
 pub fn register(handlers: &mut Handlers) {
     handlers.on(sit);
@@ -18,7 +19,11 @@ pub fn register(handlers: &mut Handlers) {
 
 fn sit(region: &mut Region, agent: AgentId, request: AgentRequestSit) -> Handled {
     let wanted = request.target_object;
-    let sitting = region.scene.sit(region.now, agent, wanted.target_id, wanted.offset);
+    sit_on(region, agent, wanted.target_id, wanted.offset)
+}
+
+pub fn sit_on(region: &mut Region, agent: AgentId, prim: PrimId, offset: Vec3) -> Handled {
+    let sitting = region.scene.sit(region.now, agent, prim, offset);
     let sitting = sitting.map_err(|cause| Refusal(cause.to_string()))?;
     let reply = AvatarSitResponse {
         sit_object: SitObject { id: sitting.prim },

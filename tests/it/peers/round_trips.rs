@@ -155,8 +155,8 @@ impl Dice {
                 }
             }),
             gait: self.maybe(Self::id::<AssetId>).unwrap_or_default(),
-            animations: self.some(Self::id),
-            animation_overrides: self.some(|dice| ("Walking".into(), dice.id())),
+            animations: self.some(|dice| (dice.id(), dice.id())),
+            animation_overrides: self.some(|dice| ("WALK".into(), dice.id())),
             appearance: self.maybe(Self::appearance),
             hover_height: self.pick(&[0.0, -0.3]),
             wearables,

@@ -23,6 +23,7 @@ mod npcs;
 mod outcome;
 pub mod outside;
 mod particles;
+mod people;
 pub mod permissions;
 mod placement;
 mod prim_params;
@@ -72,6 +73,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     outside::register(&mut library);
     npcs::register(&mut library);
     particles::register(&mut library);
+    people::register(&mut library);
     permissions::register(&mut library);
     placement::register(&mut library);
     prim_params::register(&mut library);

@@ -1,15 +1,22 @@
 //! Sit targets, and who sits on a script's object.
 
-use super::{Library, Reading};
+use super::{Acting, Arguments, Library, Reading, permissions};
 use crate::scene::{ObjectSlot, PrimPlace};
 use crate::viewer::Region;
 use crate::viewer::scripting::agenda::post_to_object;
 use crate::viewer::scripting::changes::{Changed, changed};
+use crate::viewer::scripting::context::{Host, LINK_THIS};
+use crate::viewer::topics::sitting;
 use glam::Vec3;
-use region_format::{AgentId, LocalId, PrimId};
+use region_format::{AgentId, LocalId, PrimId, SitTarget};
 use std::collections::BTreeSet;
 
-const FARTHEST_TARGET: Vec3 = Vec3::splat(300.0);
+/// OpenSimulator has no limit, and content uses far targets as teleporters.
+const FARTHEST_TARGET: Vec3 = Vec3::splat(16_384.0);
+const LONGEST_RANGE: f32 = 128.0;
+const HAS_TARGET: i32 = 0x1;
+/// Every seat allows getting up, and its sitters neither collide nor take damage.
+const FIXED_SIT_FLAGS: i32 = 0x32;
 
 /// Who sat on which prim of which root in the last frame.
 #[derive(Default)]
@@ -35,6 +42,57 @@ pub(super) fn register(library: &mut Library) {
             me.region.scene.stand_up(agent);
         }
     });
+    library.read("llGetLinkSitFlags", |me, given| {
+        let place = one_link(me, given.integer(0)).map(|link| PrimPlace { link, ..me.place });
+        place
+            .map_or(0, |it| FIXED_SIT_FLAGS | (i32::from(me.scene.has_sit_target(it)) * HAS_TARGET))
+    });
+    library.read("llSetLinkSitFlags", |_, _| ());
+    library.read("osGetSitTargetPos", |me, _| target(me, me.place.link).position);
+    library.read("osGetSitTargetRot", |me, _| target(me, me.place.link).rotation);
+    library.act_on_links(["osSetSitActiveRange", "osSetLinkSitActiveRange"], |me, link, given| {
+        let range = given.float(0).min(LONGEST_RANGE);
+        me.edit_links(link, |prim| prim.sit_target.get_or_insert_default().active_range = range);
+    });
+    library.read("osGetSitActiveRange", |me, _| target(me, me.place.link).active_range);
+    library.read("osGetLinkSitActiveRange", |me, given| {
+        one_link(me, given.integer(0)).map_or(i32::MIN as f32, |it| target(me, it).active_range)
+    });
+    library.act_on_links(["osSetStandTarget", "osSetLinkStandTarget"], |me, link, given| {
+        let offset = given.vector(0).clamp(-FARTHEST_TARGET, FARTHEST_TARGET);
+        if one_link(me, link).is_some() {
+            me.edit_links(link, |it| it.sit_target.get_or_insert_default().stand_offset = offset);
+        }
+    });
+    library.read("osGetStandTarget", |me, _| target(me, me.place.link).stand_offset);
+    library.read("osGetLinkStandTarget", |me, given| {
+        one_link(me, given.integer(0)).map_or(Vec3::ZERO, |it| target(me, it).stand_offset)
+    });
+    library.read("osGetSittingAvatarsCount", |me, given| {
+        let slot = match given.values {
+            [] => Some(me.place.object),
+            _ => me.scene.objects().slot_of_id(given.key(0)),
+        };
+        slot.map_or(0, |slot| me.scene.riders(slot).len())
+    });
+    library.act("osForceOtherSit", force_to_sit);
+}
+
+/// Link numbers that stand for several prims stand for none here.
+fn one_link(host: &Host, number: i32) -> Option<usize> {
+    host.links(number).first().copied().filter(|_| number >= 0 || number == LINK_THIS)
+}
+
+fn target(host: &Host, link: usize) -> SitTarget {
+    host.object.prims()[link].sit_target.as_deref().cloned().unwrap_or_default()
+}
+
+fn force_to_sit(me: &mut Acting, given: Arguments) {
+    let seat = if given.values.len() > 1 { given.key(1) } else { me.prim().id };
+    let scene = &me.region.scene;
+    if scene.objects().find(seat).is_some_and(|place| scene.sitter_on_target(place).is_none()) {
+        let _ = sitting::sit_on(me.region, given.key(0), seat, Vec3::ZERO);
+    }
 }
 
 fn sitter(me: &Reading, link: usize) -> AgentId {
@@ -55,6 +113,13 @@ fn tell_of_sitters(region: &mut Region) {
     let roots = before.symmetric_difference(&seats).map(|&(.., root)| root);
     let slots: BTreeSet<ObjectSlot> =
         roots.filter_map(|root| scene.objects().slot_of(root)).collect();
+    let is_off = |&&(agent, _, root): &&(AgentId, PrimId, LocalId)| {
+        scene.presences.avatar(agent).and_then(|it| it.seat()).is_none_or(|it| it.root != root)
+    };
+    let risen = before.difference(&seats).filter(is_off);
+    let risen = risen.filter_map(|it| Some((it.0, scene.objects().slot_of_id(it.1)?)));
+    let risen: Vec<_> = risen.collect();
     *before = seats;
+    risen.into_iter().for_each(|(agent, slot)| permissions::part_ways(region, agent, slot));
     slots.into_iter().for_each(|slot| post_to_object(region, slot, &changed(Changed::LINK)));
 }

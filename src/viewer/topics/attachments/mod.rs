@@ -3,6 +3,7 @@
 mod ground;
 mod keeping;
 
+pub use ground::{drop_item, lend, lift};
 pub use keeping::{SavesDue, on_frame, save_edits};
 
 use crate::protocol::messages::*;
@@ -33,7 +34,7 @@ impl From<CannotWear> for Refusal {
     }
 }
 
-fn fitting(number: u8) -> Result<Fitting, Refusal> {
+pub fn fitting(number: u8) -> Result<Fitting, Refusal> {
     let unknown = || Refusal("There is no such attachment point.".into());
     let point = match number & !ADD {
         0 => None,
@@ -75,7 +76,7 @@ fn wear_several(
     wear(region, agent, wanted.collect::<Result<_, Refusal>>()?)
 }
 
-fn wear(region: &mut Region, agent: AgentId, mut wanted: Vec<(ItemId, Fitting)>) -> Handled {
+pub fn wear(region: &mut Region, agent: AgentId, mut wanted: Vec<(ItemId, Fitting)>) -> Handled {
     // After a login, Firestorm asks for all that is in its Current Outfit.
     wanted.retain(|&(item, _)| region.scene.attachment(agent, item).is_none());
     let fetch = move |services: &Services| {

@@ -80,8 +80,13 @@ pub fn pack(region: &mut Region, trip: &Trip) -> Option<AgentState> {
         seat: perch.map(|(prim, (offset, _), on_target)| Perch { prim, offset, on_target }),
         controllers,
         gait: avatar.animations.locomotion(),
-        animations: avatar.animations.started().iter().map(|it| it.animation).collect(),
-        animation_overrides: overrides.map(|&(gait, id)| (gait.name().into(), id)).collect(),
+        animations: avatar
+            .animations
+            .started()
+            .iter()
+            .map(|it| (it.animation, it.source))
+            .collect(),
+        animation_overrides: overrides.map(|&(gait, id)| (gait.code().into(), id)).collect(),
         appearance: viewer.wardrobe.appearance().cloned(),
         hover_height: viewer.preferences.hover_height,
         wearables: stay.wearables.clone(),
@@ -140,10 +145,14 @@ pub fn unpack(region: &mut Region, state: &AgentState) {
 
 fn play(avatar: &mut Avatar, state: &AgentState) {
     for (name, animation) in &state.animation_overrides {
-        if let Some(gait) = Gait::named(name) {
+        if let Some(gait) = Gait::from_code(name) {
             avatar.animations.set_override(gait, Some(*animation));
         }
     }
+    if state.gait.is_nil() && avatar.seat().is_some() {
+        avatar.animations.hush(Gait::Sit.animation());
+    }
     // Those past the limit are left behind.
-    let _ = state.animations.iter().try_for_each(|&animation| avatar.animations.start(animation));
+    let _ =
+        state.animations.iter().try_for_each(|&(id, source)| avatar.animations.play(id, source));
 }

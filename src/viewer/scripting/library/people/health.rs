@@ -1,0 +1,136 @@
+//! Health, and the objects that harm those whom they hit.
+
+use super::teleports::depart;
+use crate::physics::{Event, Target};
+use crate::protocol::messages::{HealthMessage, health_message::HealthData};
+use crate::viewer::Region;
+use crate::viewer::scripting::library::{Acting, Library, Reading};
+use crate::viewer::topics::travel;
+use region_format::{AgentId, LocalId};
+use std::collections::{BTreeMap, HashMap};
+use std::time::Instant;
+
+const FULL: f32 = 100.0;
+/// In points a second.
+const USUAL_HEALING: f32 = 0.5;
+
+#[derive(Clone, Copy)]
+struct Health {
+    points: f32,
+    healing: f32,
+    /// What their viewer shows.
+    shown: f32,
+    as_of: Instant,
+    /// Of the avatar, so that it lasts for one stay.
+    avatar: LocalId,
+}
+
+/// Only those who are hurt, or heal at another rate.
+#[derive(Default)]
+struct Patients(BTreeMap<AgentId, Health>);
+
+/// What each harmful object does, by its root.
+#[derive(Default)]
+struct Weapons(HashMap<LocalId, f32>);
+
+pub(super) fn register(library: &mut Library) {
+    library.frames.extend([heal as fn(&mut Region), strike]);
+    for name in ["llGetHealth", "osGetHealth"] {
+        library.read(name, |me, given| read(me, given.key(0)).map_or(-1.0, |it| it.0));
+    }
+    library.read("osGetHealRate", |me, given| read(me, given.key(0)).map_or(0.0, |it| it.1));
+    library.act("osSetHealth", |me, given| {
+        treat(me.region, given.key(0), |it| it.points = given.float(1).max(1.0));
+    });
+    library.act("osSetHealRate", |me, given| {
+        treat(me.region, given.key(0), |it| it.healing = given.float(1).clamp(0.0, FULL));
+    });
+    library.act("osCauseHealing", |me, given| {
+        treat(me.region, given.key(0), |it| it.points = (it.points + given.float(1)).max(0.0));
+    });
+    library.act("osCauseDamage", |me, given| {
+        let (agent, damage, scene) = (given.key(0), given.float(1), &me.region.scene);
+        if scene.allows_damage_at(scene.pose_for_scripts(me.place).0) {
+            me.afterwards(move |region| harm(region, agent, damage));
+        }
+    });
+    library.act("llSetDamage", |me, given| arm(me, given.float(0)));
+}
+
+/// Their points, and how fast they heal.
+fn read(me: &Reading, agent: AgentId) -> Option<(f32, f32)> {
+    me.scene.presences.get(agent)?;
+    let health = me.shared.find::<Patients>().and_then(|all| all.0.get(&agent));
+    Some(health.map_or((FULL, USUAL_HEALING), |it| (it.points, it.healing)))
+}
+
+/// Gives the points that they are left with.
+fn treat(region: &mut Region, agent: AgentId, change: impl FnOnce(&mut Health)) -> Option<f32> {
+    let (avatar, as_of) = (region.scene.presences.avatar(agent)?.local_id, region.now);
+    let well = Health { points: FULL, healing: USUAL_HEALING, shown: FULL, as_of, avatar };
+    let health = region.scripts.shared.get::<Patients>().0.entry(agent).or_insert(well);
+    change(health);
+    health.points = health.points.min(FULL);
+    Some(health.points)
+}
+
+/// One who dies is well again at home.
+fn harm(region: &mut Region, agent: AgentId, damage: f32) {
+    if treat(region, agent, |it| it.points -= damage).is_some_and(|left| left <= 0.0) {
+        treat(region, agent, |it| it.points = FULL);
+        region.alert(agent, "You died!");
+        depart(region, agent, travel::Target::Home);
+    }
+}
+
+/// Viewers are told once a frame at most, in whole points.
+fn heal(Region { scripts, scene, viewers, now, .. }: &mut Region) {
+    scripts.shared.get::<Patients>().0.retain(|&agent, it| {
+        if scene.presences.avatar(agent).is_none_or(|avatar| avatar.local_id != it.avatar) {
+            return false;
+        }
+        let since = now.saturating_duration_since(std::mem::replace(&mut it.as_of, *now));
+        it.points = (it.points + it.healing * since.as_secs_f32()).min(FULL);
+        if it.points.floor() != it.shown {
+            it.shown = it.points.floor();
+            viewers.send(agent, &HealthMessage { health_data: HealthData { health: it.shown } });
+        }
+        it.points < FULL || it.healing != USUAL_HEALING
+    });
+}
+
+fn arm(me: &mut Acting, damage: f32) {
+    let root = me.object.root().local_id;
+    let Region { scripts, scene, .. } = &mut *me.region;
+    let Weapons(weapons) = scripts.shared.get();
+    if weapons.len() == weapons.capacity() {
+        weapons.retain(|&root, _| scene.objects().slot_of(root).is_some());
+    }
+    if damage > 0.0 {
+        weapons.insert(root, damage)
+    } else {
+        weapons.remove(&root)
+    };
+}
+
+/// An object that does harm is used up by it.
+fn strike(region: &mut Region) {
+    let (scene, Weapons(weapons)) = (&region.scene, region.scripts.shared.get());
+    if weapons.is_empty() {
+        return;
+    }
+    let hit = |event: &Event| {
+        let Event::Collision(collision) = event else { return None };
+        let Target::Avatar(body) = collision.other else { return None };
+        let slot = scene.objects().slot_of(collision.prim)?;
+        let damage = *weapons.get(&scene.objects().get(slot)?.root().local_id)?;
+        let (person, _) = scene.presences.roots().find(|(_, it)| it.body() == Some(body))?;
+        let is_exposed = scene.allows_damage_at(person.position()) && !scene.is_god(person.agent);
+        is_exposed.then_some((slot, person.agent, damage))
+    };
+    for (slot, agent, damage) in scene.physics_events().iter().filter_map(hit).collect::<Vec<_>>() {
+        if region.scene.remove_object(slot).is_some() {
+            harm(region, agent, damage);
+        }
+    }
+}
