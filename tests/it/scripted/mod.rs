@@ -10,6 +10,7 @@ mod lives;
 mod motion;
 mod npcs;
 mod outside;
+mod people;
 mod prims;
 mod recorded;
 mod scheduling;

@@ -1,0 +1,139 @@
+//! Names, lists of people, money and health.
+
+use super::*;
+use crate::parcels::with_plot;
+use heartland::services::FriendshipOffer;
+
+#[test]
+fn a_script_learns_of_those_who_are_here() {
+    let (mut world, one, two) = couple();
+    let agent = world[two].agent;
+    let look =
+        heartland::scene::Look { visual_params: vec![255; 40], height: 2.0, ..Default::default() };
+    world.region().scene.set_look(agent, look);
+    world.region().viewers.get_mut(agent).unwrap().preferences.language = "de".into();
+    world.run(1.0);
+    let statements = r#"
+        show(llList2CSV([llGetUsername(WHO), llGetDisplayName(WHO), llName2Key("test.TWO") == WHO]));
+        show(llList2CSV([llGetAgentSize(WHO), llGetAgentLanguage(WHO), llGetRegionAgentCount()]));
+        show(llList2CSV([llGetAgentInfo(WHO) == AGENT_MALE, osGetGender(WHO), osAvatarType("Test", "Two")]));
+        show(llList2CSV(llGetVisualParams(WHO, ["height", 80, "hover", "x"])));
+        show(llList2CSV(osGetAgents() + llList2String(osGetAvatarList(), -1)));"#;
+    let expected = [
+        "test.two, Test Two, 1",
+        "<0.450000, 0.600000, 2.000000>, de, 2",
+        "1, male, 1",
+        "1, 1, , ",
+        "Test One, Test Two, Test Two",
+    ];
+    assert_eq!(run(&mut world, one, two, statements), expected);
+    assert!(
+        run(&mut world, one, two, "show(osGetAgentIP(WHO));")[0]
+            .parse::<std::net::IpAddr>()
+            .is_ok()
+    );
+}
+
+#[test]
+fn lists_of_people_go_by_parcel() {
+    let (mut world, [one, _, three]) = with_plot();
+    let agent = world[three].agent;
+    world.region().scene.place_avatar(agent, vec3(80.0, 80.0, GROUND + 1.0));
+    let statements = "integer scope = 1; for (; scope < 5; scope *= 2) show((string)llGetListLength(llGetAgentList(scope, [])));";
+    assert_eq!(run(&mut world, one, one, statements), ["2", "2", "3"]);
+}
+
+#[test]
+fn those_who_are_away_are_looked_up() {
+    let (mut world, one, two) = couple();
+    let (owner, away) = (world[one].agent, world[two].agent);
+    let is_friend = "show((string)llIsFriend(WHO));";
+    assert_eq!(run(&mut world, one, two, is_friend), ["0"]);
+    world.services().friends.offer(away, &FriendshipOffer::without_text(owner)).unwrap();
+    world.services().friends.accept(away, owner).unwrap();
+    assert_eq!(run(&mut world, one, two, is_friend), ["1"]);
+    world[two].log_out();
+    world.run(15.0);
+    let source = format!(
+        r#"key away = "{away}"; default {{
+            state_entry() {{
+                llOwnerSay(osKey2Name(osAvatarName2Key("test", "two")));
+                llRequestUsername(away); llRequestUserKey("Test Two"); llRequestAgentData(away, DATA_NAME);
+                llRequestAgentData(away, DATA_ONLINE); llRequestAgentData(llGetOwner(), DATA_ONLINE);
+                llRequestAgentData(away, DATA_BORN);
+            }}
+            dataserver(key query, string data) {{ llOwnerSay(data); }}
+        }}"#
+    );
+    build(&mut world, one, &[&source]);
+    world.run(3.0);
+    let lines = heard(&mut world, one);
+    assert_eq!(lines[..6], ["Test Two", "test.two", &away.to_string(), "Test Two", "0", "1"]);
+    assert_eq!(lines[6].split('-').map(str::len).collect::<Vec<_>>(), [4, 2, 2]);
+}
+
+#[test]
+fn prices_are_shown_but_nothing_is_paid() {
+    let (mut world, one) = start();
+    let source = r#"default {
+        state_entry() { llSetPayPrice(5, [1, 2]); }
+        touch_start(integer n) { llRequestPermissions(llGetOwner(), PERMISSION_DEBIT); }
+        run_time_permissions(integer given) { llTransferLindenDollars(llGetOwner(), 5); llGiveMoney(llGetOwner(), 5); }
+        transaction_result(key id, integer ok, string cause) { llOwnerSay((string)ok + cause); }
+    }"#;
+    let object_id = build(&mut world, one, &[source]);
+    world[one].send(&RequestPayPrice { object_data: request_pay_price::ObjectData { object_id } });
+    world.run(0.3);
+    let reply = world[one].last::<PayPriceReply>().unwrap();
+    let buttons: Vec<_> = reply.button_data.iter().map(|it| it.pay_button).collect();
+    assert_eq!((reply.object_data.default_pay_price, buttons), (5, vec![1, 2, -1, -1]));
+    assert!(grant(&mut world, one, object_id, -1)[0].contains("no money"));
+    world.run(1.0);
+    assert_eq!(heard(&mut world, one), ["0TRANSFERS_DISABLED"]);
+}
+
+fn allow_damage(world: &mut World) {
+    let scene = &mut world.region().scene;
+    scene.set_settings(RegionSettings { allow_damage: true, ..scene.settings().clone() });
+}
+
+#[test]
+fn harm_is_done_only_where_it_is_allowed_and_heals() {
+    let (mut world, one, two) = couple();
+    let hurt = "osCauseDamage(WHO, 60); show((string)llRound(llGetHealth(WHO)));";
+    assert_eq!(run(&mut world, one, two, hurt), ["100"]);
+    allow_damage(&mut world);
+    assert_eq!(run(&mut world, one, two, hurt), ["40"]);
+    world.run(3.5);
+    assert_eq!(world[two].last::<HealthMessage>().unwrap().health_data.health, 42.0);
+
+    let agent = world[two].agent;
+    world.region().scene.place_avatar(agent, vec3(50.0, 50.0, GROUND + 1.0));
+    assert_eq!(run(&mut world, one, two, hurt), ["100"]);
+    assert!(avatar(&mut world, two).position().x > 99.0, "they did not wake at home");
+}
+
+#[test]
+fn a_harmful_object_is_used_up_by_whom_it_hits() {
+    let (mut world, one, two) = couple();
+    allow_damage(&mut world);
+    let above = avatar(&mut world, two).position() + Vec3::Z * 4.0;
+    let source = doing("llSetDamage(30); llSetStatus(STATUS_PHYSICS, TRUE);");
+    let stone = Prim { position: above, ..boxed(&world, world[one].agent, &[&source]) };
+    put(&mut world, Object::new(stone));
+    world.run(1.5);
+    assert_eq!(world[two].last::<HealthMessage>().unwrap().health_data.health, 70.0);
+    assert_eq!(world.region().scene.objects().count(), 0);
+}
+
+#[test]
+fn a_script_changes_how_fast_someone_walks() {
+    let (mut world, one, two) = couple();
+    run(&mut world, one, two, "osSetSpeed(WHO, 2);");
+    for guest in [one, two] {
+        crate::travel::head(&mut world, guest, crate::travel::WEST);
+    }
+    world.run(2.0);
+    let [usual, doubled] = [one, two].map(|it| avatar(&mut world, it).velocity().length());
+    assert!(usual > 1.0 && (doubled / usual - 2.0).abs() < 0.1, "{usual} {doubled}");
+}
