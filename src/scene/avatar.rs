@@ -88,7 +88,7 @@ impl Avatar {
         if self.hides_title { "" } else { &self.title }
     }
 
-    pub fn body(&self) -> Option<AvatarHandle> {
+    pub(super) fn body(&self) -> Option<AvatarHandle> {
         match self.posture {
             Posture::Standing(body) => Some(body),
             _ => None,

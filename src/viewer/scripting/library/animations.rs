@@ -36,7 +36,7 @@ pub(super) fn register(library: &mut Library) {
 }
 
 /// One that is not to be found is passed over.
-pub(super) fn start(me: &mut Acting, agent: AgentId, name: &str) -> Result<(), Stop> {
+fn start(me: &mut Acting, agent: AgentId, name: &str) -> Result<(), Stop> {
     let (id, source) = (named(me, name), me.prim().id);
     let started = animations(me, agent).zip(id).map(|(animations, id)| animations.play(id, source));
     started.unwrap_or(Ok(())).map_err(|full| Stop::Mistake(full.to_string()))
@@ -95,7 +95,7 @@ fn animations<'a>(me: &'a mut Acting, agent: AgentId) -> Option<&'a mut Animatio
 }
 
 /// One in the prim, or else a built-in one. A key will not do, as it would get round permissions.
-fn named(host: &Host, name: &str) -> Option<AssetId> {
+pub(super) fn named(host: &Host, name: &str) -> Option<AssetId> {
     let item = host.item_named(name).filter(|it| it.asset_type == AssetType::ANIMATION);
     item.map(|item| item.asset).or_else(|| {
         built_in().find(|(known, _)| known.eq_ignore_ascii_case(name))?.1.parse().ok().map(AssetId)

@@ -127,6 +127,21 @@ fn a_harmful_object_is_used_up_by_whom_it_hits() {
 }
 
 #[test]
+fn an_npc_is_told_from_people_moved_and_killed() {
+    let (mut world, one) = start();
+    allow_damage(&mut world);
+    let statements = r#"key npc = osNpcCreate("Extra", "One", <110, 100, 22>, WHO);
+        show(llList2CSV([osAvatarType(npc), llGetAgentList(AGENT_LIST_REGION | AGENT_LIST_EXCLUDENPC, []) == [WHO]]));
+        osTeleportAgent(npc, <50, 60, 22>, <1, 0, 0>);
+        vector at = osNpcGetPos(npc); show((string)llRound(at.x));
+        osCauseDamage(npc, 100); show((string)osAvatarType(npc));"#;
+    let mut lines = run(&mut world, one, one, statements);
+    world.run(1.0);
+    lines.extend(heard(&mut world, one));
+    assert_eq!(lines, ["2, 1", "50", "0"]);
+}
+
+#[test]
 fn a_script_changes_how_fast_someone_walks() {
     let (mut world, one, two) = couple();
     run(&mut world, one, two, "osSetSpeed(WHO, 2);");

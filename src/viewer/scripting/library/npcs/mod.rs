@@ -3,7 +3,7 @@
 mod looks;
 mod speech;
 
-use super::animations::built_in;
+use super::animations;
 use super::outcome::list;
 use super::{Acting, Arguments, Library, Reading, Stop, touch};
 use crate::protocol::messages::viewer_effect::Effect;
@@ -47,13 +47,13 @@ pub(super) fn register(library: &mut Library) {
         }
     });
     direct(library, "osNpcPlayAnimation", |me, npc, given| {
+        let source = me.prim().id;
         let found = animation(me, given).zip(me.region.scene.presences.avatar_mut(npc));
-        let started = found.map_or(Ok(()), |(id, avatar)| avatar.animations.start(id));
+        let started = found.map_or(Ok(()), |(id, avatar)| avatar.animations.play(id, source));
         started.map_err(|full| Stop::Mistake(full.to_string()))
     });
     direct(library, "osNpcStopAnimation", |me, npc, given| {
-        let found = animation(me, given).zip(me.region.scene.presences.avatar_mut(npc));
-        found.into_iter().for_each(|(id, avatar)| avatar.animations.stop(id));
+        animations::stop(me, npc, given.text(1));
     });
     direct(library, "osNpcTouch", touch_prim);
     library.act("osNpcLookAt", look_at);
@@ -125,7 +125,9 @@ fn register_movement(library: &mut Library) {
 }
 
 fn animation(me: &Acting, given: Arguments) -> Option<AssetId> {
-    me.asset(given.text(1), AssetType::ANIMATION).or_else(|| built_in(given.text(1)))?.non_nil()
+    me.asset(given.text(1), AssetType::ANIMATION)
+        .or_else(|| animations::named(me, given.text(1)))?
+        .non_nil()
 }
 
 fn touch_prim(me: &mut Acting, npc: AgentId, given: Arguments) -> Result<(), Stop> {

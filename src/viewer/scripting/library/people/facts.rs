@@ -1,7 +1,6 @@
 //! Who is in the region, how they look and what they are doing.
 
-use super::is_npc;
-use super::names::present;
+use super::names::find;
 use crate::scene::locomotion::{ControlFlags, Gait};
 use crate::scene::{Activity, Avatar, Presence};
 use crate::script::Value;
@@ -53,7 +52,7 @@ pub(super) fn register(library: &mut Library) {
     library.read("llGetAgentSize", |me, given| {
         me.scene.presences.avatar(given.key(0)).map_or(Vec3::ZERO, |it| GIRTH.with_z(it.height))
     });
-    library.act("llGetAgentList", agent_list);
+    library.read("llGetAgentList", agent_list);
     library.read("osGetAgents", |me, _| {
         everyone(me).map(|person| person.name().into()).collect::<Vec<Value>>()
     });
@@ -62,7 +61,7 @@ pub(super) fn register(library: &mut Library) {
         let others = everyone(me).filter(|person| person.agent != owner);
         others.flat_map(|it| list![it.agent, it.position(), it.name()]).collect::<Vec<_>>()
     });
-    library.act("osAvatarType", avatar_type);
+    library.read("osAvatarType", avatar_type);
     library.read("llGetVisualParams", visual_params);
     library.read("osGetGender", |me, given| {
         let person = me.scene.presences.get(given.key(0)).filter(|it| it.avatar().is_some());
@@ -119,12 +118,11 @@ fn doings(me: &Reading, person: &Presence, avatar: &Avatar) -> i32 {
 }
 
 /// Gods whose powers are on are left out.
-fn agent_list(me: &mut Acting, given: Arguments) -> Vec<Value> {
-    let (scope, scene) = (given.integer(0) & !WITHOUT_NPCS, &me.region.scene);
+fn agent_list(me: &mut Reading, given: Arguments) -> Vec<Value> {
+    let (scope, scene) = (given.integer(0) & !WITHOUT_NPCS, me.scene);
     if ![ON_PARCEL, ON_OWNERS_LAND, IN_REGION].contains(&scope) {
         return list!["INVALID_SCOPE"];
     }
-    me.spent += COST_PER_PERSON * scene.presences.count() as i64;
     let here = scene.land().at(scene.pose_for_scripts(me.root_place()).0);
     let is_wanted = |person: &&Presence| {
         let there = scene.land().at(person.position());
@@ -133,21 +131,20 @@ fn agent_list(me: &mut Acting, given: Arguments) -> Vec<Value> {
             ON_OWNERS_LAND => there.owner == here.owner,
             _ => true,
         };
-        let is_shunned = given.integer(0) & WITHOUT_NPCS != 0 && is_npc(me.region, person.agent);
+        let is_shunned = given.integer(0) & WITHOUT_NPCS != 0 && person.is_npc();
         is_in_scope && !is_shunned && !scene.is_god(person.agent)
     };
-    let people = scene.presences.roots().map(|(person, _)| person);
-    people.filter(is_wanted).map(|person| person.agent.into_value()).collect()
+    everyone(me).filter(is_wanted).map(|person| person.agent.into_value()).collect()
 }
 
-fn avatar_type(me: &mut Acting, given: Arguments) -> i32 {
+fn avatar_type(me: &mut Reading, given: Arguments) -> i32 {
     let agent = match given.values {
         [_] if uuid::Uuid::try_parse(given.text(0)).is_err() => return -1,
         [_] => Some(given.key(0)),
-        _ => AvatarName::new(given.text(0), given.text(1)).ok().and_then(|it| present(me, &it)),
+        _ => AvatarName::new(given.text(0), given.text(1)).ok().and_then(|it| find(me, &it)),
     };
-    let agent = agent.filter(|&agent| me.region.scene.presences.avatar(agent).is_some());
-    agent.map_or(0, |agent| 1 + i32::from(is_npc(me.region, agent)))
+    let person = agent.and_then(|it| me.scene.presences.get(it)).filter(|it| it.avatar().is_some());
+    person.map_or(0, |person| 1 + i32::from(person.is_npc()))
 }
 
 /// As in OpenSimulator they are text, from 0 to 1, and empty for one that is unknown.

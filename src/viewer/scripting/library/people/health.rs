@@ -1,13 +1,13 @@
 //! Health, and the objects that harm those whom they hit.
 
 use super::teleports::depart;
-use crate::physics::{Event, Target};
 use crate::protocol::messages::{HealthMessage, health_message::HealthData};
+use crate::scene::{Party, detects_volume};
 use crate::viewer::Region;
 use crate::viewer::scripting::library::{Acting, Library, Reading};
-use crate::viewer::topics::travel;
+use crate::viewer::topics::{npcs, travel};
 use region_format::{AgentId, LocalId};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 const FULL: f32 = 100.0;
@@ -31,7 +31,7 @@ struct Patients(BTreeMap<AgentId, Health>);
 
 /// What each harmful object does, by its root.
 #[derive(Default)]
-struct Weapons(HashMap<LocalId, f32>);
+struct Weapons(BTreeMap<LocalId, f32>);
 
 pub(super) fn register(library: &mut Library) {
     library.frames.extend([heal as fn(&mut Region), strike]);
@@ -74,9 +74,11 @@ fn treat(region: &mut Region, agent: AgentId, change: impl FnOnce(&mut Health)) 
     Some(health.points)
 }
 
-/// One who dies is well again at home.
+/// One who dies is well again at home, but an NPC is gone.
 fn harm(region: &mut Region, agent: AgentId, damage: f32) {
-    if treat(region, agent, |it| it.points -= damage).is_some_and(|left| left <= 0.0) {
+    if treat(region, agent, |it| it.points -= damage).is_some_and(|left| left <= 0.0)
+        && !npcs::remove(region, agent)
+    {
         treat(region, agent, |it| it.points = FULL);
         region.alert(agent, "You died!");
         depart(region, agent, travel::Target::Home);
@@ -101,35 +103,32 @@ fn heal(Region { scripts, scene, viewers, now, .. }: &mut Region) {
 
 fn arm(me: &mut Acting, damage: f32) {
     let root = me.object.root().local_id;
-    let Region { scripts, scene, .. } = &mut *me.region;
-    let Weapons(weapons) = scripts.shared.get();
-    if weapons.len() == weapons.capacity() {
-        weapons.retain(|&root, _| scene.objects().slot_of(root).is_some());
-    }
-    if damage > 0.0 {
-        weapons.insert(root, damage)
-    } else {
-        weapons.remove(&root)
-    };
+    let Weapons(weapons) = me.shared();
+    _ = if damage > 0.0 { weapons.insert(root, damage) } else { weapons.remove(&root) };
 }
 
 /// An object that does harm is used up by it.
 fn strike(region: &mut Region) {
-    let (scene, Weapons(weapons)) = (&region.scene, region.scripts.shared.get());
-    if weapons.is_empty() {
-        return;
-    }
-    let hit = |event: &Event| {
-        let Event::Collision(collision) = event else { return None };
-        let Target::Avatar(body) = collision.other else { return None };
-        let slot = scene.objects().slot_of(collision.prim)?;
-        let damage = *weapons.get(&scene.objects().get(slot)?.root().local_id)?;
-        let (person, _) = scene.presences.roots().find(|(_, it)| it.body() == Some(body))?;
-        let is_exposed = scene.allows_damage_at(person.position()) && !scene.is_god(person.agent);
-        is_exposed.then_some((slot, person.agent, damage))
-    };
-    for (slot, agent, damage) in scene.physics_events().iter().filter_map(hit).collect::<Vec<_>>() {
-        if region.scene.remove_object(slot).is_some() {
+    let (scene, Weapons(weapons)) = (&mut region.scene, region.scripts.shared.get());
+    weapons.retain(|&root, _| scene.objects().slot_of(root).is_some());
+    let is_loose = |slot: &_| scene.objects().wearing(*slot).is_none();
+    let armed = weapons.iter().filter_map(|(&root, &damage)| {
+        let slot = scene.objects().slot_of(root).filter(is_loose)?;
+        let object = scene.objects().get(slot).filter(|it| !detects_volume(it))?;
+        let position =
+            scene.objects().table().motion(slot).map_or(object.position(), |it| it.position);
+        scene.allows_damage_at(position).then_some((slot, damage))
+    });
+    let armed: Vec<_> = armed.collect();
+    for (slot, damage) in armed {
+        let scene = &mut region.scene;
+        let contacts = scene.contacts().map(|mut all| all.of(slot)).unwrap_or_default();
+        let victim = contacts.into_iter().find_map(|contact| {
+            let Party::Person(agent) = contact.with else { return None };
+            let position = scene.presences.avatar(agent)?.position();
+            (scene.allows_damage_at(position) && !scene.is_god(agent)).then_some(agent)
+        });
+        if let Some(agent) = victim.filter(|_| scene.remove_object(slot).is_some()) {
             harm(region, agent, damage);
         }
     }

@@ -8,8 +8,6 @@ mod teleports;
 mod wearing;
 
 use super::Library;
-use crate::viewer::Region;
-use region_format::AgentId;
 
 pub(super) fn register(library: &mut Library) {
     facts::register(library);
@@ -18,8 +16,4 @@ pub(super) fn register(library: &mut Library) {
     names::register(library);
     teleports::register(library);
     wearing::register(library);
-}
-
-fn is_npc(region: &Region, agent: AgentId) -> bool {
-    region.scene.presences.avatar(agent).is_some() && region.viewers.get(agent).is_none()
 }

@@ -88,7 +88,7 @@ fn username(name: &str) -> String {
     }
 }
 
-fn find(me: &mut Reading, name: &AvatarName) -> Option<AgentId> {
+pub(super) fn find(me: &mut Reading, name: &AvatarName) -> Option<AgentId> {
     let key = name.key();
     everyone(me).find(|person| person.name().to_lowercase() == key).map(|person| person.agent)
 }

@@ -1,6 +1,5 @@
 //! Sending people and objects elsewhere, and showing people the way.
 
-use super::is_npc;
 use super::names::present;
 use crate::protocol::messages::{ScriptTeleportRequest, TeleportLocal};
 use crate::protocol::messages::{script_teleport_request, teleport_local};
@@ -14,6 +13,7 @@ use crate::viewer::scripting::library::outcome::mistake;
 use crate::viewer::scripting::library::permissions::{TELEPORT, granter};
 use crate::viewer::scripting::library::{Acting, Arguments, Library, Stop};
 use crate::viewer::topics::estate::evict;
+use crate::viewer::topics::npcs;
 use crate::viewer::topics::travel::{Target, teleport};
 use crate::viewer::{Farewell, Region};
 use glam::{DVec2, Quat, Vec3};
@@ -94,7 +94,7 @@ fn is_on_foot_and_kept(me: &Acting, agent: AgentId) -> bool {
     let worn = worn.and_then(|it| scene.attachment(it.wearer, it.item));
     scene.presences.avatar(agent).is_some_and(|avatar| avatar.seat().is_none())
         && worn.is_none_or(|it| !it.is_temporary)
-        && !is_npc(me.region, agent)
+        && scene.npc(agent).is_none()
 }
 
 fn is_travelling(region: &Region, agent: AgentId) -> bool {
@@ -121,7 +121,7 @@ fn send(me: &mut Acting, agent: AgentId, target: Target) -> Result<(), Stop> {
 
 /// One who is on their way already is left to it. An NPC never leaves the region.
 pub(super) fn depart(region: &mut Region, agent: AgentId, target: Target) {
-    if is_npc(region, agent) {
+    if region.scene.npc(agent).is_some() {
         if let Target::Place(place) = target
             && place.region == region.local.info.id
         {
@@ -277,9 +277,12 @@ fn kick(me: &mut Acting, given: Arguments) {
         "" => "A script has removed you from the region.".to_owned(),
         reason => reason.into(),
     };
-    let agent = agent.filter(|&it| me.region.viewers.get(it).is_some());
     if let Some(agent) = agent.filter(|&it| me.region.scene.may_turn_out(me.prim(), it)) {
-        me.afterwards(move |region| region.remove_viewer(agent, Farewell::Kick(reason), || ()));
+        me.afterwards(move |region| {
+            if !npcs::remove(region, agent) && region.viewers.get(agent).is_some() {
+                region.remove_viewer(agent, Farewell::Kick(reason), || ());
+            }
+        });
     }
 }
 

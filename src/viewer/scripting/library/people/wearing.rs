@@ -65,6 +65,10 @@ fn worn(me: &Acting) -> Option<Wearing> {
     me.region.scene.objects().wearing(me.place.object)
 }
 
+fn has_inventory_here(me: &Acting, agent: AgentId) -> bool {
+    me.region.scene.presences.get(agent).is_some_and(|it| it.avatar().is_some() && !it.is_npc())
+}
+
 fn or_mistake<T>(outcome: Result<T, Refusal>) -> Result<T, Stop> {
     outcome.map_err(|Refusal(cause)| Stop::Mistake(cause))
 }
@@ -83,7 +87,8 @@ fn try_on(me: &Acting, agent: AgentId, number: i32) -> Result<Option<Fitting>, S
 
 fn attach(me: &mut Acting, number: i32) -> Result<(), Stop> {
     let (owner, slot) = (me.prim().owner, me.place.object);
-    let is_free = me.region.scene.may_pick_up_to_wear(owner, slot).is_ok();
+    let is_free =
+        me.region.scene.may_pick_up_to_wear(owner, slot).is_ok() && has_inventory_here(me, owner);
     if let Some(fitting) = try_on(me, owner, number)?.filter(|_| is_free) {
         or_mistake(me.region.check_room_to_hand_over(1))?;
         me.afterwards(move |region| lift(region, owner, slot, fitting));
@@ -140,7 +145,7 @@ fn dress(me: &mut Acting, agent: AgentId, given: Arguments) -> Result<(), Stop> 
     else {
         return mistake(format!("there is no object named {name:?}"));
     };
-    if me.region.scene.presences.avatar(agent).is_none() || super::is_npc(me.region, agent) {
+    if !has_inventory_here(me, agent) {
         return Ok(());
     } else if agent != item.owner && !item.permissions.owner.contains(PermissionMask::TRANSFER) {
         return mistake(format!("{name:?} cannot be given to somebody else"));
