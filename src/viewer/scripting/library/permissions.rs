@@ -141,8 +141,10 @@ fn conclude(me: &mut Acting, granter: AgentId, granted: i32) {
 fn request(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     let (agent, asked, scene) = (given.key::<AgentId>(0), given.integer(1), &me.region.scene);
     let Some(avatar) = scene.presences.avatar(agent).filter(|_| asked != 0) else {
-        if !agent.is_nil() {
-            conclude(me, AgentId::NIL, 0);
+        match asked {
+            _ if agent.is_nil() => {}
+            0 => conclude(me, AgentId::NIL, 0),
+            _ => post(me.region, me.id, event("run_time_permissions", [0.into()])),
         }
         return Ok(());
     };
@@ -151,8 +153,11 @@ fn request(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
         _ if avatar.seat().is_some_and(|seat| seat.object() == me.place.object) => FROM_SITTERS,
         _ => 0,
     };
-    if asked & !unasked == 0 {
+    // An NPC agrees to anything for those who may direct it, and does not answer others.
+    if asked & !unasked == 0 || scene.may_direct_npc(me.prim().owner, agent) {
         conclude(me, agent, asked);
+        return Ok(());
+    } else if scene.npc(agent).is_some() {
         return Ok(());
     }
     me.throttle("asking for permissions", QUESTIONS)?;

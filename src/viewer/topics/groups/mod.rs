@@ -8,8 +8,8 @@ mod unsupported;
 mod window;
 
 pub use directory::{list_in_profile, search};
-pub use joining::answer_invitation;
-pub use standing::{GroupState, count_in, refresh};
+pub use joining::{answer_invitation, expel, send_invitations};
+pub use standing::{GroupState, announce, count_in, refresh};
 pub use unsupported::refuse_notice;
 
 use crate::net::MAX_PAYLOAD;

@@ -55,7 +55,7 @@ pub fn refresh(region: &mut Region, agent: AgentId) -> Handled {
 }
 
 /// For worker threads only. Brings these people up to date in every region that has them.
-pub(super) fn announce(simulator: &Simulator, people: Vec<AgentId>) {
+pub fn announce(simulator: &Simulator, people: Vec<AgentId>) {
     let people = FxHashSet::from_iter(people);
     for session in simulator.sessions.of(|agent| people.contains(&agent)) {
         let agent = session.agent;

@@ -132,13 +132,14 @@ fn an_npc_is_told_from_people_moved_and_killed() {
     allow_damage(&mut world);
     let statements = r#"key npc = osNpcCreate("Extra", "One", <110, 100, 22>, WHO);
         show(llList2CSV([osAvatarType(npc), llGetAgentList(AGENT_LIST_REGION | AGENT_LIST_EXCLUDENPC, []) == [WHO]]));
+        llRequestPermissions(npc, 16); show((string)llGetPermissions());
         osTeleportAgent(npc, <50, 60, 22>, <1, 0, 0>);
         vector at = osNpcGetPos(npc); show((string)llRound(at.x));
         osCauseDamage(npc, 100); show((string)osAvatarType(npc));"#;
     let mut lines = run(&mut world, one, one, statements);
     world.run(1.0);
     lines.extend(heard(&mut world, one));
-    assert_eq!(lines, ["2, 1", "50", "0"]);
+    assert_eq!(lines, ["2, 1", "16", "50", "0"]);
 }
 
 #[test]
@@ -151,4 +152,32 @@ fn a_script_changes_how_fast_someone_walks() {
     world.run(2.0);
     let [usual, doubled] = [one, two].map(|it| avatar(&mut world, it).velocity().length());
     assert!(usual > 1.0 && (doubled / usual - 2.0).abs() < 0.1, "{usual} {doubled}");
+}
+
+#[test]
+fn a_group_is_invited_to_and_ejected_from_with_the_owners_powers() {
+    let (mut world, one, two) = couple();
+    let three = world.enter("Test Three", 100.0, 97.0);
+    let (group, agent) = (crate::groups::found(&mut world, one, false), world[two].agent);
+    let call = |world: &mut World, function: &str, group| {
+        let source = doing(&format!(r#"show((string){function}("{agent}"));"#));
+        let prim = Prim { group, ..boxed(world, world[one].agent, &[&source]) };
+        put(world, Object::new(prim));
+        let invitation = world[two].last::<ImprovedInstantMessage>();
+        world.run(0.5);
+        (heard(world, one).concat(), invitation.map(|it| it.message_block.id))
+    };
+    let mut request =
+        CreateGroupRequest { agent_data: world[three].agent_data(), ..Default::default() };
+    request.group_data.name = "Strangers".into();
+    world[three].send(&request);
+    world.run(0.5);
+    let foreign = world[three].last::<CreateGroupReply>().unwrap().reply_data.group_id;
+    assert_eq!(call(&mut world, "osInviteToGroup", foreign), ("0".into(), None));
+
+    let (result, invitation) = call(&mut world, "osInviteToGroup", group);
+    assert_eq!(result, "1");
+    world.services().groups.accept(agent, invitation.unwrap()).unwrap();
+    assert_eq!(call(&mut world, "osEjectFromGroup", group).0, "1");
+    assert_eq!(call(&mut world, "osEjectFromGroup", group).0, "0");
 }

@@ -1,6 +1,7 @@
 //! What scripts learn of people, and do to them.
 
 mod facts;
+mod groups;
 mod health;
 mod money;
 mod names;
@@ -11,6 +12,7 @@ use super::Library;
 
 pub(super) fn register(library: &mut Library) {
     facts::register(library);
+    groups::register(library);
     health::register(library);
     money::register(library);
     names::register(library);
