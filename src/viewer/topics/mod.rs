@@ -191,4 +191,5 @@ pub fn on_frame(region: &mut Region) {
     returns::on_frame(region);
     messaging::on_frame(region);
     parcels::on_frame(region);
+    scripting::library::heal(region);
 }

@@ -40,6 +40,7 @@ pub mod touch;
 pub use coverage::coverage;
 pub use dialogs::answer_dialog;
 pub use outcome::{Outcome, Stop};
+pub use people::heal;
 
 use super::ScriptId;
 use super::context::{Acting, Arguments, Reading};

@@ -59,7 +59,7 @@ fn a_landmark_leads_to_its_place_and_an_unknown_name_nowhere() {
     run(&mut world, one, two, r#"llTeleportAgent(WHO, "Atlantis", <9, 9, 22>, <1, 0, 0>);"#);
     assert!(world[two].last::<AlertMessage>().unwrap().alert_data.message.contains("Atlantis"));
     let text = format!("Landmark version 2\nregion_id {}\nlocal_pos 20 30 22\n", world.info(0).id);
-    let landmark = Asset::new(AssetId::random(), AssetType::LANDMARK, text.into_bytes().into());
+    let landmark = Asset::new(AssetId::random(), AssetType::LANDMARK, text.into_bytes());
     world.services().assets.store(&landmark).unwrap();
     let statement =
         format!(r#"llTeleportAgent(WHO, "{}", ZERO_VECTOR, ZERO_VECTOR);"#, landmark.id);

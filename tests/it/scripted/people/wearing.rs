@@ -86,8 +86,7 @@ fn an_object_in_a_prim_is_given_and_put_on() {
     let (mut world, one) = start();
     let owner = world[one].agent;
     let hat = Object::new(Prim::new_box(LocalId(1), owner, Vec3::ZERO, Vec3::ONE));
-    let asset =
-        Asset::new(AssetId::random(), AssetType::OBJECT, xml::write_asset(&[hat]).unwrap().into());
+    let asset = Asset::new(AssetId::random(), AssetType::OBJECT, xml::write_asset(&[hat]).unwrap());
     world.services().assets.store(&asset).unwrap();
     let source = doing(r#"osForceAttachToAvatarFromInventory("Hat", ATTACH_HEAD);"#);
     let mut giver = boxed(&world, owner, &[&source]);

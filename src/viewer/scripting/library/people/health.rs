@@ -34,7 +34,7 @@ struct Patients(BTreeMap<AgentId, Health>);
 struct Weapons(BTreeMap<LocalId, f32>);
 
 pub(super) fn register(library: &mut Library) {
-    library.frames.extend([heal as fn(&mut Region), strike]);
+    library.frames.push(strike);
     for name in ["llGetHealth", "osGetHealth"] {
         library.read(name, |me, given| read(me, given.key(0)).map_or(-1.0, |it| it.0));
     }
@@ -85,8 +85,8 @@ fn harm(region: &mut Region, agent: AgentId, damage: f32) {
     }
 }
 
-/// Viewers are told once a frame at most, in whole points.
-fn heal(Region { scripts, scene, viewers, now, .. }: &mut Region) {
+/// Once a frame, even if the last script has gone. Viewers are told in whole points.
+pub fn heal(Region { scripts, scene, viewers, now, .. }: &mut Region) {
     scripts.shared.get::<Patients>().0.retain(|&agent, it| {
         if scene.presences.avatar(agent).is_none_or(|avatar| avatar.local_id != it.avatar) {
             return false;

@@ -8,6 +8,8 @@ mod names;
 mod teleports;
 mod wearing;
 
+pub use health::heal;
+
 use super::Library;
 
 pub(super) fn register(library: &mut Library) {
