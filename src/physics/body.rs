@@ -2,13 +2,14 @@
 
 use super::avatar::CEILING;
 use super::contacts::{Event, Layer, within};
+use super::motors::Tread;
 use super::scenery::Scenery;
 use super::shapes::{self, Purpose, Shapes, Solid};
 use glam::{BVec2, BVec3, Quat, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use rapier3d::prelude::{
-    ActiveEvents, LockedAxes, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+    ActiveEvents, ActiveHooks, LockedAxes, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
 };
 use region_format::{Object, Prim, Terrain};
 use std::sync::Arc;
@@ -192,6 +193,24 @@ impl Body {
     /// It is neither held by a hand nor waiting for shapes.
     pub fn is_free(&self) -> bool {
         self.grip == Grip::default() && self.suspended.is_none() && self.unbuilt.is_none()
+    }
+
+    pub fn set_tread(&self, tread: Tread, rapier: &mut PhysicsWorld) {
+        let body = &rapier.bodies[self.handle];
+        let mut hooks = ActiveHooks::empty();
+        hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, tread.rides_seams);
+        // A sweep would halt it at each seam. One that leaps its own length still needs that.
+        let step = body.linvel().length() * rapier.integration_parameters.dt;
+        let is_rolling = tread.rides_seams && tread.is_grounded && step < self.radius;
+        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, is_rolling);
+        for (&handle, solid) in body.colliders().iter().zip(&self.solids) {
+            let friction = if tread.is_slippery { 0.0 } else { solid.substance.friction };
+            let collider = &rapier.colliders[handle];
+            if (collider.friction(), collider.active_hooks()) != (friction, hooks) {
+                rapier.colliders[handle].set_friction(friction);
+                rapier.colliders[handle].set_active_hooks(hooks);
+            }
+        }
     }
 
     pub fn allowed_spin(&self, spin: Vec3) -> Vec3 {

@@ -5,9 +5,10 @@ use super::queries::Target;
 use glam::Vec3;
 use parking_lot::Mutex;
 use rapier3d::prelude::{
-    CoefficientCombineRule, Collider, ColliderBuilder, ColliderSet, CollisionEvent, ContactPair,
-    EventHandler, Group, InteractionGroups, InteractionTestMode, PairFilterContext, PhysicsHooks,
-    RigidBodySet, SoftBodySet, SoftBodyTearEvent, SolverFlags,
+    ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, ColliderSet,
+    CollisionEvent, ContactModificationContext, ContactPair, EventHandler, Group,
+    InteractionGroups, InteractionTestMode, PairFilterContext, PhysicsHooks, RigidBodySet,
+    SoftBodySet, SoftBodyTearEvent, SolverFlags,
 };
 use region_format::{LocalId, Prim, PrimPhysics};
 
@@ -124,16 +125,24 @@ pub(super) fn target(collider: &Collider) -> Target {
     }
 }
 
-/// Asked about avatars only. They use predicted contacts, which slide; the sweeps that keep fast
+/// Asked about avatars and vehicles only. They use predicted contacts, which slide; the sweeps that keep fast
 /// bodies out of floors would stop them dead at a touch.
-pub(super) struct NoSweptAvatars;
+pub(super) struct Hooks;
 
-impl PhysicsHooks for NoSweptAvatars {
+impl PhysicsHooks for Hooks {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        super::seams::smooth(context);
+    }
+
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         // Sweeps come after the solver, the only time at which a body has somewhere to go next.
         let swept = pair.rigid_body1.and_then(|handle| pair.bodies.get(handle));
         let sweeping = swept.is_some_and(|body| body.next_position() != body.position());
-        (!sweeping).then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
+        let asks =
+            |collider: ColliderHandle, hook| pair.colliders[collider].active_hooks().contains(hook);
+        let is_shot_at_vehicle = asks(pair.collider2, ActiveHooks::MODIFY_SOLVER_CONTACTS)
+            && !asks(pair.collider1, ActiveHooks::FILTER_CONTACT_PAIRS);
+        (!sweeping || is_shot_at_vehicle).then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
     }
 }
 

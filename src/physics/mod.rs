@@ -11,12 +11,14 @@ mod piercing;
 mod pool;
 mod queries;
 mod scenery;
+mod seams;
 mod shapes;
 mod steering;
 mod sway;
 mod terrain;
 mod touches;
 mod urges;
+pub mod vehicle;
 mod world;
 
 pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};

@@ -3,7 +3,7 @@
 use super::World;
 use super::body::{Body, MAX_SPEED, MAX_SPIN, SPIN_DAMPING};
 use super::urges::Urges;
-use glam::{Quat, Vec3};
+use glam::{Mat3, Quat, Vec3};
 use rapier3d::prelude::PhysicsWorld;
 use region_format::Terrain;
 use std::any::Any;
@@ -16,7 +16,7 @@ pub trait Motor: Any + Send + Sync {
     fn drive(&mut self, body: &mut Driven) -> bool;
 }
 
-/// A body just before a step. Changes to the first four fields take effect.
+/// A body just before a step. Changes to the first five fields take effect.
 pub struct Driven<'a> {
     /// Of its centre of mass, in the region's frame.
     pub velocity: Vec3,
@@ -26,6 +26,9 @@ pub struct Driven<'a> {
     pub weight: f32,
     /// The share of its spin that it loses in a second.
     pub spin_damping: f32,
+    pub tread: Tread,
+    /// Its mass over its inertia, in the region's frame.
+    pub leverage: Mat3,
     /// Its root's.
     pub position: Vec3,
     pub rotation: Quat,
@@ -35,6 +38,16 @@ pub struct Driven<'a> {
     pub seconds: f32,
     pub terrain: &'a Terrain,
     pub water: f32,
+}
+
+/// How a body meets what it runs on. The default is as any body does.
+#[derive(Clone, Copy, Default)]
+pub struct Tread {
+    /// It has no friction.
+    pub is_slippery: bool,
+    /// It rides over joints and low lips.
+    pub rides_seams: bool,
+    pub is_grounded: bool,
 }
 
 #[derive(Default)]
@@ -75,6 +88,7 @@ impl World {
             rigid.set_gravity_scale(body.weight, false);
             rigid.set_angular_damping(SPIN_DAMPING);
             rigid.wake_up(true);
+            body.set_tread(Tread::default(), &mut self.rapier);
         }
         if drives.motor.is_some() || !drives.urges.is_idle() || drives.twist != Vec3::ZERO {
             self.drives.insert(key, drives);
@@ -103,11 +117,16 @@ impl Drives {
         let rigid = &rapier.bodies[body.handle];
         let mut pairs =
             rigid.colliders().iter().flat_map(|&it| rapier.narrow_phase.contact_pairs_with(it));
+        let inverse_inertia = rigid.mass_properties().effective_world_inv_inertia;
         let mut driven = Driven {
             velocity: rigid.linvel(),
             spin: rigid.angvel(),
             weight: body.weight,
             spin_damping: SPIN_DAMPING,
+            tread: Tread::default(),
+            leverage: Mat3::from_cols_array_2d(
+                &Vec3::AXES.map(|axis| (inverse_inertia * (axis * rigid.mass())).to_array()),
+            ),
             position: body.state.position,
             rotation: body.state.rotation,
             is_touching: self.motor.is_some() && pairs.any(|pair| pair.has_any_active_contact()),
@@ -118,7 +137,7 @@ impl Drives {
         drop(pairs);
         let mut is_lively = self.motor.as_mut().is_some_and(|motor| motor.drive(&mut driven));
         let twist = std::mem::take(&mut self.twist) + self.urges.torque * seconds;
-        driven.spin += rigid.mass_properties().effective_world_inv_inertia * (twist * rigid.mass());
+        driven.spin += driven.leverage * twist;
         is_lively |= twist != Vec3::ZERO;
         is_lively |= self.urges.drive(&mut driven);
 
@@ -133,6 +152,7 @@ impl Drives {
             if is_lively {
                 rigid.wake_up(true);
             }
+            body.set_tread(driven.tread, rapier);
         }
     }
 }

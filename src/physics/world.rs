@@ -2,7 +2,7 @@
 
 use super::avatar::{Arrival, Avatar, AvatarHandle, AvatarState, Stature};
 use super::body::{Body, BodyState, GRAVITY, Grip, MAX_SPEED};
-use super::contacts::{Event, Listener, NoSweptAvatars};
+use super::contacts::{Event, Hooks, Listener};
 use super::motors::Drives;
 use super::pool::Pool;
 use super::scenery::Scenery;
@@ -323,7 +323,7 @@ impl World {
             rapier.integration_parameters.max_ccd_substeps = awake.into();
             rapier.integration_parameters.contact_recycling = !bodies.is_empty();
             let listener = Listener::default();
-            rapier.step_with_events(&NoSweptAvatars, &listener);
+            rapier.step_with_events(&Hooks, &listener);
 
             // Rapier puts back and disables whatever stops being finite. An object stays so until
             // it is edited, but a person must be able to move on.

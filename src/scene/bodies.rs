@@ -227,6 +227,7 @@ impl Scene {
         }
         self.take_up_motion(slot);
         let Some(object) = self.objects.table().present(slot) else { return };
+        self.follow_vehicle(slot, &object);
         let physical = is_physical(&object);
         let is_held = self.held.contains(&slot) || self.is_leaving(slot);
         let free = physical && self.in_force.physical_prims && !is_held;

@@ -111,6 +111,7 @@ impl Scene {
         let ticket = Ticket::random();
         Conduct::shift(object.root_mut(), -exit.corner);
         object.root_mut().position -= exit.corner;
+        self.pack_motors(slot, &mut object);
         let departure = Crossing::Departure { to: exit.region, object: Arc::new(object) };
         self.edit_crossings().insert(ticket, Arc::new(departure));
         self.detain(slot, ticket);

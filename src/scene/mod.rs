@@ -29,6 +29,7 @@ mod standing;
 mod telehub;
 pub mod terraform;
 mod travel;
+mod vehicles;
 mod view;
 
 pub use animations::{Animations, MAX_ANIMATIONS, Playing, TooManyAnimations};

@@ -7,7 +7,7 @@ use super::{ScriptId, Scripts, loading};
 use crate::scene::{ObjectSlot, PrimPlace};
 use crate::script::{Event, Value};
 use crate::viewer::Region;
-use crate::viewer::topics::travel::check_not_packed;
+use crate::viewer::topics::travel::{awaits_riders, check_not_packed};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
@@ -62,6 +62,11 @@ pub fn next_due(region: &Region) -> Option<Instant> {
 }
 
 impl Scripts {
+    /// Has those that may not run asked again in the next frame.
+    pub fn recheck_parked(&mut self) {
+        self.agenda.parking_checked_at = None;
+    }
+
     /// Puts a script where it belongs in the agenda, after any change to it.
     pub(super) fn review(&mut self, id: ScriptId) {
         let Some(instance) = self.instances.get_mut(&id) else { return };
@@ -91,7 +96,10 @@ pub fn admit(region: &mut Region, id: ScriptId) -> bool {
     // What is done after an attachment has been packed for a journey would be done again there.
     let worn = region.scene.objects().wearing(place.object);
     let is_packed = worn.is_some_and(|worn| check_not_packed(region, worn.wearer).is_err());
-    if region.scene.may_run_scripts(place.object) && !is_packed {
+    if region.scene.may_run_scripts(place.object)
+        && !is_packed
+        && !awaits_riders(region, place.object)
+    {
         return true;
     }
     let scripts = &mut region.scripts;

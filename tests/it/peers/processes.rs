@@ -5,12 +5,14 @@ use crate::binary::{Running, World};
 use crate::harness::{GROUND, LiveViewer, TestViewer};
 use crate::robust::Joined;
 use crate::scenery::hut;
+use crate::scripted::driving::CAR;
 use glam::{Quat, Vec3, vec3};
 use heartland::protocol::llsd::llsd_map;
 use heartland::protocol::messages::*;
 use heartland::scene::locomotion::ControlFlags;
 use heartland::services::{CapsPath, GridPoint, Item, RegionInfo, WornObject};
 use region_format::{Asset, AssetId, AssetType, FolderId, Object, RegionId, xml};
+use region_format::{ItemId, LocalId, Prim, PrimId, TaskItem};
 use std::f32::consts::PI;
 use uuid::Uuid;
 
@@ -138,4 +140,62 @@ fn an_avatar_with_a_hat_and_an_object_go_both_ways() {
         (&*parcel.sim_name, parcel.actual_area, parcel.owner_id),
         ("East", 65_536, grid.ann)
     );
+}
+
+#[test]
+fn a_driven_car_goes_over_and_back_with_its_rider_keys_and_variables() {
+    let grid = Joined::start();
+    let (west, east) = (Server::start(&grid, "West", 1000), Server::start(&grid, "East", 1001));
+    let (ann, services) = (grid.ann, &grid.services);
+    let source = Asset::new(AssetId::random(), AssetType::LSL_TEXT, CAR.as_bytes().into());
+    let (id, asset_type) = (ItemId::random(), source.kind);
+    let script = TaskItem { id, owner: ann, asset: source.id, asset_type, ..TaskItem::default() };
+    let car =
+        Prim { inventory: vec![script], ..Prim::new_box(LocalId(1), ann, Vec3::ZERO, Vec3::ONE) };
+    let car = xml::write_asset([&Object::new(car)]).unwrap();
+    let car = Asset::new(AssetId::random(), AssetType::OBJECT, car);
+    [&source, &car].into_iter().for_each(|asset| _ = services.assets.store(asset).unwrap());
+    let folder = services.inventory.destination(ann, FolderId::NIL, car.kind).unwrap();
+    let item = Item::new(ann, folder, "Car", car.id, car.kind);
+    services.inventory.add_item(&item).unwrap();
+
+    let mut live = log_in(&grid, &west.info);
+    live.until("the neighbour", |viewer| {
+        viewer.region(east.info.handle).is_some_and(|it| !it.picture.patches.is_empty())
+    });
+    let mut rez = RezObject::default();
+    (rez.agent_data.agent_id, rez.agent_data.session_id) = (ann, live.viewer.session);
+    (rez.rez_data.bypass_raycast, rez.rez_data.ray_end) = (1, vec3(248.0, 124.0, GROUND));
+    rez.inventory_data.item_id = item.id;
+    live.viewer.send(&rez);
+    let hear = |live: &mut LiveViewer, text: &str| {
+        let said = |it: &ChatFromSimulator| it.chat_data.message == text;
+        live.until(text, |viewer| viewer.heard().iter().any(said));
+        PrimId(live.viewer.heard().into_iter().find(said).unwrap().chat_data.source_id)
+    };
+    let target_id = hear(&mut live, "ready");
+    let target_object = agent_request_sit::TargetObject { target_id, offset: Vec3::ZERO };
+    live.viewer.send(&AgentRequestSit { agent_data: live.viewer.agent_data(), target_object });
+    live.until("the keys to be taken", |viewer| viewer.last::<ScriptControlChange>().is_some());
+
+    let legs = [
+        (ControlFlags::AT_POS, "1: 1 in West", &east),
+        (ControlFlags::AT_NEG, "2: 2 in East", &west),
+    ];
+    for (keys, line, to) in legs {
+        live.viewer.keys = keys;
+        hear(&mut live, line);
+        live.until("the car to drive on beyond the border", |viewer| {
+            let car = viewer.find(target_id).filter(|it| it.0 == to.info.handle);
+            let motion =
+                car.filter(|_| viewer.handle == to.info.handle).map(|it| it.1.summary.motion);
+            motion.is_some_and(|it| {
+                (6.0..250.0).contains(&it.position.x) && it.velocity.length() > 9.0
+            })
+        });
+        assert!(live.viewer.last::<SetFollowCamProperties>().is_some());
+    }
+    live.viewer.keys = ControlFlags::empty();
+    hear(&mut live, "3: 0 in West");
+    live.until("one car", |_| (west.counts(), east.counts()) == ((1, 1), (0, 0)));
 }

@@ -3,6 +3,7 @@
 mod collisions;
 mod contents;
 mod controls;
+pub mod driving;
 mod editing;
 mod keeping;
 mod land;
@@ -17,6 +18,7 @@ mod scheduling;
 mod sensing;
 mod sounds;
 mod talking;
+mod vehicles;
 
 use crate::harness::{GROUND, Guest, World};
 use glam::{Vec3, vec3};

@@ -36,11 +36,13 @@ mod shapes;
 mod sounds;
 mod time;
 pub mod touch;
+mod vehicles;
 
 pub use coverage::coverage;
 pub use dialogs::answer_dialog;
 pub use outcome::{Outcome, Stop};
 pub use people::heal;
+pub use seats::note_rider;
 
 use super::ScriptId;
 use super::context::{Acting, Arguments, Reading};
@@ -85,6 +87,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     sounds::register(&mut library);
     time::register(&mut library);
     touch::register(&mut library);
+    vehicles::register(&mut library);
     library
 });
 

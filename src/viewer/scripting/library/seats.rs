@@ -22,6 +22,13 @@ const FIXED_SIT_FLAGS: i32 = 0x32;
 #[derive(Default)]
 struct Sitters(BTreeSet<(AgentId, PrimId, LocalId)>);
 
+/// One who has ridden over a border sat there all along, as far as the seat's scripts know.
+pub fn note_rider(region: &mut Region, agent: AgentId) {
+    let root = region.scene.presences.avatar(agent).and_then(|avatar| Some(avatar.seat()?.root));
+    let seat = root.zip(region.scene.perch(agent)).map(|(root, (prim, ..))| (agent, prim, root));
+    region.scripts.shared.get::<Sitters>().0.extend(seat);
+}
+
 pub(super) fn register(library: &mut Library) {
     library.frames.push(tell_of_sitters);
     library.act_on_links(["llSitTarget", "llLinkSitTarget"], |me, link, given| {

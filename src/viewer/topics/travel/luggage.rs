@@ -136,6 +136,7 @@ pub fn unpack(region: &mut Region, state: &AgentState) {
         avatar.title = active.map(|group| group.title.clone()).unwrap_or_default();
         play(avatar, state);
     }
+    scripting::library::note_rider(region, agent);
     if god_level != state.god_level {
         let agent_data = AgentData { agent_id: agent, session_id: state.session };
         let grant_data = GrantData { god_level, ..GrantData::default() };

@@ -15,7 +15,7 @@ mod trips;
 pub use child_agents::heed_throttles;
 pub use crossing::cross_seated;
 pub use landing::{knock, on_circuit};
-pub use objects::launch as launch_objects;
+pub use objects::{awaits_riders, launch as launch_objects};
 pub use offers::request_offer;
 pub use reception::{check_seed, forget_neighbour, renew};
 pub use teleport::read_landmark;

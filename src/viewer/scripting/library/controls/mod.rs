@@ -17,6 +17,7 @@ use crate::scene::locomotion::ControlFlags;
 use crate::services::Controller;
 use crate::viewer::allowance::Rate;
 use crate::viewer::scripting::agenda::{event, post};
+use crate::viewer::scripting::changes::{Changed, changed};
 use crate::viewer::scripting::kept::Kept;
 use crate::viewer::scripting::{ScriptId, storing};
 use crate::viewer::{Handled, Region};
@@ -31,7 +32,7 @@ const REPEAT: Duration = Duration::from_millis(40);
 /// With this many events waiting, further changes are merged until the script has caught up.
 const MAX_WAITING_CHANGES: usize = 16;
 /// For a rider to come after the vehicle. It is longer than a crossing may take.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(15);
 /// The next region is told of no more, though each script takes its keys up again there.
 const MAX_CONTROLLERS: usize = 255;
 /// Each may be a message to a viewer.
@@ -251,6 +252,7 @@ fn each_frame(region: &mut Region) {
             if let Some(mut me) = Acting::of(region, id)
                 && let Some(repeat_at) = review(&mut me, agent, standing)
             {
+                aim(&mut me, agent);
                 raise(&mut me, agent, level.unwrap_or_default(), repeat_at);
             }
         }
@@ -268,6 +270,10 @@ fn review(me: &mut Acting, agent: AgentId, standing: Standing) -> Option<Instant
     let (has_keys, has_camera) = (hold.keys != 0, !hold.camera.is_empty());
     hold.is_rider |= is_seated;
     if !is_here || hold.is_rider && !is_seated {
+        // It has not seen them get up, and would go on as if it had a driver.
+        if hold.is_rider && matches!(standing, Standing::Awaiting(_)) {
+            post(me.region, id, changed(Changed::LINK));
+        }
         let_go(me);
         return None;
     }
@@ -286,6 +292,16 @@ fn review(me: &mut Acting, agent: AgentId, standing: Standing) -> Option<Instant
             camera::resume(me);
             Some(now)
         }
+    }
+}
+
+/// A vehicle may be steered by the mouselook of one whose keys it has.
+fn aim(me: &mut Acting, agent: AgentId) {
+    let (slot, has_keys) = (me.place.object, me.own().kept.get::<Hold>().keys != 0);
+    if let Some(viewer) =
+        me.region.viewers.get(agent).filter(|it| has_keys && it.helm.is_in_mouselook)
+    {
+        me.region.scene.aim_vehicle(slot, viewer.helm.rotation() * glam::Vec3::X);
     }
 }
 

@@ -3,7 +3,7 @@
 mod receiving;
 mod sending;
 
-pub use receiving::{note_query, receive};
+pub use receiving::{awaits_riders, note_query, receive};
 pub use sending::launch;
 
 use crate::scene::Exit;

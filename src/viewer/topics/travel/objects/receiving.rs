@@ -2,6 +2,7 @@
 
 use super::sending;
 use crate::physics::BodyState;
+use crate::scene::ObjectSlot;
 use crate::scene::building::HEIGHTS;
 use crate::services::{AccessQuery, Refusal, Reply, Shipment};
 use crate::viewer::topics::estate;
@@ -102,6 +103,7 @@ fn admit(region: &mut Region, mut object: Object) -> Handled {
 
     let (motion, shipping) = (BodyState::of(object.root()), &mut region.travel.shipping);
     let slot = region.scene.receive_object(object);
+    region.scene.unpack_motors(slot);
     let is_near = |it: &mut Announced| it.position.distance(motion.position) < ANNOUNCED_WITHIN;
     let riders: Vec<_> = shipping.announced.extract_if(.., is_near).map(|it| it.agent).collect();
     let root = region.scene.objects().get(slot).map(|object| object.root().local_id);
@@ -112,13 +114,23 @@ fn admit(region: &mut Region, mut object: Object) -> Handled {
     Ok(())
 }
 
-pub fn on_frame(Region { travel, scene, now, .. }: &mut Region) {
+pub fn on_frame(Region { travel, scene, scripts, now, .. }: &mut Region) {
     let has_come = |agent: AgentId| scene.presences.avatar(agent).is_some();
     travel.shipping.announced.retain(|it| *now < it.until && !has_come(it.agent));
     let is_due = |it: &mut Parked| *now >= it.until || it.riders.iter().copied().all(has_come);
     for parked in travel.shipping.parked.extract_if(.., is_due).collect::<Vec<_>>() {
         if let Some(slot) = scene.objects().slot_of(parked.root) {
+            if parked.riders.iter().all(|&agent| scene.presences.avatar(agent).is_none()) {
+                scene.cut_motors(slot);
+            }
             scene.set_going(slot, parked.motion);
+            scripts.recheck_parked();
         }
     }
+}
+
+/// Its scripts wait too, or they would find their seats empty.
+pub fn awaits_riders(region: &Region, slot: ObjectSlot) -> bool {
+    let is_it = |it: &Parked| region.scene.objects().slot_of(it.root) == Some(slot);
+    region.travel.shipping.parked.iter().any(is_it)
 }
