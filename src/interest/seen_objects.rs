@@ -8,10 +8,10 @@ use super::outlet::{Cargo, Outlet};
 use super::stamp::Stamp;
 use crate::net::{Category, Payload, Transmit};
 use crate::protocol::messages::ImprovedTerseObjectUpdate;
-use crate::protocol::{Message, pbr, zero_code};
+use crate::protocol::{Message, object_animations, pbr, zero_code};
 use crate::scene::{ObjectSlot, Presence, Scene, Standing};
 use crate::settings::Prioritization;
-use region_format::{LocalId, PrimFlags};
+use region_format::{LocalId, Prim, PrimFlags};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -48,8 +48,8 @@ pub struct SeenObjects {
     pub has_cache: bool,
     /// Prims that it has asked for.
     missed: Backlog,
-    /// Prims whose material overrides are still to follow them.
-    overridden: Backlog,
+    /// Prims whose material overrides or animations are still to follow them.
+    sequels: Backlog,
     plain: Vec<u8>,
     coded: Vec<u8>,
 }
@@ -106,7 +106,7 @@ impl SeenObjects {
         self.queue.is_empty()
             && self.unfinished.is_none()
             && self.missed.is_empty()
-            && self.overridden.is_empty()
+            && self.sequels.is_empty()
     }
 
     /// Takes in this frame's changes and the eye's movement. It must be called in every frame.
@@ -315,8 +315,8 @@ impl SeenObjects {
                     return;
                 }
                 let source = encoded.source(next_prim);
-                if pbr::has_had_overrides(source) {
-                    self.overridden.add(source.local_id);
+                if has_sequel(source) {
+                    self.sequels.add(source.local_id);
                 }
             }
         }
@@ -334,11 +334,17 @@ impl SeenObjects {
         let held = |slot: ObjectSlot, link: usize| {
             all.get(slot).filter(|it| link < it.prims.len() && self.by_slot[slot.index()].held)
         };
-        self.overridden.work_off(scene.objects(), |slot, link| {
+        self.sequels.work_off(scene.objects(), |slot, link| {
             let has_room = outlet.budget(Category::Task) > 0;
             if let Some(encoded) = held(slot, link).filter(|_| has_room) {
-                let payload = Payload::new(&pbr::overrides_message(encoded.source(link)));
-                outlet.send(Category::Task, &payload, [Cargo::Object(slot)]);
+                let prim = encoded.source(link);
+                let overrides = pbr::has_had_overrides(prim)
+                    .then(|| Payload::new(&pbr::overrides_message(prim)));
+                let animations = object_animations::has_played(prim)
+                    .then(|| Payload::new(&object_animations::message(prim)));
+                for payload in overrides.iter().chain(&animations) {
+                    outlet.send(Category::Task, payload, [Cargo::Object(slot)]);
+                }
             }
             has_room
         });
@@ -349,8 +355,8 @@ impl SeenObjects {
             self.coded.clear();
             zero_code::encode(&self.plain, &mut self.coded);
             let sent = outlet.pack(kind, &self.coded, Cargo::Object(slot));
-            if sent && pbr::has_had_overrides(encoded.source(link)) {
-                self.overridden.add(encoded.source(link).local_id);
+            if sent && has_sequel(encoded.source(link)) {
+                self.sequels.add(encoded.source(link).local_id);
             }
             sent
         });
@@ -385,4 +391,9 @@ impl SeenObjects {
         let had = std::mem::replace(&mut seen.as_of, if held { frame } else { Stamp::NEVER });
         Some(Progress { slot, next_prim: 0, had })
     }
+}
+
+/// Whether a message of another kind follows each update of it.
+fn has_sequel(prim: &Prim) -> bool {
+    pbr::has_had_overrides(prim) || object_animations::has_played(prim)
 }

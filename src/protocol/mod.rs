@@ -2,10 +2,12 @@
 
 mod field;
 pub mod llsd;
+pub mod media;
 pub mod mesh;
 mod message;
 pub mod messages;
 pub mod notecard;
+pub mod object_animations;
 pub mod object_update;
 pub mod packet;
 pub mod pbr;

@@ -35,10 +35,21 @@ pub enum PbrError {
     BadValue(&'static str),
 }
 
+/// A face and an asset for each.
+fn listed(prim: &Prim) -> &[[u8; 17]] {
+    let listed = extra_param(&prim.extra_params, RENDER_MATERIAL).and_then(|data| data.get(1..));
+    listed.unwrap_or_default().as_chunks().0
+}
+
+/// Nil if the face has none.
+pub fn material_of(prim: &Prim, face: u8) -> AssetId {
+    let entry = listed(prim).iter().find(|entry| entry[0] == face);
+    entry.map_or(AssetId::NIL, |&[_, id @ ..]| Uuid::from_bytes(id).into())
+}
+
 /// Puts a material on a face, or with a nil id takes it off. `None` if there is no room for it.
 pub fn set_material(prim: &mut Prim, face: u8, material: AssetId) -> Option<()> {
-    let listed = extra_param(&prim.extra_params, RENDER_MATERIAL).and_then(|data| data.get(1..));
-    let mut entries = listed.unwrap_or_default().as_chunks::<17>().0.to_vec();
+    let mut entries = listed(prim).to_vec();
     entries.retain(|entry| entry[0] != face && entry[0] < MAX_FACES);
     if !material.is_nil() {
         let mut entry = [face; 17];
@@ -91,6 +102,14 @@ pub fn set_override(prim: &mut Prim, face: u8, text: &str) -> Option<()> {
     }
     prim.extras.get_or_insert_default().material_overrides = bytes;
     Some(())
+}
+
+/// Drops a face's overrides, but for how its textures are placed.
+pub fn keep_only_transforms(prim: &mut Prim, face: u8) {
+    let all = overrides(prim).get(&face).and_then(|text| Llsd::from_notation(text).ok());
+    let kept = all.and_then(|all| all.as_map().get("ti").cloned());
+    let text = kept.map(|kept| llsd_map! { "ti" => kept }.to_notation());
+    set_override(prim, face, &text.unwrap_or_default());
 }
 
 /// All of a prim's overrides. Those from an archive that a viewer could not take are left out.

@@ -54,7 +54,7 @@ pub use permissions::{item_changes_hands, may_give, returnee, sale_of};
 pub use permissions::{share_out_permissions, take_on_permissions};
 pub use presence::{Presence, Presences, Role};
 pub use receipts::MAX_RECEIPTS;
-pub use seats::{CannotSit, Seat, Sitting};
+pub use seats::{CannotSit, Seat, Sitting, target_of};
 pub use slots::{LIGHT_GRAIN, PARALLEL_GRAIN, Slots};
 pub use standing::{GOD_LEVEL, GroupMembership, GroupPowers, Standing};
 pub use telehub::Telehub;

@@ -49,6 +49,8 @@ pub struct Seat {
     pub root: LocalId,
     prim: LocalId,
     prim_count: usize,
+    /// Higher for those who sat down on the object later.
+    turn: u32,
     on_prim: (Vec3, Quat),
     /// The sitter's pose in the root's frame, as viewers want it.
     pub on_root: (Vec3, Quat),
@@ -72,6 +74,7 @@ impl Seat {
             root: object.root().local_id,
             prim: object.prims()[place.link].local_id,
             prim_count: object.prims().len(),
+            turn: 0,
             on_prim,
             on_root: on_prim,
             world_rotation: Quat::IDENTITY,
@@ -166,16 +169,25 @@ impl Scene {
         else {
             return;
         };
-        let (offset, rotation) =
-            (if offset.length() < FARTHEST_SEAT { offset } else { Vec3::ZERO }, unit(rotation));
-        let (prim, mut on_prim) = (&object.prims()[place.link], (offset, rotation));
-        if place.link > 0 {
-            let to_prim = unit(prim.rotation).inverse();
-            on_prim = (to_prim * (offset - prim.position), to_prim * rotation);
-        }
-        let mut seat = Seat::new(object, place, on_prim);
+        let offset = if offset.length() < FARTHEST_SEAT { offset } else { Vec3::ZERO };
+        let mut seat = Seat::new(object, place, on_prim(object, place, (offset, rotation)));
         if let Some(state) = seat.follow(&self.objects) {
             self.settle(agent, Posture::Seated(seat), Gait::Sit, state);
+        }
+    }
+
+    /// Gives a sitter another pose in the root's frame, unless they could not sit there.
+    pub fn move_sitter(&mut self, agent: AgentId, on_root: (Vec3, Quat)) {
+        let moved = || {
+            let person =
+                self.presences.get(agent).filter(|_| on_root.0.length() < FARTHEST_SEAT)?;
+            let mut seat = *person.avatar()?.seat().filter(|it| it.is_intact(&self.objects))?;
+            seat.on_prim = on_prim(self.objects.get(seat.object())?, seat.place, on_root);
+            let state = seat.follow(&self.objects)?;
+            self.may_sit_at(person, state.position).ok().map(|()| (seat, state))
+        };
+        if let Some(((seat, state), avatar)) = moved().zip(self.presences.avatar_mut(agent)) {
+            (avatar.posture, avatar.state) = (Posture::Seated(seat), state);
         }
     }
 
@@ -214,8 +226,11 @@ impl Scene {
         self.objects.prim(place).and_then(target_of).is_some()
     }
 
+    /// In the order in which they sat down.
     pub fn riders(&self, object: ObjectSlot) -> Vec<AgentId> {
-        self.seats().filter(|(_, seat)| seat.object() == object).map(|(agent, _)| agent).collect()
+        let mut seats: Vec<_> = self.seats().filter(|(_, seat)| seat.object() == object).collect();
+        seats.sort_by_key(|(_, seat)| seat.turn);
+        seats.into_iter().map(|(agent, _)| agent).collect()
     }
 
     /// Stands up those whose seat has gone, or been linked or unlinked.
@@ -230,7 +245,11 @@ impl Scene {
         self.presences.roots().filter_map(|(person, avatar)| Some((person.agent, avatar.seat()?)))
     }
 
-    fn settle(&mut self, agent: AgentId, posture: Posture, gait: Gait, state: AvatarState) {
+    fn settle(&mut self, agent: AgentId, mut posture: Posture, gait: Gait, state: AvatarState) {
+        if let Posture::Seated(new) = &mut posture {
+            let others = self.seats().filter(|(_, seat)| seat.object() == new.object());
+            new.turn = others.map(|(_, seat)| seat.turn.saturating_add(1)).max().unwrap_or(0);
+        }
         let next = if let Posture::Seated(seat) = &posture { Some(seat.object()) } else { None };
         self.stop_seats_animations(agent, next);
         let Some(avatar) = self.presences.avatar_mut(agent) else { return };
@@ -315,6 +334,16 @@ impl Scene {
     }
 }
 
+/// A pose in the root's frame, as seen from a prim of the object.
+fn on_prim(object: &Object, place: PrimPlace, (offset, rotation): (Vec3, Quat)) -> (Vec3, Quat) {
+    if place.link == 0 {
+        return (offset, unit(rotation));
+    }
+    let prim = &object.prims()[place.link];
+    let to_prim = unit(prim.rotation).inverse();
+    (to_prim * (offset - prim.position), to_prim * unit(rotation))
+}
+
 /// A pose in a frame, as seen from outside the frame.
 fn within((origin, turn): (Vec3, Quat), (position, rotation): (Vec3, Quat)) -> (Vec3, Quat) {
     (origin + unit(turn) * position, unit(turn) * rotation)
@@ -325,7 +354,7 @@ fn unit(rotation: Quat) -> Quat {
     Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
-fn target_of(prim: &Prim) -> Option<&SitTarget> {
+pub fn target_of(prim: &Prim) -> Option<&SitTarget> {
     let is_set = |it: &&SitTarget| it.position != Vec3::ZERO || it.rotation.xyz() != Vec3::ZERO;
     prim.sit_target.as_deref().filter(is_set)
 }

@@ -122,7 +122,8 @@ impl Gatherer {
             self.unknown(&extras.unknown);
             // A count, then an id, a length and a name for each.
             let mut at = 2;
-            while let Some(&length) = extras.animations.get(at + 16) {
+            for _ in 0..extras.animations.first_chunk().copied().map_or(0, u16::from_le_bytes) {
+                let Some(&length) = extras.animations.get(at + 16) else { break };
                 self.binary(&extras.animations, at);
                 at += 17 + usize::from(length);
             }

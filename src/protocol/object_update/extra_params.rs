@@ -7,11 +7,11 @@ use std::iter;
 pub const FLEXIBLE: u16 = 0x10;
 pub const LIGHT: u16 = 0x20;
 pub const SCULPT: u16 = 0x30;
-const PROJECTOR: u16 = 0x40;
+pub const PROJECTOR: u16 = 0x40;
 const MESH: u16 = 0x60;
 pub const EXTENDED_MESH: u16 = 0x70;
 pub const RENDER_MATERIAL: u16 = 0x80;
-const REFLECTION_PROBE: u16 = 0x90;
+pub const REFLECTION_PROBE: u16 = 0x90;
 const SCULPT_TYPE_MESH: u8 = 5;
 const HEADER: usize = 6;
 /// The size of the viewer's buffer for one entry.

@@ -20,8 +20,8 @@ mod tests;
 pub use avatar::{AvatarUpdate, PCODE_AVATAR};
 pub use edit::Transform;
 pub use extra_params::{
-    EXTENDED_MESH, FLEXIBLE, LIGHT, RENDER_MATERIAL, SCULPT, extra_param, is_mesh, mesh_params,
-    sculpt_of, with_extra_param,
+    EXTENDED_MESH, FLEXIBLE, LIGHT, PROJECTOR, REFLECTION_PROBE, RENDER_MATERIAL, SCULPT,
+    extra_param, is_mesh, mesh_params, sculpt_of, with_extra_param,
 };
 pub use motion::{Motion, Terse};
 pub use prim::{Attachment, MAX_COMPRESSED, PrimUpdate, TooLarge, write_cached_block};

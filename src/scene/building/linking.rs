@@ -12,9 +12,25 @@ use std::sync::Arc;
 
 pub const MAX_LINKED_PRIMS: usize = 256;
 
+/// Where new prims go among those of the object that keeps its root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joining {
+    Last,
+    AfterRoot,
+}
+
 impl Scene {
     /// The first object keeps its root and its prims' numbers, and the others follow in order.
     pub fn link(&mut self, agent: AgentId, prims: &[LocalId]) -> Result<(), BuildError> {
+        self.link_at(agent, prims, Joining::Last)
+    }
+
+    pub fn link_at(
+        &mut self,
+        agent: AgentId,
+        prims: &[LocalId],
+        joining: Joining,
+    ) -> Result<(), BuildError> {
         let parts = self.unworn_objects(agent, Right::Modify, prims)?;
         let Some(((slot, first), others @ [_, ..])) = parts.split_first() else {
             return Err(BuildError::Invalid("It takes two different objects to make a link."));
@@ -32,6 +48,9 @@ impl Scene {
             self.check_move(agent, other, first.position(), &mut arrivals)?;
             self.may_link_under(agent, first.root(), other)?;
             children.extend(in_region(other).map(|prim| adopted(prim, first.root())));
+        }
+        if joining == Joining::AfterRoot {
+            children.rotate_left(first.prims().len() - 1);
         }
         let mut linked = Object::linked(first.root().clone(), children);
         linked.unknown = first.unknown.clone();

@@ -11,7 +11,7 @@ mod scripted;
 mod temporary;
 mod transform;
 
-pub use linking::MAX_LINKED_PRIMS;
+pub use linking::{Joining, MAX_LINKED_PRIMS};
 pub use placement::Ray;
 pub use properties::Behaviour;
 pub use scripted::Keep;

@@ -105,6 +105,14 @@ fn without_copying_away(mask: Mask) -> Mask {
 }
 
 impl Scene {
+    /// Whether a person may change the page on a face. `who` is a sum of `PRIM_MEDIA_PERM_` bits.
+    pub fn may_browse(&self, agent: AgentId, prim: &region_format::Prim, who: i32) -> bool {
+        let is_member = self.presences.get(agent).is_some_and(|it| it.standing.is_in(prim.group));
+        [(1, prim.owner == agent), (2, is_member), (4, true)]
+            .iter()
+            .any(|&(bit, is)| is && who & bit != 0)
+    }
+
     /// What a person may do with an object. One who is not here counts as in no group.
     pub fn object_rights(&self, agent: AgentId, object: &Object) -> ObjectRights {
         let absent = Standing::default();

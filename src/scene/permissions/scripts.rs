@@ -46,6 +46,11 @@ impl Scene {
         self.npc(npc).is_some_and(|it| owner == npc || it.owner.is_none_or(|it| it == owner))
     }
 
+    /// Whether this owner's scripts may change an object other than their own.
+    pub fn may_script_edit(&self, owner: AgentId, object: &region_format::Object) -> bool {
+        object.root().owner == owner && self.object_rights(owner, object).may_modify
+    }
+
     /// A script may stand up those on its own object, and anybody on its owner's land or for a god.
     pub fn may_unseat(&self, slot: ObjectSlot, agent: AgentId) -> bool {
         self.objects.get(slot).zip(self.presences.avatar(agent)).is_some_and(|(object, avatar)| {

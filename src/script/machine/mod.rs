@@ -42,6 +42,14 @@ impl Event {
         fits.then(|| Self { kind, arguments, detected: List::default() })
     }
 
+    pub fn name(&self) -> &'static str {
+        self.kind.name
+    }
+
+    pub fn arguments(&self) -> &[Value] {
+        &self.arguments
+    }
+
     /// Data of the owner's own layout, which each [`Call`](super::Call) from the handler is given.
     pub fn detecting(self, detected: List) -> Self {
         Self { detected, ..self }

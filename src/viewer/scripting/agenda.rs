@@ -2,7 +2,7 @@
 
 use super::context::Acting;
 use super::instance::{Activity, Body};
-use super::library::LIBRARY;
+use super::library::{LIBRARY, pacing};
 use super::{ScriptId, Scripts, loading};
 use crate::scene::{ObjectSlot, PrimPlace};
 use crate::script::{Event, Value};
@@ -36,7 +36,10 @@ pub fn event<const N: usize>(name: &str, arguments: [Value; N]) -> Event {
 pub fn post(region: &mut Region, id: ScriptId, event: Event) {
     let Some(instance) = region.scripts.instances.get_mut(&id) else { return };
     let place = instance.own.place(&region.scene);
-    if instance.is_running && place.is_some_and(|it| region.scene.may_run_scripts(it.object)) {
+    if instance.is_running
+        && place.is_some_and(|it| region.scene.may_run_scripts(it.object))
+        && pacing::lets_through(instance, &event, region.now)
+    {
         instance.post(event);
         region.scripts.review(id);
     }

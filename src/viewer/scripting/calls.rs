@@ -78,7 +78,7 @@ impl World for Frozen<'_> {
     fn call(&mut self, call: &Call) -> Reply {
         let read = match LIBRARY.implementation(call.function) {
             None => return Reply::Unimplemented,
-            Some(Implementation::Read(read))
+            Some(Implementation::Read(read) | Implementation::Either(read, _))
                 if self.ending.is_none() && self.meter.allows_call() =>
             {
                 read
@@ -137,7 +137,9 @@ impl World for Live<'_> {
                 self.meter.spent += reading.spent;
                 outcome
             }
-            Implementation::Act(act) => act(&mut me, Arguments::of(call)),
+            Implementation::Act(act) | Implementation::Either(_, act) => {
+                act(&mut me, Arguments::of(call))
+            }
         };
         if let Err(Stop::Again(delay)) = outcome {
             self.again = Some(delay);

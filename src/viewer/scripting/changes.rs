@@ -2,6 +2,7 @@
 
 use super::agenda::{event, post_to_object};
 use super::following::follow;
+use crate::protocol::object_update::{RENDER_MATERIAL, extra_param, sculpt_of};
 use crate::protocol::texture_entry::{Property, TextureEntry};
 use crate::script::Event;
 use crate::viewer::Region;
@@ -22,6 +23,8 @@ bitflags::bitflags! {
         const REGION = 256;
         const TELEPORT = 512;
         const REGION_START = 1024;
+        const MEDIA = 2048;
+        const RENDER_MATERIAL = 4096;
     }
 }
 
@@ -45,7 +48,11 @@ pub fn between((before, was): (&Object, usize), (after, is): (&Object, usize)) -
             Changed::INVENTORY
         };
     }
-    what.set(Changed::SHAPE, form(old.shape) != form(new.shape));
+    let [was_sculpted, is_sculpted] = [old, new].map(|it| sculpt_of(&it.extra_params));
+    what.set(Changed::SHAPE, form(old.shape) != form(new.shape) || was_sculpted != is_sculpted);
+    what.set(Changed::MEDIA, old.media_url != new.media_url);
+    let [had, has] = [old, new].map(|it| extra_param(&it.extra_params, RENDER_MATERIAL));
+    what.set(Changed::RENDER_MATERIAL, had != has);
     what.set(Changed::SCALE, old.scale != new.scale);
     if old.texture_entry != new.texture_entry {
         use Property::*;
@@ -53,8 +60,11 @@ pub fn between((before, was): (&Object, usize), (after, is): (&Object, usize)) -
             [old, new].map(|it| TextureEntry::read(&it.texture_entry).unwrap_or_default());
         let differs = |property| old.differs_in(&new, property);
         what.set(Changed::COLOR, differs(InvertedColour));
-        let mapping = [Texture, RepeatsU, RepeatsV, OffsetU, OffsetV, Rotation];
-        what.set(Changed::TEXTURE, mapping.into_iter().any(differs));
+        let mapping =
+            [Texture, RepeatsU, RepeatsV, OffsetU, OffsetV, Rotation, Surface, Glow, Material];
+        // A face with media is marked there.
+        let is_remapped = differs(Mapping) && !what.contains(Changed::MEDIA);
+        what.set(Changed::TEXTURE, is_remapped || mapping.into_iter().any(differs));
     }
     what
 }

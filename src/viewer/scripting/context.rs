@@ -14,15 +14,15 @@ use crate::settings::Settings;
 use crate::viewer::Region;
 use crate::viewer::allowance::{Allowance, Rate};
 use glam::{Quat, Vec3, Vec4};
-use region_format::{AssetId, AssetType, Object, Prim, TaskItem};
+use region_format::{AssetId, AssetType, Object, Prim, PrimId, TaskItem};
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use uuid::Uuid;
 
-const LINK_SET: i32 = -1;
+pub const LINK_SET: i32 = -1;
 const LINK_ALL_OTHERS: i32 = -2;
-const LINK_ALL_CHILDREN: i32 = -3;
+pub const LINK_ALL_CHILDREN: i32 = -3;
 pub const LINK_THIS: i32 = -4;
 
 /// In the machine's units: an edit copies its object, which is then compared, looked at and encoded.
@@ -106,6 +106,18 @@ impl Host {
     fn of(scene: &Scene, own: &Own) -> Option<Self> {
         let place = own.place(scene)?;
         Some(Self { place, object: scene.objects().get(place.object)?.clone() })
+    }
+
+    /// Any prim of the region.
+    pub fn named(scene: &Scene, prim: PrimId) -> Option<Self> {
+        let place = scene.objects().find(prim)?;
+        Some(Self { place, object: scene.objects().get(place.object)?.clone() })
+    }
+
+    /// For functions that take one link, and so no `LINK_` constant that may stand for several.
+    pub fn linked_prim(&self, number: i32) -> Option<&Prim> {
+        let index = self.links(number).pop().filter(|_| number >= 0 || number == LINK_THIS)?;
+        self.object.prims().get(index)
     }
 
     /// For where it is now, ask [`Scene::pose_for_scripts`].
@@ -261,6 +273,15 @@ impl<'a> Acting<'a> {
         self.edit_links(LINK_THIS, edit);
     }
 
+    /// Does something as if the script were in another prim.
+    pub fn visit<T>(&mut self, host: Host, work: impl FnOnce(&mut Acting) -> T) -> T {
+        let home = std::mem::replace(&mut self.host, host);
+        let result = work(self);
+        let object = self.region.scene.objects().get(home.place.object).cloned();
+        self.host = Host { object: object.unwrap_or(home.object), place: home.place };
+        result
+    }
+
     /// Ends the script's turn with this call, and then does that. It is for whatever stores, resets
     /// or removes scripts, which cannot be done to one in the middle of its turn.
     pub fn afterwards(&mut self, then: impl FnOnce(&mut Region) + 'static) {
@@ -291,7 +312,8 @@ impl<'a> Acting<'a> {
     }
 
     /// The script stays in its call while `work` runs on a worker, and `then` gives the result.
-    /// If the script moves or the region restarts meanwhile, the call is made again.
+    /// If the script moves or the region restarts meanwhile, the call is made again. So it is if
+    /// `then` gives [`Stop::Again`].
     pub fn wait_for<T: Send + 'static, R: Outcome>(
         &mut self,
         function: &'static Function,
@@ -307,6 +329,9 @@ impl<'a> Acting<'a> {
             let Some(mut me) = Acting::of(region, id).filter(|_| is_same) else { return };
             let busy = || Err(Stop::Mistake("the server is too busy".into()));
             let outcome = value.map_or_else(busy, |value| then(&mut me, value).into_result());
+            if let Err(Stop::Again(_)) = outcome {
+                return turns::repeat(region, id);
+            }
             let reply = calls::reply(outcome, me.delay, function, me.own());
             let afterwards = me.afterwards.take();
             turns::answer(region, id, reply);

@@ -263,6 +263,15 @@ pub(super) fn answer(region: &mut Region, id: ScriptId, reply: Reply) {
     conclude(region, id, pause);
 }
 
+/// Has a script that waits for a worker make its call again.
+pub(super) fn repeat(region: &mut Region, id: ScriptId) {
+    let instance = region.scripts.instances.get_mut(&id);
+    let waiting = instance.filter(|instance| instance.activity == Activity::Waiting);
+    let Some(machine) = waiting.and_then(|instance| instance.machine_mut()) else { return };
+    machine.retry();
+    conclude(region, id, Pause::Idle);
+}
+
 /// Runs a script now, outside the scripts' phase, if it has something to do.
 pub(super) fn hurry(region: &mut Region, id: ScriptId) {
     for _ in 0..LAST_TURNS {

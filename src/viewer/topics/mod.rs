@@ -25,7 +25,7 @@ pub mod handshake;
 mod home;
 pub mod inventory;
 mod map;
-mod materials;
+pub mod materials;
 pub mod messaging;
 pub mod movement;
 mod mutes;

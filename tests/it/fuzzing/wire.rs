@@ -170,6 +170,7 @@ pub fn capabilities() -> Seeds {
     let material =
         llsd_map! { "ID" => 1, "Face" => 1, "Material" => llsd_map! { "NormMap" => other } };
     let materials = llsd_map! { "Zipped" => llsd_map! { "FullMaterialsPerFace" => [material] } };
+    let page = llsd_map! { "perms_interact" => 4, "whitelist_enable" => true, "whitelist" => Llsd::from_iter(["*.example"]) };
     let day = llsd_map! { "day_cycle" => defaults::day_cycle(), "day_length" => 7200 };
     let folders =
         [llsd_map! { "folder_id" => folder, "fetch_folders" => true, "fetch_items" => true }];
@@ -185,6 +186,15 @@ pub fn capabilities() -> Seeds {
         post(
             "ModifyMaterialParams",
             llsd_map! { "object_id" => prim, "side" => 0, "gltf_json" => GLTF },
+        ),
+        post(
+            "ObjectMedia",
+            llsd_map! { "verb" => "UPDATE", "object_id" => prim, "object_media_data" => [page] },
+        ),
+        post("ObjectMedia", llsd_map! { "verb" => "GET", "object_id" => prim }),
+        post(
+            "ObjectMediaNavigate",
+            llsd_map! { "object_id" => prim, "texture_index" => 0, "current_url" => "http://a.example" },
         ),
         post("FetchInventoryDescendents2", llsd_map! { "folders" => folders }),
         post("FetchInventory2", llsd_map! { "items" => items }),

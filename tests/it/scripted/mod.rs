@@ -7,6 +7,7 @@ pub mod driving;
 mod editing;
 mod keeping;
 mod land;
+mod links;
 mod lives;
 mod motion;
 mod npcs;
@@ -17,6 +18,7 @@ mod recorded;
 mod scheduling;
 mod sensing;
 mod sounds;
+mod surfaces;
 mod talking;
 mod vehicles;
 

@@ -9,7 +9,7 @@ fn after(statements: &str) -> (Vec<String>, Arc<Object>) {
     let root = boxed(&world, world[one].agent, &[&doing(statements)]);
     let child = Prim { position: Vec3::Z, ..boxed(&world, world[one].agent, &[]) };
     let id = put(&mut world, Object::linked(root, vec![child]));
-    world.run(3.0);
+    world.run(4.0);
     assert_eq!(
         world[one].picture.find(id).unwrap().position(world.now),
         object(&mut world, id).position()
@@ -42,17 +42,17 @@ fn rules_reach_their_links_and_are_stored_as_viewers_read_them() {
             PRIM_TYPE, PRIM_TYPE_TORUS, 0, <0, 0.5, 0>, 0, <0, 0, 0>, <1, 0.25, 0>, <0, 0, 0>, <0, 1, 0>, <0, 0, 0>, 1, 0, 0]);
         show(llGetNumberOfSides());
         llSetPrimitiveParams([PRIM_NAME, "half", PRIM_SIZE, 3]);
-        llSetPrimitiveParams([PRIM_PROJECTOR]);"#,
+        llSetPrimitiveParams([PRIM_GLTF_NORMAL]);"#,
     );
-    let stopped = "0: stopped at line 6: llSetPrimitiveParams: rule 42 is not implemented";
+    let unknown = "0: llSetPrimitiveParams: rule 45 is not supported";
     assert_eq!(
         lines,
-        ["6", "0: llSetPrimitiveParams: value 1 of rule 7 cannot be of type integer", stopped]
+        ["6", "0: llSetPrimitiveParams: value 1 of rule 7 cannot be of type integer", unknown]
     );
     let [root, child] = object.prims() else { panic!() };
     assert_eq!(
         (root.name.as_str(), root.hover_text.as_ref().unwrap().color),
-        ("Box", [255, 0, 0, 255])
+        ("half", [255, 0, 0, 255])
     );
     let entry = TextureEntry::read(&child.texture_entry).unwrap();
     let colours = [0, 1].map(|face| entry.get(Property::InvertedColour, face)[..4].to_vec());
@@ -74,7 +74,7 @@ fn what_is_set_by_rule_is_read_back() {
         show(llList2CSV([PRIM_POINT_LIGHT] + llGetPrimitiveParams([PRIM_POINT_LIGHT]) + [PRIM_FLEXIBLE]
             + llGetPrimitiveParams([PRIM_FLEXIBLE]) + [PRIM_TYPE] + llGetPrimitiveParams([PRIM_TYPE])));
         show(llList2CSV(rules));
-        show(llList2CSV(llGetPrimitiveParams([PRIM_BUMP_SHINY, 2, PRIM_BUMP_SHINY, 1, PRIM_BUMP_SHINY, 30])));"#,
+        show(llList2CSV(llGetPrimitiveParams([PRIM_BUMP_SHINY, 2, PRIM_BUMP_SHINY, 1, PRIM_BUMP_SHINY, 50])));"#,
     );
     assert_eq!((&lines[0], lines[2].as_str()), (&lines[1], "3, 17, 0, 0"));
 }
@@ -94,4 +94,16 @@ fn particles_have_the_old_form_unless_they_glow() {
         (new.len(), new[0], new[72], new[78], &new[94..]),
         (98, 68, 22, 3, &[255, 0, 7, 9][..])
     );
+}
+
+#[test]
+fn rules_place_an_object_that_they_make_physical_and_give_it_the_chosen_material() {
+    let (_, object) = after(
+        "llSetPrimitiveParams([PRIM_POSITION, llGetPos() + <0, 5, 0>, PRIM_PHYSICS, TRUE,
+            PRIM_PHYSICS_MATERIAL, DENSITY | RESTITUTION, 500, 9, 0, 9]);
+        llSetPrimitiveParams([PRIM_PHYSICS, FALSE]);",
+    );
+    assert!((object.position().y - 105.0).abs() < 0.1);
+    let wanted = PrimPhysics { density: 500.0, restitution: 0.0, ..PrimPhysics::default() };
+    assert_eq!(object.root().physics.as_deref(), Some(&wanted));
 }

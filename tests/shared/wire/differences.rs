@@ -84,7 +84,7 @@ const TO_VIEWERS: &[Difference] = &[
     (
         &[21],
         "-AttachmentResources -DispatchRegionInfo -EnvironmentSettings -GroupMemberData -LSLSyntax \
-         -LandResources -MapLayer -ObjectMedia -ObjectMediaNavigate -ResourceCostSelected \
+         -LandResources -MapLayer -ResourceCostSelected \
          -SimConsoleAsync -UntrustedSimulatorMessage -UpdateGestureTaskInventory",
         "what is not served is not granted",
     ),

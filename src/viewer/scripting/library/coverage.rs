@@ -8,6 +8,7 @@ use crate::viewer::scripting::threats::{Callers, callers};
 const HEAD: &str = "# Script coverage
 
 Which events are raised, and which functions are implemented. Calling any other stops the script with an error that names it.
+One that \"does nothing\" has no effect in OpenSimulator either.
 The last column says whose scripts may call a function [by default](scripts.md#ossl).
 
 `UPDATE_DOCS=1 cargo test --test it coverage` writes this page from the library.
@@ -21,6 +22,7 @@ pub fn coverage() -> String {
     let function = |overloads: &[Function]| {
         let first = &overloads[0];
         let is_done = yes(!first.needs_world() || LIBRARY.implementation(first).is_some());
+        let is_done = if LIBRARY.relics.contains(&first.name) { "does nothing" } else { is_done };
         let threat = first.threat.map(|threat| format!("{threat:?}")).unwrap_or_default();
         let who = match callers(first, allowed) {
             Callers::Anyone => "",

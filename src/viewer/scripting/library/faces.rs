@@ -2,7 +2,7 @@
 
 use super::shapes::side_count;
 use super::{Library, Reading};
-use crate::protocol::texture_entry::{Property, TextureEntry};
+use crate::protocol::texture_entry::{FACES, Property, TextureEntry};
 use crate::viewer::scripting::context::Host;
 use glam::Vec3;
 use region_format::{AssetId, AssetType, Prim};
@@ -38,9 +38,12 @@ pub(super) fn register(library: &mut Library) {
         me.edit(|prim| paint(prim, given.integer(1), |it| it.rotation(given.float(0))));
     });
     library.read("llGetNumberOfSides", |me, _| i32::from(side_count(me.prim())));
-    library.read("llGetColor", |me, given| {
-        let colours = each(me.prim(), given.integer(0), Face::colour);
-        colours.iter().sum::<Vec3>() / colours.len().max(1) as f32
+    library.read("llGetLinkNumberOfSides", |me, given| {
+        i32::from(me.linked_prim(given.integer(0)).map_or(0, side_count))
+    });
+    library.read("llGetColor", |me, given| mean_colour(me.prim(), given.integer(0)));
+    library.read("osGetLinkColor", |me, given| {
+        me.linked_prim(given.integer(0)).map_or(Vec3::ZERO, |it| mean_colour(it, given.integer(1)))
     });
     library.read("llGetAlpha", |me, given| {
         each(me.prim(), given.integer(0), Face::alpha).iter().fold(0.0f32, |sum, alpha| sum + alpha)
@@ -48,9 +51,16 @@ pub(super) fn register(library: &mut Library) {
     library.read("llGetTexture", |me, given| {
         name_of(me.prim(), first(me, given.integer(0), Face::texture))
     });
-    library.read("llGetTextureScale", |me, given| first(me, given.integer(0), Face::repeats));
+    library.read("llGetTextureScale", |me, given| {
+        each_or_hidden(me.prim(), given.integer(0).max(0), Face::repeats).pop().unwrap_or_default()
+    });
     library.read("llGetTextureOffset", |me, given| first(me, given.integer(0), Face::offset));
     library.read("llGetTextureRot", |me, given| first(me, given.integer(0), Face::rotation));
+}
+
+fn mean_colour(prim: &Prim, face: i32) -> Vec3 {
+    let colours = each(prim, face, Face::colour);
+    colours.iter().sum::<Vec3>() / colours.len().max(1) as f32
 }
 
 pub fn texture_named(host: &Host, name: &str) -> Option<AssetId> {
@@ -63,9 +73,10 @@ pub fn name_of(prim: &Prim, asset: AssetId) -> String {
     item.map_or_else(|| asset.to_string(), |item| item.name.clone())
 }
 
-/// From 0 to 1, as a byte.
+/// From 0 to 1, as a byte. It is rounded down as in OpenSimulator, but what was read and printed
+/// gives the same byte again.
 pub fn level(share: f32) -> u8 {
-    (share * 255.0).round() as u8
+    (share * 255.0 + 1e-3) as u8
 }
 
 fn entry_of(prim: &Prim) -> TextureEntry {
@@ -107,6 +118,10 @@ impl Brush {
         texture.into_iter().for_each(|id| self.put(Property::Texture, 0, id.0.as_bytes()));
     }
 
+    pub fn material(&mut self, material: AssetId) {
+        self.put(Property::Material, 0, material.0.as_bytes());
+    }
+
     pub fn repeats(&mut self, u: f32, v: f32) {
         self.put(Property::RepeatsU, 0, &u.to_le_bytes());
         self.put(Property::RepeatsV, 0, &v.to_le_bytes());
@@ -133,19 +148,30 @@ impl Brush {
 
 pub struct Face(TextureEntry, u8);
 
-/// Reads one face, each face or, for one that the prim does not have, none.
+/// One face, each face or, for one that the prim does not have, none.
+pub fn numbers(prim: &Prim, face: i32) -> impl Iterator<Item = u8> {
+    (0..side_count(prim)).filter(move |&it| face == ALL_SIDES || face == i32::from(it))
+}
+
 pub fn each<T>(prim: &Prim, face: i32, read: impl Fn(&Face) -> T) -> Vec<T> {
     let mut cursor = Face(entry_of(prim), 0);
-    let faces = (0..side_count(prim)).filter(|&it| face == ALL_SIDES || face == i32::from(it));
     let read_one = |face| {
         cursor.1 = face;
         read(&cursor)
     };
-    faces.map(read_one).collect()
+    numbers(prim, face).map(read_one).collect()
+}
+
+/// Like [`each`], but also reads a face that the prim's shape does not show.
+pub fn each_or_hidden<T>(prim: &Prim, face: i32, read: impl Fn(&Face) -> T) -> Vec<T> {
+    match u8::try_from(face) {
+        Ok(face) if usize::from(face) < FACES => vec![read(&Face(entry_of(prim), face))],
+        _ => each(prim, face, read),
+    }
 }
 
 fn first<T: Default>(me: &Reading, face: i32, read: fn(&Face) -> T) -> T {
-    each(me.prim(), face.max(0), read).pop().unwrap_or_default()
+    each(me.prim(), face, read).into_iter().next().unwrap_or_default()
 }
 
 impl Face {
@@ -166,6 +192,10 @@ impl Face {
 
     pub fn texture(&self) -> AssetId {
         Uuid::from_bytes(self.bytes(Property::Texture)).into()
+    }
+
+    pub fn material(&self) -> AssetId {
+        Uuid::from_bytes(self.bytes(Property::Material)).into()
     }
 
     pub fn repeats(&self) -> Vec3 {

@@ -1,7 +1,7 @@
 //! The names, keys and owners of a script's prim and of what else is in the region.
 
 use super::{Arguments, Library, Reading};
-use region_format::{AgentId, GroupId, Prim, PrimId};
+use region_format::{AgentId, GroupId, PermissionMask, Permissions, Prim, PrimId};
 use uuid::Uuid;
 
 /// As much as a viewer lets people type.
@@ -36,6 +36,15 @@ pub(super) fn register(library: &mut Library) {
         slot.and_then(|slot| objects.get(slot)).map_or(0, |object| object.prims().len())
     });
     library.read("llSameGroup", same_group);
+    library.read("llGetObjectPermMask", |me, given| {
+        let Permissions { base, owner, group, everyone, next_owner } = me.prim().permissions;
+        let masks = [base, owner, group, everyone, next_owner];
+        let mask = usize::try_from(given.integer(0)).ok().and_then(|index| masks.get(index));
+        mask.map_or(-1, |&mask| match mask & PermissionMask::FULL {
+            PermissionMask::FULL => i32::MAX,
+            some => some.bits().cast_signed(),
+        })
+    });
 }
 
 fn prim<'a>(me: &Reading<'a>, id: PrimId) -> Option<&'a Prim> {

@@ -3,10 +3,13 @@
 use super::faces::level;
 use super::outcome::list;
 use super::{Arguments, Library};
-use crate::protocol::object_update::{LIGHT, extra_param, with_extra_param};
+use crate::protocol::object_update::{
+    LIGHT, PROJECTOR, REFLECTION_PROBE, extra_param, with_extra_param,
+};
 use crate::script::Value;
 use glam::Vec3;
-use region_format::{HoverText, Prim};
+use region_format::{AssetId, HoverText, Prim};
+use uuid::Uuid;
 
 const MAX_TEXT_BYTES: usize = 254;
 /// As in OpenSimulator.
@@ -78,6 +81,37 @@ pub fn set_light(prim: &mut Prim, given: Arguments) {
 
 pub fn light(prim: &Prim) -> Vec<Value> {
     let data = extra_param(&prim.extra_params, LIGHT).unwrap_or_default();
-    let colour = from_rgba(data.first_chunk().copied().unwrap_or_default());
+    let colour = from_rgba(data.first_chunk().copied().unwrap_or([0, 0, 0, u8::MAX]));
     [list![!data.is_empty()], colour, list![float_at(data, 4), float_at(data, 12)]].concat()
+}
+
+/// A texture, with no key for off, then the field of view, focus and ambiance.
+pub fn set_projector(prim: &mut Prim, given: Arguments) {
+    let beam = [
+        given.float(1).clamp(0.0, 3.0),
+        given.float(2).clamp(-20.0, 20.0),
+        given.float(3).clamp(0.0, 1.0),
+    ];
+    let data = |it: AssetId| [it.0.as_bytes(), beam.map(f32::to_le_bytes).as_flattened()].concat();
+    set_extra(prim, PROJECTOR, given.key::<AssetId>(0).non_nil().map(data));
+}
+
+pub fn projector(prim: &Prim) -> Vec<Value> {
+    let data = extra_param(&prim.extra_params, PROJECTOR).unwrap_or_default();
+    let texture = Uuid::from_bytes(data.first_chunk().copied().unwrap_or_default());
+    list![texture, float_at(data, 16), float_at(data, 20), float_at(data, 24)]
+}
+
+/// On or off, ambiance, near clipping distance and flags.
+pub fn set_probe(prim: &mut Prim, given: Arguments) {
+    let reach = [given.float(1).clamp(0.0, 100.0), given.float(2).clamp(0.0, 1024.0)];
+    let data = [reach.map(f32::to_le_bytes).as_flattened(), &[given.integer(3) as u8]].concat();
+    set_extra(prim, REFLECTION_PROBE, (given.integer(0) != 0).then_some(data));
+}
+
+/// OpenSimulator gives the flags as a float.
+pub fn probe(prim: &Prim) -> Vec<Value> {
+    let data = extra_param(&prim.extra_params, REFLECTION_PROBE).unwrap_or_default();
+    let flags = f32::from(data.get(8).copied().unwrap_or(0));
+    list![!data.is_empty(), float_at(data, 0), float_at(data, 4), flags]
 }

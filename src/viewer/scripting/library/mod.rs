@@ -1,6 +1,7 @@
 //! The functions that need a region, a file for each topic.
 
 mod animations;
+mod animesh;
 pub mod chat;
 mod collisions;
 mod contents;
@@ -9,25 +10,31 @@ mod coverage;
 mod details;
 mod detected;
 mod dialogs;
+mod face_media;
 mod faces;
 pub mod forces;
 mod identity;
 mod land;
+mod linking;
 mod links;
 mod linkset_data;
 mod listen_patterns;
 pub mod listens;
 mod looks;
+mod material_maps;
 mod notecards;
 mod npcs;
 mod outcome;
 pub mod outside;
+pub mod pacing;
 mod particles;
+mod pbr_faces;
 mod people;
 pub mod permissions;
 mod placement;
 mod prim_params;
 mod rays;
+mod relics;
 mod rules;
 mod running;
 mod seats;
@@ -64,8 +71,14 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     details::register(&mut library);
     detected::register(&mut library);
     dialogs::register(&mut library);
+    animesh::register(&mut library);
+    face_media::register(&mut library);
     faces::register(&mut library);
     forces::register(&mut library);
+    linking::register(&mut library);
+    pacing::register(&mut library);
+    pbr_faces::register(&mut library);
+    relics::register(&mut library);
     identity::register(&mut library);
     land::register(&mut library);
     links::register(&mut library);
@@ -111,6 +124,8 @@ type Alarm = fn(&mut Acting, Duration);
 pub(super) enum Implementation {
     Read(std::sync::Arc<Read>),
     Act(std::sync::Arc<Act>),
+    /// The second is for when the first gives [`Stop::Again`].
+    Either(std::sync::Arc<Read>, std::sync::Arc<Act>),
 }
 
 /// A mistake in registering panics when the library is first used, and so in every test of it.
@@ -119,6 +134,7 @@ pub(super) struct Library {
     /// By the function's index in the table.
     functions: Vec<Option<Implementation>>,
     events: Vec<&'static str>,
+    relics: Vec<&'static str>,
     alarms: Vec<(&'static str, Alarm)>,
     endings: Vec<fn(&mut Region, ScriptId, Ending)>,
     /// For each script that has been loaded, with any state that it came with.
@@ -146,6 +162,31 @@ impl Library {
     ) {
         let act = move |me: &mut Acting, given: Arguments| act(me, given).into_result();
         self.add(name, &Implementation::Act(std::sync::Arc::new(act)));
+    }
+
+    /// A function that can mostly do without the region, but may have to wait for something.
+    fn read_or_act<R: Outcome>(
+        &mut self,
+        name: &str,
+        read: impl Fn(&mut Reading, Arguments) -> R + Send + Sync + 'static,
+        act: impl Fn(&mut Acting, Arguments) -> R + Send + Sync + 'static,
+    ) {
+        let read = move |me: &mut Reading, given: Arguments| read(me, given).into_result();
+        let act = move |me: &mut Acting, given: Arguments| act(me, given).into_result();
+        self.add(
+            name,
+            &Implementation::Either(std::sync::Arc::new(read), std::sync::Arc::new(act)),
+        );
+    }
+
+    /// A function that has no effect in OpenSimulator, and is shown as such on the coverage page.
+    fn relic<R: Outcome>(
+        &mut self,
+        name: &'static str,
+        result: impl Fn() -> R + Send + Sync + 'static,
+    ) {
+        self.read(name, move |_, _| result());
+        self.relics.push(name);
     }
 
     /// A function on the script's own prim, and its twin that takes a link number first.

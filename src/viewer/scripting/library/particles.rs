@@ -108,7 +108,9 @@ fn encode(me: &Acting, given: Arguments) -> Result<Vec<u8>, Stop> {
     let (mut rules, mut bytes) = (Rules(given.list(0)), usual());
     while let Some(rule) = rules.number()? {
         let Some((field, at)) = field(rule) else {
-            return mistake(format!("there is no rule {rule}"));
+            // OpenSimulator passes over what it does not know.
+            rules.0.split_off_first();
+            continue;
         };
         let values = rules.values(
             rule,

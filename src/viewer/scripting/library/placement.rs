@@ -1,14 +1,15 @@
 //! Where prims are, how they are turned and how large, and the switches of the whole object.
 
-use super::{Acting, Library};
+use super::{Acting, Library, Reading};
 use crate::scene::building::{MAX_SPAN, SizeLimits};
 use crate::scene::{PrimPlace, Scene};
-use crate::viewer::scripting::context::Host;
 use glam::{Quat, Vec3};
-use region_format::{Prim, PrimFlags};
+use region_format::{Object, Prim, PrimFlags};
 
 /// How far one call moves a prim, in metres.
 const STEP: f32 = 10.0;
+/// What the limits of scaling leave for rounding, in metres.
+const MARGIN: f32 = 1e-3;
 
 pub(super) fn register(library: &mut Library) {
     library.read("llGetPos", |me, _| me.scene.pose_for_scripts(me.place).0);
@@ -23,14 +24,50 @@ pub(super) fn register(library: &mut Library) {
     library
         .act("llSetLocalRot", |me, given| draft(me, |draft| draft.turn_locally(given.rotation(0))));
     library.act("llSetScale", |me, given| draft(me, |draft| draft.resize(given.vector(0))));
+    library.act("llScaleByFactor", |me, given| scale_by(me, given.float(0)));
+    library.read("llGetMaxScaleFactor", |me, _| {
+        let (most, longest) = (*allowed_sides(me).end(), sides(&me.object).1);
+        if longest >= most { 1.0 } else { most / (longest + MARGIN) }
+    });
+    library.read("llGetMinScaleFactor", |me, _| {
+        let (least, shortest) = (*allowed_sides(me).start(), sides(&me.object).0);
+        let margin = if shortest > 2.0 * MARGIN { MARGIN } else { 0.0 };
+        if shortest <= least { 1.0 } else { least / (shortest - margin) }
+    });
     library.act("llSetRegionPos", |me, given| {
-        let is_worn = me.region.scene.objects().wearing(me.place.object).is_some();
-        !is_worn
-            && move_root(me, given.vector(0)).is_some_and(|to| to.distance(given.vector(0)) <= 0.1)
+        let (scene, to) = (&me.region.scene, given.vector(0));
+        let is_inside =
+            [to.x, to.y].iter().all(|it| (0.0..scene.size().metres() as f32).contains(it));
+        let is_free = scene.objects().wearing(me.place.object).is_none()
+            && !me.object.root().flags.contains(PrimFlags::PHYSICS);
+        is_inside && is_free && move_root(me, to).is_some_and(|at| at.distance(to) <= 0.1)
     });
     library.act("llTargetOmega", |me, given| {
         draft(me, |draft| draft.spin(given.vector(0), given.float(1), given.float(2)));
     });
+}
+
+fn allowed_sides<'a>(me: &Reading<'a>) -> &'a std::ops::RangeInclusive<f32> {
+    let SizeLimits { any, physical } = &me.scene.size_limits;
+    if me.object.root().flags.contains(PrimFlags::PHYSICS) { physical } else { any }
+}
+
+/// The shortest and the longest of all its prims.
+fn sides(object: &Object) -> (f32, f32) {
+    let sides = object.prims().iter().flat_map(|prim| prim.scale.to_array());
+    sides.fold((f32::MAX, 0.0), |(least, most), side| (side.min(least), side.max(most)))
+}
+
+/// All of the object or none of it.
+fn scale_by(me: &mut Acting, factor: f32) -> bool {
+    let scale = |prims: &mut [Prim]| {
+        prims.iter_mut().for_each(|prim| prim.scale *= factor);
+        prims[1..].iter_mut().for_each(|prim| prim.position *= factor);
+    };
+    factor > 0.0
+        && !me.region.scene.is_playing_keyframes(me.place.object)
+        && !me.object.root().flags.contains(PrimFlags::PHYSICS)
+        && me.try_edit(scale).is_ok()
 }
 
 /// In the frame of the root, the wearer's point or the region.
@@ -40,19 +77,18 @@ pub fn local_pose(scene: &Scene, place: PrimPlace) -> (Vec3, Quat) {
     pose.or_else(|| scene.objects().world_pose(place)).unwrap_or_default()
 }
 
-/// Gives where it has gone. It stays above the ground, and a physical object stays where it is.
+/// Gives where it has gone. It stays above the ground.
 fn move_root(me: &mut Acting, mut to: Vec3) -> Option<Vec3> {
     let scene = &me.region.scene;
     if scene.objects().wearing(me.place.object).is_none() {
         to.z = to.z.max(scene.terrain().height_at(to.x, to.y));
     }
-    let is_free = !me.object.root().flags.contains(PrimFlags::PHYSICS);
-    (is_free && me.try_edit(|prims| prims[0].position = to).is_ok()).then_some(to)
+    me.try_edit(|prims| prims[0].position = to).is_ok().then_some(to)
 }
 
 /// An object in the middle of one edit, however many prims and properties that changes.
 pub struct Draft<'a> {
-    pub host: &'a Host,
+    is_worn: bool,
     pub prims: &'a mut [Prim],
     /// The index of the prim that is being changed.
     pub link: usize,
@@ -63,15 +99,10 @@ pub struct Draft<'a> {
 
 /// Begins with the script's own prim. As scripts expect, what is refused passes in silence.
 pub fn draft(me: &mut Acting, edit: impl FnOnce(&mut Draft)) {
-    let (host, limits, mut to) = (Host::clone(me), me.region.scene.size_limits.clone(), None);
+    let (link, limits, mut to) = (me.place.link, me.region.scene.size_limits.clone(), None);
+    let is_worn = me.region.scene.objects().wearing(me.place.object).is_some();
     let _ = me.try_edit(|prims| {
-        edit(&mut Draft {
-            host: &host,
-            prims,
-            link: host.place.link,
-            limits: &limits,
-            destination: &mut to,
-        });
+        edit(&mut Draft { is_worn, prims, link, limits: &limits, destination: &mut to });
     });
     to.into_iter().for_each(|to| _ = move_root(me, to));
 }
@@ -92,6 +123,15 @@ impl Draft<'_> {
         } else {
             from + (to - from).normalize_or_zero() * STEP
         };
+        self.put(to);
+    }
+
+    /// By a rule, only a root in the world is held to a step.
+    pub fn place(&mut self, to: Vec3) {
+        if self.link > 0 || self.is_worn { self.put(to) } else { self.step_to(to) }
+    }
+
+    fn put(&mut self, to: Vec3) {
         match self.link {
             0 => *self.destination = Some(to),
             _ if to.length() <= MAX_SPAN => self.prim().position = to,

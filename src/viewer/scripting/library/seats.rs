@@ -32,11 +32,7 @@ pub fn note_rider(region: &mut Region, agent: AgentId) {
 pub(super) fn register(library: &mut Library) {
     library.frames.push(tell_of_sitters);
     library.act_on_links(["llSitTarget", "llLinkSitTarget"], |me, link, given| {
-        me.edit_links(link, |prim| {
-            let target = prim.sit_target.get_or_insert_default();
-            target.position = given.vector(0).clamp(-FARTHEST_TARGET, FARTHEST_TARGET);
-            target.rotation = given.rotation(1);
-        });
+        me.edit_links(link, |prim| set_target(prim, given.vector(0), given.rotation(1)));
     });
     library.read("llAvatarOnSitTarget", |me, _| sitter(me, me.place.link));
     library.read("llAvatarOnLinkSitTarget", |me, given| match me.links(given.integer(0))[..] {
@@ -100,6 +96,12 @@ fn force_to_sit(me: &mut Acting, given: Arguments) {
     if scene.objects().find(seat).is_some_and(|place| scene.sitter_on_target(place).is_none()) {
         let _ = sitting::sit_on(me.region, given.key(0), seat, Vec3::ZERO);
     }
+}
+
+pub fn set_target(prim: &mut region_format::Prim, position: Vec3, rotation: glam::Quat) {
+    let target = prim.sit_target.get_or_insert_default();
+    (target.position, target.rotation) =
+        (position.clamp(-FARTHEST_TARGET, FARTHEST_TARGET), rotation);
 }
 
 fn sitter(me: &Reading, link: usize) -> AgentId {

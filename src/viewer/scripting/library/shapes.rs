@@ -1,14 +1,15 @@
 //! A prim's shape as scripts state it.
 
 use super::Arguments;
-use super::faces::{name_of, texture_named};
 use super::looks::{float_at, set_extra};
 use super::outcome::list;
 use super::placement::Draft;
-use crate::protocol::object_update::{FLEXIBLE, SCULPT, extra_param, is_mesh, sculpt_of};
+use crate::protocol::object_update::{
+    EXTENDED_MESH, FLEXIBLE, SCULPT, extra_param, is_mesh, sculpt_of,
+};
 use crate::script::Value;
 use glam::Vec3;
-use region_format::{Prim, PrimShape};
+use region_format::{AssetId, Prim, PrimFlags, PrimShape};
 
 const BOX: i32 = 0;
 const PRISM: i32 = 2;
@@ -21,6 +22,11 @@ const PROFILES: [u8; 7] = [1, 0, TRIANGLE, 5, 0, 1, TRIANGLE];
 const HOLE_BITS: u8 = 0x30;
 /// Of cuts and hollows, which leave at least a thousand.
 const WHOLE: f32 = 50_000.0;
+const SQUARE_HOLE: u8 = 0x20;
+/// Of a sculpt type.
+const STITCHING_BITS: u8 = 7;
+const MESH: u8 = 5;
+const ANIMATED: u8 = 32;
 const MESH_FACES: u8 = 8;
 
 /// What follows each `PRIM_TYPE_`.
@@ -28,7 +34,7 @@ pub fn types_of(kind: i32) -> Option<&'static str> {
     match kind {
         BOX..SPHERE => Some("ivfvvv"),
         SPHERE => Some("ivfvv"),
-        SCULPTED => Some("si"),
+        SCULPTED => Some("ai"),
         _ => (SPHERE..=RING).contains(&kind).then_some("ivfvvvvvfff"),
     }
 }
@@ -80,32 +86,69 @@ fn packed_cut(cut: Vec3) -> (u16, u16) {
     ((begin * WHOLE).round() as u16, ((1.0 - end) * WHOLE).round() as u16)
 }
 
+fn cut(begin: u16, end: u16) -> Vec3 {
+    Vec3::new(begin.into(), WHOLE - f32::from(end), 0.0) / WHOLE
+}
+
+/// The cut of a straight prim's path, or of a round one's profile.
+pub fn slice(Prim { shape, .. }: &Prim) -> Vec3 {
+    match kind_of(shape) {
+        ..SPHERE => cut(shape.path_begin, shape.path_end),
+        _ => cut(shape.profile_begin, shape.profile_end),
+    }
+}
+
+pub fn set_slice(Prim { shape, .. }: &mut Prim, ends: Vec3) {
+    let ends = packed_cut(Vec3::new(ends.x.min(ends.y), ends.x.max(ends.y), 0.0));
+    match kind_of(shape) {
+        ..SPHERE => (shape.path_begin, shape.path_end) = ends,
+        _ => (shape.profile_begin, shape.profile_end) = ends,
+    }
+}
+
 fn hundredths(value: f32, most: f32) -> i8 {
     (value.clamp(-most, most) * 100.0).round() as i8
 }
 
-pub fn set_type(draft: &mut Draft, kind: i32, given: Arguments) {
-    let (map, prim) = (texture_named(draft.host, given.text(0)), draft.prim());
+/// A script can neither make a mesh, whose asset it could so take without leave, nor sculpt one.
+/// It can switch a mesh's animation on and off.
+fn set_sculpt(prim: &mut Prim, map: AssetId, kind: u8) {
+    match (kind & STITCHING_BITS, is_mesh(&prim.extra_params)) {
+        (MESH, true) => {
+            set_extra(
+                prim,
+                EXTENDED_MESH,
+                (kind & ANIMATED != 0).then(|| 1u32.to_le_bytes().into()),
+            );
+        }
+        (..MESH, false) if !map.is_nil() => {
+            set_extra(prim, SCULPT, Some([&map.0.as_bytes()[..], &[kind & !ANIMATED]].concat()));
+            prim.shape = PrimShape {
+                state: prim.shape.state,
+                path_curve: PrimShape::PATH_CIRCLE,
+                path_scale_y: 150,
+                ..PrimShape::CYLINDER
+            };
+        }
+        _ => {}
+    }
+}
+
+pub fn set_type(prim: &mut Prim, kind: i32, given: Arguments) {
     let (state, was_flexible) =
         (prim.shape.state, prim.shape.path_curve == PrimShape::PATH_FLEXIBLE);
     let Some(&profile) = usize::try_from(kind).ok().and_then(|kind| PROFILES.get(kind)) else {
-        // A script cannot make a mesh, whose asset it could so take without leave.
-        let stitching = Some(given.integer(1) as u8).filter(|it| (1..=4).contains(&(it & 0x3f)));
-        let Some(map) = map else { return };
-        set_extra(prim, SCULPT, Some([&map.0.as_bytes()[..], &[stitching.unwrap_or(1)]].concat()));
-        prim.shape = PrimShape {
-            state,
-            path_curve: PrimShape::PATH_CIRCLE,
-            path_scale_y: 150,
-            ..PrimShape::CYLINDER
-        };
-        return;
+        return set_sculpt(prim, given.key(0), given.integer(1) as u8);
     };
+    let hole = u8::try_from(given.integer(0)).ok().filter(|it| it & !HOLE_BITS == 0).unwrap_or(0);
+    // A larger square would break through the walls.
+    let widest =
+        if hole == SQUARE_HOLE && profile != PrimShape::PROFILE_SQUARE { 0.7 } else { 0.99 };
     let (cut, twist) = (packed_cut(given.vector(1)), given.vector(3));
     let mut shape = PrimShape {
         state,
-        profile_curve: profile | given.integer(0) as u8 & HOLE_BITS,
-        profile_hollow: (given.float(2).clamp(0.0, 0.99) * WHOLE).round() as u16,
+        profile_curve: profile | hole,
+        profile_hollow: (given.float(2).clamp(0.0, widest) * WHOLE).round() as u16,
         path_twist_begin: hundredths(twist.x, 1.0),
         path_twist: hundredths(twist.y, 1.0),
         ..PrimShape::BOX
@@ -130,7 +173,7 @@ pub fn set_type(draft: &mut Draft, kind: i32, given: Arguments) {
         [shape.path_taper_x, shape.path_taper_y] =
             [given.vector(7).x, given.vector(7).y].map(|it| hundredths(it, 1.0));
         shape.path_revolutions = ((given.float(8).clamp(1.0, 4.0) - 1.0) / 0.015).round() as u8;
-        shape.path_radius_offset = hundredths(given.float(9), 1.0);
+        shape.path_radius_offset = hundredths(given.float(9).max(0.0), 1.0);
         shape.path_skew = hundredths(given.float(10), 0.95);
         set_extra(prim, FLEXIBLE, None);
     }
@@ -140,10 +183,11 @@ pub fn set_type(draft: &mut Draft, kind: i32, given: Arguments) {
 
 pub fn type_of(prim: &Prim) -> Vec<Value> {
     if let Some((map, stitching)) = sculpt_of(&prim.extra_params) {
-        return list![SCULPTED, name_of(prim, map), i32::from(stitching)];
+        let flags = extra_param(&prim.extra_params, EXTENDED_MESH).and_then(<[u8]>::first);
+        let animated = if flags.is_some_and(|flags| flags & 1 == 1) { ANIMATED } else { 0 };
+        return list![SCULPTED, map, i32::from(stitching & !ANIMATED | animated)];
     }
     let (shape, kind) = (&prim.shape, kind_of(&prim.shape));
-    let cut = |begin: u16, end: u16| Vec3::new(begin.into(), WHOLE - f32::from(end), 0.0) / WHOLE;
     let pair = |x: i8, y: i8| Vec3::new(x.into(), y.into(), 0.0) / 100.0;
     let (profile, path) =
         (cut(shape.profile_begin, shape.profile_end), cut(shape.path_begin, shape.path_end));
@@ -168,7 +212,7 @@ pub fn type_of(prim: &Prim) -> Vec<Value> {
             shear,
             profile,
             pair(shape.path_taper_x, shape.path_taper_y),
-            1.0 + f32::from(shape.path_revolutions) * 0.015,
+            1.0 + (f64::from(shape.path_revolutions) * 0.015 * 100.0).round() / 100.0,
             f32::from(shape.path_radius_offset) / 100.0,
             f32::from(shape.path_skew) / 100.0,
         ],
@@ -176,8 +220,10 @@ pub fn type_of(prim: &Prim) -> Vec<Value> {
     [common, rest].concat()
 }
 
-/// On or off, softness, gravity, friction, wind, tension and force. It is for straight prims alone.
-pub fn set_flexible(prim: &mut Prim, given: Arguments) {
+/// On or off, softness, gravity, friction, wind, tension and force. It is for straight prims alone,
+/// and makes the object phantom.
+pub fn set_flexible(draft: &mut Draft, given: Arguments) {
+    let prim = draft.prim();
     if kind_of(&prim.shape) > PRISM {
         return;
     }
@@ -192,6 +238,9 @@ pub fn set_flexible(prim: &mut Prim, given: Arguments) {
     data.extend(given.vector(6).to_array().map(f32::to_le_bytes).as_flattened());
     set_extra(prim, FLEXIBLE, is_on.then_some(data));
     prim.shape.path_curve = if is_on { PrimShape::PATH_FLEXIBLE } else { PrimShape::PATH_LINE };
+    if is_on {
+        draft.switch(PrimFlags::PHANTOM, true);
+    }
 }
 
 pub fn flexible(prim: &Prim) -> Vec<Value> {

@@ -3,7 +3,6 @@
 //! Those who are near are sent a message at once, so that a stop and a start keep their order.
 //! A loop is also a property of its prim, which is how everybody else comes to hear it.
 
-use super::outcome::mistake;
 use super::{Acting, Arguments, Library, Stop, collisions};
 use crate::net::Payload;
 use crate::protocol::messages::{
@@ -86,9 +85,6 @@ pub(super) fn register(library: &mut Library) {
         };
         perform(me, deed, given.integer(0), None, given.after(1))
     });
-    for (name, heir) in [("llSound", "llPlaySound"), ("llSoundPreload", "llPreloadSound")] {
-        library.read(name, move |_, _| mistake::<()>(format!("it is deprecated: use {heir}")));
-    }
     library.act("llCollisionSound", |me, given| set_for_collisions(me, given, SILENCE));
     library.act("osCollisionSound", |me, given| {
         let is_usual = given.text(0).is_empty() && given.float(1) > 0.0;

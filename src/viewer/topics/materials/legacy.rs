@@ -119,7 +119,7 @@ fn put(call: &Call, asked: &Llsd) -> Handled {
 }
 
 /// `None` if a face looks the same without it.
-fn asset_of(stated: &Llsd) -> Option<Asset> {
+pub fn asset_of(stated: &Llsd) -> Option<Asset> {
     let has_maps = ["NormMap", "SpecMap"].iter().any(|&key| !stated[key].as_uuid().is_nil());
     if stated.as_map().is_empty() || !has_maps && stated["DiffuseAlphaMode"].as_i32() == ALPHA_BLEND
     {

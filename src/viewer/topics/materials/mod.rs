@@ -1,9 +1,10 @@
-//! The materials on prims' faces, of both kinds.
+//! The materials on prims' faces, of both kinds, and the web pages on them.
 
 mod legacy;
+mod media;
 mod pbr;
 
-pub use legacy::{MATERIALS_PER_REQUEST, REQUESTS_PER_SECOND};
+pub use legacy::{MATERIALS_PER_REQUEST, REQUESTS_PER_SECOND, asset_of};
 
 use crate::scene::building::BuildError;
 use crate::scene::{PrimPlace, Right, Scene};
@@ -17,7 +18,9 @@ const MAX_FACES_PER_REQUEST: usize = 512;
 /// A face's override is about 2 KB of glTF at most.
 const MAX_REQUEST_BYTES: usize = 1 << 20;
 
-pub(super) const CAPABILITIES: [Capability; 2] = [
+pub(super) const CAPABILITIES: [Capability; 4] = [
+    Capability::new("ObjectMedia", media::serve),
+    Capability::new("ObjectMediaNavigate", media::navigate),
     Capability::new("RenderMaterials", legacy::serve),
     Capability {
         body_limit: MAX_REQUEST_BYTES,

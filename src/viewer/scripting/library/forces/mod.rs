@@ -4,7 +4,7 @@ mod keyframes;
 mod status;
 mod targets;
 
-pub use status::follow_motion;
+pub use status::{follow_motion, set_material};
 
 use super::placement::draft;
 use super::{Acting, Arguments, Library, Reading};

@@ -86,7 +86,7 @@ fn get(me: &Reading, bit: i32) -> bool {
 }
 
 /// The bits say which of the values count. One that is out of range is ignored.
-fn set_material(prim: &mut Prim, given: Arguments) {
+pub fn set_material(prim: &mut Prim, given: Arguments) {
     let surface = friction_and_bounce(prim);
     let own = prim.physics.get_or_insert_default();
     if given.integer(0) & (2 | 4) != 0 {
