@@ -14,12 +14,13 @@ const SILENT: [&str; 5] = [
 ];
 
 /// Each with what has taken its place.
-const WITHDRAWN: [(&str, &str); 10] = [
+const WITHDRAWN: [(&str, &str); 11] = [
     ("llMakeExplosion", "llParticleSystem"),
     ("llMakeFire", "llParticleSystem"),
     ("llMakeFountain", "llParticleSystem"),
     ("llMakeSmoke", "llParticleSystem"),
     ("llRefreshPrimURL", "llSetPrimMediaParams"),
+    ("llReleaseCamera", "llClearCameraParams"),
     ("llRemoteLoadScript", "llRemoteLoadScriptPin"),
     ("llSetPrimURL", "llSetPrimMediaParams"),
     ("llSound", "llPlaySound"),
