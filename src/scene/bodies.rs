@@ -1,7 +1,7 @@
 //! Objects coming, going and being edited, and which of them physics moves.
 
 use super::{ObjectSlot, Scene};
-use crate::physics::{Event, Grip, Motor, Workshop, World};
+use crate::physics::{Event, Grip, Workshop, World};
 use glam::{Quat, Vec3, Vec4};
 use region_format::{Object, Prim, PrimFlags};
 use std::collections::HashSet;
@@ -170,15 +170,6 @@ impl Scene {
     /// Ends a pull or a spin. The object keeps its momentum.
     pub fn release_object(&mut self, slot: ObjectSlot) {
         self.physics.grip(slot.0, |grip| *grip = Grip::default());
-    }
-
-    /// It acts whenever the object is a free body, until the object leaves the region.
-    pub fn set_motor(&mut self, slot: ObjectSlot, motor: Option<Box<dyn Motor>>) {
-        self.physics.set_motor(slot.0, motor);
-    }
-
-    pub fn motor<T: Motor>(&mut self, slot: ObjectSlot) -> Option<&mut T> {
-        self.physics.motor(slot.0)
     }
 
     /// For ray casts and the search for room.
