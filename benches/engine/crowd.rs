@@ -10,7 +10,7 @@ use heartland::protocol::messages::*;
 use heartland::protocol::{CircuitCode, Message};
 use heartland::scene::locomotion::ControlFlags;
 use heartland::services::{Arrival, AvatarName, CapsPath, NewAgent, Purpose, embedded};
-use heartland::viewer::{Papers, Wire};
+use heartland::viewer::{Papers, Region, Wire};
 use parking_lot::Mutex;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use region_format::{AgentId, SessionId};
@@ -65,6 +65,10 @@ pub struct Crowd {
 
 impl Crowd {
     pub fn gather() -> Self {
+        Self::of(AVATARS)
+    }
+
+    pub fn of(avatars: usize) -> Self {
         let (data, now) = (tempfile::tempdir().unwrap(), Instant::now());
         let mut config = Config::load(DataFolder::open(data.path()).unwrap(), 0, 0).unwrap();
         config.regions[0].max_agents = AVATARS as u32;
@@ -85,7 +89,7 @@ impl Crowd {
             region.admit(walker.agent.clone(), Papers::default()).unwrap();
             walker
         };
-        let walkers = (0..AVATARS as u32).map(arrive).collect();
+        let walkers = (0..avatars as u32).map(arrive).collect();
         let _kept = (wiring, data);
         let mut crowd = Self { runner, control, wire, walkers, now, frames: 0, random, _kept };
         (0..WARM_UP_FRAMES).for_each(|_| _ = crowd.frame());
@@ -94,6 +98,10 @@ impl Crowd {
             |it: &Walker| viewers.get_mut(it.agent.id).unwrap().interest().is_some();
         assert!(crowd.walkers.iter().all(&mut is_served));
         crowd
+    }
+
+    pub fn region(&mut self) -> &mut Region {
+        self.runner.region().unwrap()
     }
 
     /// Runs the next frame, and gives the profiler's record of it.

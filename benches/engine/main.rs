@@ -6,6 +6,7 @@ mod crowd;
 mod culling;
 mod physics;
 mod profiler;
+mod scripts;
 mod serialization;
 
 criterion::criterion_group!(
@@ -19,6 +20,8 @@ criterion::criterion_group!(
     physics::steps,
     physics::waking,
     profiler::recording,
+    scripts::computing,
+    scripts::idling,
     serialization::documents,
     serialization::snapshots
 );

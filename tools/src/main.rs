@@ -131,7 +131,7 @@ fn execute(command: Command) -> Result<ExitCode> {
             writeln!(io::stdout(), "{}", scenario.bots())?;
         }
         Command::Town { out, size, prims, seed } => {
-            Town { size, prims: prims as usize, seed }.save(&out)?;
+            Town { size, prims: prims as usize, endless_scripts: 0, seed }.save(&out)?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -17,7 +17,7 @@ pub fn write(scenario: &Scenario, folder: &Path, first_port: Option<u16>) -> Res
     let regions: Vec<_> = scenario.each_region().collect();
     let (mut text, mut towns) = (String::new(), Vec::new());
     for (number, region) in (0_u16..).zip(&regions) {
-        let Region { name, size, prims, location } = region;
+        let Region { name, size, prims, endless_scripts, location } = region;
         let is_plain = |letter: char| letter.is_alphanumeric() || " -_".contains(letter);
         ensure!(
             !name.is_empty() && name.trim() == name && name.chars().all(is_plain),
@@ -25,7 +25,9 @@ pub fn write(scenario: &Scenario, folder: &Path, first_port: Option<u16>) -> Res
         );
         ensure!(location.is_some() || regions.len() == 1, "the region {name:?} needs a location");
         let port = first_port.map_or(Some(0), |first| first.checked_add(number));
-        let town = Town { size: *size, prims: *prims, seed: scenario.seed + u64::from(number) };
+        ensure!(endless_scripts <= prims, "the region {name:?} has more scripts than prims");
+        let seed = scenario.seed + u64::from(number);
+        let town = Town { size: *size, prims: *prims, endless_scripts: *endless_scripts, seed };
         text += &section(region, &town, port.context("the ports would go past 65535")?);
         towns.extend((*prims > 0).then(|| (folder.join(format!("towns/{name}.oar")), town)));
     }
@@ -44,12 +46,16 @@ pub fn write(scenario: &Scenario, folder: &Path, first_port: Option<u16>) -> Res
     fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
 }
 
-fn section(region: &Region, Town { size, prims, seed }: &Town, port: u16) -> String {
+fn section(
+    region: &Region,
+    Town { size, prims, endless_scripts, seed }: &Town,
+    port: u16,
+) -> String {
     let (name, side) = (&region.name, size.metres());
     let id = Uuid::new_v5(&Uuid::NAMESPACE_OID, name.as_bytes());
     let ([x, y], max_prims) = (region.location.unwrap_or(DEFAULT_LOCATION), prims + SPARE_PRIMS);
     format!(
-        "; {prims} prims, seed {seed}\n[{name}]\nRegionUUID = {id}\nLocation = {x},{y}\n\
+        "; {prims} prims, {endless_scripts} scripts, seed {seed}\n[{name}]\nRegionUUID = {id}\nLocation = {x},{y}\n\
          SizeX = {side}\nSizeY = {side}\nInternalAddress = 127.0.0.1\nInternalPort = {port}\n\
          ExternalHostName = 127.0.0.1\nMaxAgents = {MAX_BOTS}\nMaxPrims = {max_prims}\n\n"
     )

@@ -83,6 +83,8 @@ pub struct Regions {
     size: RegionSize,
     #[serde(default)]
     prims: Whole<0, MAX_PRIMS>,
+    #[serde(default)]
+    endless_scripts: Whole<0, MAX_PRIMS>,
     location: Option<[Whole<0, 1_000_000>; 2]>,
 }
 
@@ -91,6 +93,7 @@ pub struct Region {
     pub name: String,
     pub size: RegionSize,
     pub prims: usize,
+    pub endless_scripts: usize,
     /// In cells of the grid.
     pub location: Option<[u32; 2]>,
 }
@@ -238,6 +241,7 @@ impl Regions {
             name: if self.copies.is_some() { format!("{name}{n}") } else { name.clone() },
             size: self.size,
             prims: self.prims.get(),
+            endless_scripts: self.endless_scripts.get(),
             location: self
                 .location
                 .map(|[x, y]| [x.0 + n % COPIES_IN_A_ROW * step, y.0 + n / COPIES_IN_A_ROW * step]),

@@ -6,8 +6,10 @@ use glam::{Quat, Vec2, Vec3};
 use heartland::protocol::texture_entry::{Property, TextureEntry};
 use rand::{RngExt, SeedableRng};
 use region_format::oar::{Listing, Packer};
-use region_format::{AgentId, LocalId, Object, Prim, PrimShape};
-use region_format::{RegionContent, RegionId, RegionSize, Terrain};
+use region_format::{
+    AgentId, Asset, AssetId, AssetType, LocalId, Object, Prim, PrimShape, TaskItem,
+};
+use region_format::{InventoryType, RegionContent, RegionId, RegionSize, Terrain};
 use std::f32::consts::TAU;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -20,6 +22,8 @@ const PRISM: PrimShape = PrimShape { profile_curve: 3, ..PrimShape::BOX };
 const TORUS: PrimShape =
     PrimShape { path_curve: PrimShape::PATH_CIRCLE, path_scale_y: 175, ..PrimShape::CYLINDER };
 const PRIMS_PER_HOUSE: usize = 5;
+const LOOP_ASSET: AssetId = AssetId::from_u128(0x70776e00_0000_4000_8000_000000000002);
+const ENDLESS_LOOP: &str = "default { state_entry() { integer n; while (TRUE) ++n; } }";
 // All in metres.
 const PLAZA_HEIGHT: f32 = 25.0;
 const PLAZA_HALF_SIDE: f32 = 40.0;
@@ -34,6 +38,8 @@ const FOOTHILLS: f32 = 30.0;
 pub struct Town {
     pub size: RegionSize,
     pub prims: usize,
+    /// So many of its prims have a script that never stops computing.
+    pub endless_scripts: usize,
     pub seed: u64,
 }
 
@@ -46,14 +52,34 @@ impl Town {
     pub fn write_oar(&self, out: impl Write) -> io::Result<()> {
         let content = RegionContent {
             terrain: Terrain::from_fn(self.size, |x, y| self.ground(Vec2::new(x as f32, y as f32))),
-            objects: self.houses().map(Arc::new).collect(),
+            objects: self.scripted_houses().map(Arc::new).collect(),
             // An import makes one of its own.
             parcels: Vec::new(),
             ..RegionContent::new(self.size, BUILDER)
         };
         let region = Listing { id: RegionId::NIL, name: "town", location: [0; 2], size: self.size };
         // Every server has the only textures that it uses.
-        Packer::one_region(out, 0, &region, &content)?.finish(|_| Ok(None), |_, _| {}).map(drop)
+        let script = || Asset::new(LOOP_ASSET, AssetType::LSL_TEXT, ENDLESS_LOOP.into());
+        let fetch = |id| Ok((id == LOOP_ASSET).then(script));
+        Packer::one_region(out, 0, &region, &content)?.finish(fetch, |_, _| {}).map(drop)
+    }
+
+    fn scripted_houses(&self) -> impl Iterator<Item = Object> {
+        let mut scripts = 0..self.endless_scripts;
+        self.houses().map(move |mut house| {
+            for (prim, _) in house.prims_mut().iter_mut().zip(&mut scripts) {
+                prim.inventory.push(TaskItem {
+                    id: prim.id.0.into(),
+                    name: "loop".into(),
+                    owner: BUILDER,
+                    asset: LOOP_ASSET,
+                    asset_type: AssetType::LSL_TEXT,
+                    inventory_type: InventoryType::LSL,
+                    ..TaskItem::default()
+                });
+            }
+            house
+        })
     }
 
     fn beyond_plaza(&self, spot: Vec2) -> f32 {
@@ -113,7 +139,8 @@ fn tinted_plywood([red, green, blue]: [u8; 3]) -> Vec<u8> {
 mod tests {
     use super::*;
 
-    const TOWN: Town = Town { size: RegionSize::STANDARD, prims: 15_003, seed: 1 };
+    const TOWN: Town =
+        Town { size: RegionSize::STANDARD, prims: 15_003, endless_scripts: 12, seed: 1 };
 
     #[test]
     fn every_prim_is_built_and_two_in_five_are_not_boxes() {
@@ -121,6 +148,12 @@ mod tests {
         assert_eq!((TOWN.houses().count(), prims.len()), (3001, 15_003));
         let others = prims.iter().filter(|prim| prim.shape != PrimShape::BOX).count();
         assert!((5800..6200).contains(&others), "{others}");
+    }
+
+    #[test]
+    fn as_many_prims_as_asked_hold_a_script() {
+        let prims = TOWN.scripted_houses().flat_map(|house| house.prims().to_vec());
+        assert_eq!(prims.map(|prim| prim.inventory.len()).sum::<usize>(), 12);
     }
 
     #[test]
