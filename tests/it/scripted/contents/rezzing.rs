@@ -177,3 +177,22 @@ fn only_a_gods_script_rezzes_by_an_assets_key() {
     let [made] = rezzed_by(&mut world, id).try_into().unwrap();
     assert_eq!((made.position(), made.root().owner), (vec3(9.0, 9.0, 50.0), agent));
 }
+
+#[test]
+fn an_object_that_crosses_in_the_middle_of_the_call_rezzes_once() {
+    let mut world = crate::travel::pair(false).start();
+    let one = world.enter("Test One", 250.0, 100.0);
+    world.run(1.5);
+    let owner = world[one].agent;
+    let source = doing(r#"llRezObject("thing", llGetPos(), ZERO_VECTOR, ZERO_ROTATION, 0); show(llGetRegionName());"#);
+    let mover = item(&world, "mover", AssetType::LSL_TEXT, doing("llSetPos(llGetPos() + <8, 0, 0>);"));
+    let items = vec![mover, limited(thing(&world, owner, &[]), NO_COPY)];
+    let rezzer = Prim { position: SPOT.with_x(252.0), ..stocked(&world, owner, &source, items) };
+    put(&mut world, Object::new(rezzer));
+    assert_eq!(after(&mut world, one, 3.0), ["Beta"]);
+    let held = |index| {
+        let objects = world.region_at(index).scene.objects().table().iter();
+        objects.map(|(_, object)| object.root().inventory.len()).collect::<Vec<_>>()
+    };
+    assert_eq!([0, 1].map(held), [vec![], vec![2, 0]]);
+}
