@@ -70,6 +70,11 @@ impl Object {
         }
     }
 
+    /// The mean of the prims' positions, in the root's frame.
+    pub fn geometric_centre(&self) -> Vec3 {
+        self.prims[1..].iter().map(|prim| prim.position).sum::<Vec3>() / self.prims.len() as f32
+    }
+
     /// The radius of a sphere about the root's position that holds every prim's box.
     pub fn radius(&self) -> f32 {
         let reach = |prim: &Prim| prim.scale.length() / 2.0;

@@ -60,10 +60,7 @@ pub(super) fn register(library: &mut Library) {
         }
         me.scene.presences.get(given.key(0)).map_or(0.0, person_mass)
     });
-    library.read("llGetGeometricCenter", |me, _| {
-        let prims = me.object.prims();
-        prims[1..].iter().map(|prim| prim.position).sum::<Vec3>() / prims.len() as f32
-    });
+    library.read("llGetGeometricCenter", |me, _| me.object.geometric_centre());
 }
 
 fn person_mass(person: &Presence) -> f32 {

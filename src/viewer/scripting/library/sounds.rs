@@ -140,6 +140,23 @@ fn perform(
     Ok(())
 }
 
+/// For a prim that has just been rezzed. Viewers have yet to hear of it, so a sound that does not
+/// loop is not attached.
+pub(super) fn start_with(
+    region: &mut Region,
+    place: PrimPlace,
+    sound: (AssetId, f32),
+    loops: bool,
+) {
+    if !loops {
+        return trigger(region, place, sound, Audience::All);
+    }
+    let _ = region.scene.edit_by_script(place.object, |prims| {
+        let it = prims[place.link].sound.get_or_insert_default();
+        (it.asset, it.gain, it.flags, it.radius) = (sound.0, sound.1, LOOP, radius(it));
+    });
+}
+
 /// Spares the object an edit if nothing would change.
 fn change(me: &mut Acting, number: i32, edit: impl Fn(&mut PrimSound)) {
     let edited = |prim: &Prim| {

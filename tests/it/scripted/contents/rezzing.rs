@@ -184,8 +184,11 @@ fn an_object_that_crosses_in_the_middle_of_the_call_rezzes_once() {
     let one = world.enter("Test One", 250.0, 100.0);
     world.run(1.5);
     let owner = world[one].agent;
-    let source = doing(r#"llRezObject("thing", llGetPos(), ZERO_VECTOR, ZERO_ROTATION, 0); show(llGetRegionName());"#);
-    let mover = item(&world, "mover", AssetType::LSL_TEXT, doing("llSetPos(llGetPos() + <8, 0, 0>);"));
+    let source = doing(
+        r#"llRezObject("thing", llGetPos(), ZERO_VECTOR, ZERO_ROTATION, 0); show(llGetRegionName());"#,
+    );
+    let mover =
+        item(&world, "mover", AssetType::LSL_TEXT, doing("llSetPos(llGetPos() + <8, 0, 0>);"));
     let items = vec![mover, limited(thing(&world, owner, &[]), NO_COPY)];
     let rezzer = Prim { position: SPOT.with_x(252.0), ..stocked(&world, owner, &source, items) };
     put(&mut world, Object::new(rezzer));
@@ -195,4 +198,27 @@ fn an_object_that_crosses_in_the_middle_of_the_call_rezzes_once() {
         objects.map(|(_, object)| object.root().inventory.len()).collect::<Vec<_>>()
     };
     assert_eq!([0, 1].map(held), [vec![], vec![2, 0]]);
+}
+
+#[test]
+fn rules_start_sounds_and_only_a_copy_that_is_shot_dies_at_the_edge() {
+    let (mut world, one) = start();
+    let status = r#"default { on_rez(integer n) {
+        llOwnerSay(llList2CSV([llGetStatus(STATUS_DIE_AT_EDGE), llGetStatus(STATUS_BLOCK_GRAB_OBJECT)])); } }"#;
+    let (copy, bang) = (thing(&world, world[one].agent, &[status]), AssetId::random());
+    let unique =
+        TaskItem { name: "unique".into(), id: ItemId::random(), ..limited(copy.clone(), NO_COPY) };
+    let source = doing(&format!(
+        r#"list shot = [REZ_FLAGS, REZ_FLAG_PHYSICAL, REZ_VEL, <0, 1, 0>, FALSE, FALSE];
+        llRezObjectWithParams("thing", [REZ_FLAGS, REZ_FLAG_BLOCK_GRAB_OBJECT, REZ_SOUND, "{bang}", 0.5, TRUE]);
+        llRezObjectWithParams("thing", shot + [REZ_SOUND, "{bang}", 1, FALSE]);
+        llRezObjectWithParams("unique", shot);"#
+    ));
+    let id = stock(&mut world, one, &source, vec![copy, unique]);
+    world.run(1.0);
+    let triggered = world[one].heard::<SoundTrigger>();
+    assert_eq!(triggered.iter().filter(|it| it.sound_data.sound_id == bang).count(), 1);
+    assert_eq!(heard(&mut world, one), ["0, 1", "1, 0", "0, 0"]);
+    let sound = rezzed_by(&mut world, id)[0].root().sound.clone().unwrap();
+    assert_eq!((sound.asset, sound.gain, sound.flags), (bang, 0.5, 1));
 }

@@ -2,7 +2,10 @@
 
 use super::super::outcome::mistake;
 use super::super::rules::Rules;
-use super::super::{Acting, Arguments, Stop};
+use super::super::{Acting, Arguments, Stop, sounds};
+use crate::scene::{ObjectSlot, PrimPlace};
+use crate::viewer::Region;
+use crate::viewer::topics::collision_sounds::SILENCE;
 use glam::{Quat, Vec3};
 use region_format::{AssetId, AssetType, Object, Prim, PrimFlags, xml};
 
@@ -22,6 +25,7 @@ const TYPES: [&str; 14] =
 /// By the `REZ_FLAG_` constants.
 const SWITCHES: [(i32, PrimFlags); 3] =
     [(1, PrimFlags::TEMPORARY_ON_REZ), (2, PrimFlags::PHYSICS), (4, PrimFlags::PHANTOM)];
+const REZ_FLAG_BLOCK_GRAB_OBJECT: i32 = 128;
 /// In metres or radians a second.
 const MAX_SPEED: f32 = 256.0;
 
@@ -42,7 +46,7 @@ pub struct Extras {
     flags: i32,
     spin: Option<Vec3>,
     /// With its volume, and whether it loops.
-    pub sound: Option<(AssetId, f32, bool)>,
+    sound: Option<(AssetId, f32, bool)>,
     collision_sound: Option<(AssetId, f32)>,
     locks: u8,
 }
@@ -77,7 +81,11 @@ impl Launch {
                 }
                 REZ_ROT => launch.rotation = frame * asked.rotation(0),
                 REZ_VEL => {
-                    let inherited = if asked.integer(2) == 0 { Vec3::ZERO } else { velocity(me) };
+                    let inherited = if asked.integer(2) == 0 {
+                        Vec3::ZERO
+                    } else {
+                        scene.moved_velocity(me.place.object)
+                    };
                     launch.velocity = frame * asked.vector(0) + inherited;
                 }
                 REZ_OMEGA => {
@@ -88,7 +96,10 @@ impl Launch {
                     let (asset, volume) = sound();
                     extras.sound = asset.non_nil().map(|it| (it, volume, asked.integer(2) != 0));
                 }
-                REZ_SOUND_COLLIDE => extras.collision_sound = Some(sound()),
+                REZ_SOUND_COLLIDE => {
+                    let (asset, volume) = sound();
+                    extras.collision_sound = Some((asset.non_nil().unwrap_or(SILENCE), volume));
+                }
                 REZ_LOCK_AXES => {
                     extras.locks = (asked.vector(0).cmpne(Vec3::ZERO).bitmask() << 1) as u8;
                 }
@@ -104,10 +115,7 @@ impl Launch {
         let turn = self.rotation * first.root().rotation.conjugate();
         let anchor = match &*objects {
             _ if self.at_root => first.position(),
-            [only] => {
-                let offsets: Vec3 = only.prims()[1..].iter().map(|prim| prim.position).sum();
-                only.position() + only.root().rotation * offsets / only.prims().len() as f32
-            }
+            [only] => only.position() + only.root().rotation * only.geometric_centre(),
             several => {
                 let (low, high) = xml::bounds(&several.iter().collect::<Vec<_>>());
                 low.midpoint(high)
@@ -119,8 +127,28 @@ impl Launch {
         }
     }
 
-    /// All but the place, as an edit of the new object, so that the limits of building apply.
-    pub fn set_off(&self, prims: &mut [Prim], may_be_physical: bool) {
+    /// All but the place, as edits of the new object, so that the limits of building apply.
+    pub fn set_off(&self, region: &mut Region, slot: ObjectSlot, is_copy: bool) {
+        let (scene, root) = (&mut region.scene, PrimPlace { object: slot, link: 0 });
+        // It may be too large to be physical.
+        let mut edit = |moves| scene.edit_by_script(slot, |prims| self.apply(prims, moves));
+        let _ = edit(true).or_else(|_| edit(false));
+        // OpenSimulator has all that scripts rez die at the edge, but forgets that when it is
+        // stored. Here it lasts, so it is only for projectiles.
+        let is_shot =
+            is_copy && scene.objects().prim(root).is_some_and(|it| it.velocity != Vec3::ZERO);
+        let flags = self.extras.as_ref().map(|extras| extras.flags);
+        scene.change_conduct(root, |conduct| {
+            conduct.dies_at_edge |= is_shot;
+            conduct.blocks_grab_of_object = flags
+                .map_or(conduct.blocks_grab_of_object, |it| it & REZ_FLAG_BLOCK_GRAB_OBJECT != 0);
+        });
+        if let Some((asset, volume, loops)) = self.extras.as_ref().and_then(|extras| extras.sound) {
+            sounds::start_with(region, root, (asset, volume), loops);
+        }
+    }
+
+    fn apply(&self, prims: &mut [Prim], may_be_physical: bool) {
         if let Some(extras) = &self.extras {
             let detects = prims[0].physics.as_ref().is_some_and(|it| it.volume_detect);
             for (bit, flag) in SWITCHES {
@@ -148,14 +176,4 @@ impl Launch {
 
 fn bounded(speed: Vec3) -> Vec3 {
     if speed.length().is_finite() { speed.clamp_length_max(MAX_SPEED) } else { Vec3::ZERO }
-}
-
-/// An attachment has its wearer's.
-fn velocity(me: &Acting) -> Vec3 {
-    let (scene, slot) = (&me.region.scene, me.place.object);
-    match scene.objects().wearing(slot) {
-        Some(worn) => scene.presences.avatar(worn.wearer).map(|wearer| wearer.velocity()),
-        None => scene.objects().table().motion(slot).map(|motion| motion.velocity),
-    }
-    .unwrap_or_default()
 }

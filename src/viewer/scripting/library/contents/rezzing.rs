@@ -174,10 +174,7 @@ fn bring(
         }
         let (id, place) = (object.id(), me.place);
         let slot = me.region.scene.receive_object(object);
-        // It may be too large to be physical.
-        let mut set_off =
-            |moves| me.region.scene.edit_by_script(slot, |it| launch.set_off(it, moves));
-        let _ = set_off(true).or_else(|_| set_off(false));
+        launch.set_off(me.region, slot, used_up.is_none());
         post_to_prim(me.region, place, &event("object_rez", [id.to_string().into()]));
     }
     Ok(first.unwrap_or_default())
