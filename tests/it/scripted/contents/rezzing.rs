@@ -184,9 +184,7 @@ fn an_object_that_crosses_in_the_middle_of_the_call_rezzes_once() {
     let one = world.enter("Test One", 250.0, 100.0);
     world.run(1.5);
     let owner = world[one].agent;
-    let source = doing(
-        r#"llRezObject("thing", llGetPos(), ZERO_VECTOR, ZERO_ROTATION, 0); show(llGetRegionName());"#,
-    );
+    let source = doing(r#"llRezObjectWithParams("thing", []); show(llGetRegionName());"#);
     let mover =
         item(&world, "mover", AssetType::LSL_TEXT, doing("llSetPos(llGetPos() + <8, 0, 0>);"));
     let items = vec![mover, limited(thing(&world, owner, &[]), NO_COPY)];
