@@ -28,6 +28,10 @@ pub fn pick_up(region: &mut Region, agent: AgentId, request: ObjectAttach) -> Ha
 
 /// For an object that the person may pick up, and that there is room to hand over.
 pub fn lift(region: &mut Region, agent: AgentId, slot: ObjectSlot, fitting: Fitting) {
+    // An NPC has no inventory for it to pass through.
+    if let Some(point) = fitting.point.filter(|_| region.scene.npc(agent).is_some()) {
+        return drop(lend(region, agent, slot, point));
+    }
     scripting::store(region, slot);
     let Some(object) = region.scene.remove_object(slot) else { return };
     let (goods, shelf) = (Goods::Objects(vec![object.clone()]), Shelf::Folder(FolderId::NIL));

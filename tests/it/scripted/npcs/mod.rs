@@ -2,6 +2,7 @@
 
 mod doings;
 mod looks;
+mod others;
 mod stays;
 
 use super::*;

@@ -40,6 +40,7 @@ const STATS: [(Stat, Option<i32>, usize); 17] = [
     (Stat::SpareMs, Some(22), 21),
     (Stat::ScriptMs, Some(9), 37),
 ];
+const STATS_NPCS: usize = 47;
 const STATS_LENGTH: usize = 48;
 
 pub(super) fn register(library: &mut Library) {
@@ -66,6 +67,7 @@ pub(super) fn register(library: &mut Library) {
         for (stat, _, index) in STATS {
             all[index] = f64::from(figure(me.region, stat)).into();
         }
+        all[STATS_NPCS] = (me.region.scene.presences.npcs().len() as f64).into();
         me.spent += 500 + 10 * me.region.scene.presences.count() as i64;
         all
     });

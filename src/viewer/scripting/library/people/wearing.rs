@@ -87,8 +87,7 @@ fn try_on(me: &Acting, agent: AgentId, number: i32) -> Result<Option<Fitting>, S
 
 fn attach(me: &mut Acting, number: i32) -> Result<(), Stop> {
     let (owner, slot) = (me.prim().owner, me.place.object);
-    let is_free =
-        me.region.scene.may_pick_up_to_wear(owner, slot).is_ok() && has_inventory_here(me, owner);
+    let is_free = me.region.scene.may_pick_up_to_wear(owner, slot).is_ok();
     if let Some(fitting) = try_on(me, owner, number)?.filter(|_| is_free) {
         or_mistake(me.region.check_room_to_hand_over(1))?;
         me.afterwards(move |region| lift(region, owner, slot, fitting));
@@ -129,6 +128,9 @@ fn detach_those_due(region: &mut Region) {
 
 /// A temporary attachment stays on.
 fn put_down(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
+    if worn(me).is_some_and(|it| me.region.scene.npc(it.wearer).is_some()) {
+        return mistake("an NPC cannot drop what it wears");
+    }
     let scene = &me.region.scene;
     let is_kept =
         |it: &Wearing| scene.attachment(it.wearer, it.item).is_some_and(|it| !it.is_temporary);
