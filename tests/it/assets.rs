@@ -103,7 +103,12 @@ fn v40_the_ground_is_served_even_while_the_persons_other_requests_wait() {
 }
 
 /// The data, or the status of the refusal.
-fn transfer(world: &mut World, guest: Guest, source: i32, ids: &[Uuid]) -> Result<Vec<u8>, i32> {
+pub fn transfer(
+    world: &mut World,
+    guest: Guest,
+    source: i32,
+    ids: &[Uuid],
+) -> Result<Vec<u8>, i32> {
     let transfer_id = Uuid::new_v4();
     let params: Vec<u8> = ids.iter().flat_map(|id| id.into_bytes()).chain([0; 4]).collect();
     let transfer_info = transfer_request::TransferInfo {
@@ -135,7 +140,7 @@ fn transfer(world: &mut World, guest: Guest, source: i32, ids: &[Uuid]) -> Resul
 }
 
 const UNKNOWN: i32 = -2;
-const FORBIDDEN: i32 = -3;
+pub const FORBIDDEN: i32 = -3;
 
 fn of_item(prim: PrimId, item: ItemId, asset: AssetId) -> [Uuid; 6] {
     [Uuid::nil(), Uuid::nil(), Uuid::nil(), prim.0, item.0, asset.0]

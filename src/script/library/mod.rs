@@ -19,7 +19,7 @@ use rand::{RngExt, SeedableRng};
 use std::cell::Cell;
 
 /// In instructions. A call cannot be suspended, so one that would cost more is refused.
-const MAX_CALL_WORK: usize = 50_000_000;
+const MAX_CALL_WORK: usize = 10_000_000;
 
 type Outcome = Result<Value, Fault>;
 type Pure = fn(&Arguments) -> Outcome;

@@ -5,6 +5,8 @@ use super::super::value::{List, units};
 use super::{Arguments, Outcome, Pure, from_end, ok};
 use regex_lite::{Captures, Regex, RegexBuilder};
 
+/// The parser takes quadratic time over named groups.
+const MAX_PATTERN_BYTES: usize = 8 << 10;
 const MAX_COMPILED_BYTES: usize = 64 << 10;
 /// Of one byte of text against one part of a pattern, in instructions.
 const STEP_COST: usize = 4;
@@ -97,6 +99,9 @@ struct Pattern {
 impl Pattern {
     fn new(a: &Arguments) -> Result<Self, Fault> {
         let source = a.text(1);
+        if source.len() > MAX_PATTERN_BYTES {
+            return Err(Fault::other(format!("a pattern has at most {MAX_PATTERN_BYTES} bytes")));
+        }
         a.charge(2000 + 100 * source.len())?;
         // A counted repeat makes a pattern far larger than its text, so its size is found by trial.
         let mut bytes = 512;

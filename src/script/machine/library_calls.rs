@@ -153,7 +153,7 @@ impl Script {
         match self.conclude(&program, &site, reply) {
             Ok(Some(Pause::Sleep(delay))) => return delay,
             Ok(_) => {}
-            Err(fault) => self.fail(fault),
+            Err(fault) => _ = self.fail(fault),
         }
         Duration::ZERO
     }

@@ -8,6 +8,8 @@ use std::mem;
 
 /// How much may be allocated between two counts, and so how far a script can overshoot its limit.
 const UNCOUNTED_BYTES: usize = 128 << 10;
+/// The same for its weight, which counts with that of other scripts.
+const UNWEIGHED_BYTES: usize = 4 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
@@ -26,12 +28,22 @@ pub struct Memory {
     /// The globals, and then each call's locals.
     pub values: Vec<Value>,
     uncounted: usize,
+    unweighed: usize,
+    /// What its strings and lists really took, when they were last weighed.
+    content: usize,
 }
 
 impl Memory {
     pub fn new(program: &Program) -> Self {
         let values = program.globals.iter().map(|kind| kind.blank()).collect();
-        Self { frames: Vec::new(), registers: Vec::new(), values, uncounted: 0 }
+        Self {
+            frames: Vec::new(),
+            registers: Vec::new(),
+            values,
+            uncounted: 0,
+            unweighed: 0,
+            content: 0,
+        }
     }
 
     #[inline]
@@ -126,20 +138,39 @@ impl Memory {
         }
     }
 
-    /// Shared content counts once.
-    pub fn measure(&self) -> usize {
+    /// Shared content comes once.
+    fn contents(&self) -> impl Iterator<Item = &Value> {
         let mut seen = FxHashSet::default();
-        let distinct = self
-            .values
-            .iter()
-            .filter(|value| value.identity().is_some_and(|identity| seen.insert(identity)));
-        distinct.map(Value::bytes).sum()
+        self.values.iter().filter(move |value| value.identity().is_some_and(|it| seen.insert(it)))
+    }
+
+    pub fn measure(&self) -> usize {
+        self.contents().map(Value::bytes).sum()
+    }
+
+    pub fn weight(&self) -> usize {
+        self.content + size_of_val(&self.values[..]) + size_of_val(&self.registers[..])
+    }
+
+    pub fn weigh(&mut self) {
+        let weights = self.contents().map(|value| value.bytes() + size_of_val(&value.list()[..]));
+        (self.content, self.unweighed) = (weights.sum(), 0);
+    }
+
+    /// Weighs if much may have been added, or let go of by a script that is done. Gives the cost.
+    pub fn reweigh(&mut self, is_idle: bool) -> i64 {
+        if self.unweighed < UNWEIGHED_BYTES && !(is_idle && self.content >= UNWEIGHED_BYTES) {
+            return 0;
+        }
+        self.weigh();
+        4 * self.values.len() as i64
     }
 
     /// Notes new content, and now and then counts it all. Gives the cost in instructions.
     #[inline]
     pub fn allocated(&mut self, bytes: usize) -> Result<i64, Fault> {
         self.uncounted += bytes;
+        self.unweighed += bytes;
         if self.uncounted < UNCOUNTED_BYTES {
             return Ok(0);
         }

@@ -81,6 +81,8 @@ pub struct Slice {
     pub pause: Pause,
     /// Of the budget.
     pub used: u32,
+    /// What one costly step has added to the script's debt.
+    pub overdrawn: u32,
 }
 
 /// What follows when the calls in progress are done.
@@ -213,6 +215,7 @@ impl Script {
 
     /// Runs for about `budget` instructions. Work on strings and lists costs by its size.
     pub fn run(&mut self, world: &mut dyn World, budget: u32) -> Slice {
+        let debt = self.fuel;
         self.fuel += i64::from(budget);
         let program = self.program.clone();
         let pause = loop {
@@ -229,12 +232,28 @@ impl Script {
             match outcome {
                 Ok(None) => {}
                 Ok(Some(pause)) => break pause,
-                Err(fault) => self.fail(fault),
+                Err(fault) => _ = self.fail(fault),
             }
         };
+        self.fuel -= self.memory.reweigh(pause == Pause::Idle);
         let used = budget - self.fuel.clamp(0, budget.into()) as u32;
         self.fuel = self.fuel.min(0);
-        Slice { pause, used }
+        Slice { pause, used, overdrawn: (debt - self.fuel).clamp(0, u32::MAX.into()) as u32 }
+    }
+
+    /// Has later slices pay for work that the world did for it.
+    pub fn charge(&mut self, units: i64) {
+        self.fuel -= units;
+    }
+
+    /// About how many bytes it takes, beyond what every script does.
+    pub fn weight(&self) -> usize {
+        self.memory.weight() + self.queued_bytes
+    }
+
+    /// Stops it until it is reset, and lets go of all that it holds.
+    pub fn halt(&mut self, cause: String) -> ScriptError {
+        self.fail(Fault::Other(cause))
     }
 
     /// With no call in progress.
@@ -292,15 +311,16 @@ impl Script {
         (self.queue, self.queued_bytes) = (VecDeque::new(), 0);
     }
 
-    fn fail(&mut self, fault: Fault) {
+    fn fail(&mut self, fault: Fault) -> ScriptError {
         let line = self.memory.frames.last().and_then(|frame| {
             self.program.routines[usize::from(frame.routine)]
                 .lines
                 .get((frame.next as usize).saturating_sub(1))
         });
-        self.status =
-            Status::Failed(Box::new(ScriptError { line: line.copied().unwrap_or(1), fault }));
+        let error = ScriptError { line: line.copied().unwrap_or(1), fault };
+        self.status = Status::Failed(Box::new(error.clone()));
         self.memory = Memory::new(&self.program);
         self.clear_queue();
+        error
     }
 }

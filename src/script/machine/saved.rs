@@ -218,6 +218,7 @@ impl Script {
         } else if saved.phase == Phase::Initialising {
             script.reset();
         }
+        script.memory.weigh();
         // A script can be a little over its limit between two counts.
         require(
             script.memory.measure() <= MAX_MEMORY_BYTES + MAX_MEMORY_BYTES / 4,

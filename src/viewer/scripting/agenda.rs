@@ -72,6 +72,7 @@ impl Scripts {
 
     /// Puts a script where it belongs in the agenda, after any change to it.
     pub(super) fn review(&mut self, id: ScriptId) {
+        self.weigh(id);
         let Some(instance) = self.instances.get_mut(&id) else { return };
         let is_free = instance.activity == Activity::Idle && instance.is_running;
         if is_free && !instance.is_parked && instance.machine().is_some_and(|it| it.has_work()) {

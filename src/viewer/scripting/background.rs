@@ -13,19 +13,21 @@ pub enum Errand {
     Loading,
     /// What a running script has asked for, which a region's worth of loading is not to hold up.
     Request,
+    /// What no script waits for, and so can pile up.
+    Message,
 }
 
 /// The lanes limit what is under way. Answers do not go by the mailbox, which would carry them into
 /// the region's next waking.
 pub struct Background {
-    lanes: [Lane; 2],
+    lanes: [Lane; 3],
     answers: (Sender<Then>, Receiver<Then>),
     under_way: usize,
 }
 
 impl Background {
     pub fn new(workers: &Workers) -> Self {
-        Self { lanes: [workers.lane(), workers.lane()], answers: unbounded(), under_way: 0 }
+        Self { lanes: [(); 3].map(|()| workers.lane()), answers: unbounded(), under_way: 0 }
     }
 
     pub fn is_idle(&self) -> bool {

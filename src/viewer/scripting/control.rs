@@ -1,7 +1,7 @@
 //! Stopping, starting and resetting scripts, and telling their owners what is wrong.
 
 use super::agenda::{event, post, post_to_object};
-use super::following::{follow, show_flags_of};
+use super::following::follow;
 use super::instance::Activity;
 use super::library::{Ending, LIBRARY, chat, permissions};
 use super::{ScriptId, storing, turns};
@@ -64,9 +64,8 @@ pub(super) fn end(region: &mut Region, id: ScriptId, ending: Ending) {
 pub(super) fn settle(region: &mut Region, id: ScriptId) {
     region.scripts.review(id);
     storing::plan(region, id);
-    if let Some(place) = region.scripts.instances.get(&id).map(|instance| instance.own.place) {
-        show_flags_of(region, place.object, [place.link]);
-    }
+    let prim = region.scripts.instances.get(&id).map(|instance| instance.own.prim);
+    region.scripts.unflagged.extend(prim);
 }
 
 /// Tells an object that has gone from the ground to a person.

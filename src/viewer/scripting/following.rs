@@ -88,6 +88,7 @@ fn look_at(region: &mut Region, slot: ObjectSlot, former: &mut Former, new: &mut
         if !changes.is_empty() {
             post(region, id, changed(changes));
         }
+        region.scripts.weigh(id);
         storing::plan(region, id);
     }
 }
@@ -96,10 +97,20 @@ fn remove(region: &mut Region, id: ScriptId, prim: LocalId) {
     LIBRARY.end(region, id, Ending::Removal);
     if let Some(instance) = region.scripts.instances.remove(&id) {
         region.scripts.agenda.forget(id, instance.due);
+        region.scripts.scales.remove(instance.weight);
     }
-    if let Some(place) = region.scene.objects().find_local(prim) {
-        show_flags_of(region, place.object, [place.link]);
-    }
+    region.scripts.unflagged.insert(prim);
+}
+
+/// Once for each prim, however many of its scripts have changed.
+pub fn show_noted_flags(region: &mut Region) {
+    follow(region);
+    let prims = std::mem::take(&mut region.scripts.unflagged).into_iter();
+    let places = prims.filter_map(|prim| region.scene.objects().find_local(prim));
+    let mut links = BTreeMap::<_, Vec<_>>::new();
+    places.for_each(|place| links.entry(place.object).or_default().push(place.link));
+    links.into_iter().for_each(|(slot, links)| show_flags_of(region, slot, links));
+    follow(region);
 }
 
 /// Tells viewers which of an object's prims have scripts, and can be touched or paid.
@@ -109,11 +120,7 @@ pub fn show_flags(region: &mut Region, slot: ObjectSlot) {
     show_flags_of(region, slot, links);
 }
 
-pub fn show_flags_of(
-    region: &mut Region,
-    slot: ObjectSlot,
-    links: impl IntoIterator<Item = usize>,
-) {
+fn show_flags_of(region: &mut Region, slot: ObjectSlot, links: impl IntoIterator<Item = usize>) {
     let Region { scripts, scene, .. } = region;
     let wrong = |link| {
         let (place, mut flags) = (PrimPlace { object: slot, link }, PrimFlags::empty());

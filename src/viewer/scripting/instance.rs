@@ -2,6 +2,7 @@
 
 use super::ScriptId;
 use super::kept::Keeping;
+use super::weighing::Weight;
 use crate::scene::{PrimPlace, Scene};
 use crate::script::{Event, Script};
 use crate::viewer::allowance::Allowance;
@@ -35,6 +36,7 @@ pub struct Instance {
     /// Its entry in the agenda.
     pub due: Option<Instant>,
     pub cost: Cost,
+    pub weight: Option<Weight>,
 }
 
 pub enum Body {
@@ -128,6 +130,7 @@ impl Instance {
             life: 0,
             held: Vec::new(),
             due: None,
+            weight: None,
         }
     }
 

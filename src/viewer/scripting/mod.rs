@@ -19,6 +19,7 @@ mod loading;
 mod storing;
 mod threats;
 mod turns;
+mod weighing;
 
 pub use agenda::next_due;
 pub use changes::teleported;
@@ -31,8 +32,9 @@ use super::LocalRegion;
 use crate::scene::ObjectSlot;
 use crate::services::Workers;
 use instance::Instance;
-use region_format::Object;
+use region_format::{LocalId, Object};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
@@ -48,6 +50,9 @@ pub struct Scripts {
     agenda: agenda::Agenda,
     background: background::Background,
     shared: kept::Shared,
+    scales: weighing::Scales,
+    /// The prims whose scripts have come, gone or changed state since their flags were shown.
+    unflagged: BTreeSet<LocalId>,
     /// The region has just been started, and its objects have yet to be looked at.
     is_starting: bool,
     /// Nothing has run since every state was put in its item.
@@ -80,6 +85,8 @@ impl Scripts {
             agenda: agenda::Agenda::default(),
             background: background::Background::new(workers),
             shared: kept::Shared::default(),
+            scales: weighing::Scales::default(),
+            unflagged: BTreeSet::new(),
             is_starting: !local.has_woken.swap(true, Ordering::Relaxed),
             is_stored: false,
         }

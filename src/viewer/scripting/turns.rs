@@ -7,9 +7,9 @@ use super::calls::{Frozen, Live, Meter};
 use super::context::Setting;
 use super::instance::{Activity, Body, Instance};
 use super::library::{Ending, LIBRARY};
-use super::{ScriptId, background, control, following, storing};
+use super::{ScriptId, background, control, following, storing, weighing};
 use crate::profiler::{Profiled, Suspect, lap};
-use crate::script::{Pause, Reply, Slice};
+use crate::script::{Pause, Reply, Script, Slice};
 use crate::viewer::Region;
 use rayon::prelude::*;
 use region_format::LocalId;
@@ -53,8 +53,8 @@ enum Queue {
 
 struct Turn {
     instance: Box<Instance>,
-    /// `None` if the frame had overrun before it began.
-    slice: Option<Slice>,
+    /// With its cost. `None` if the frame had overrun before it began.
+    outcome: Option<(Pause, i64)>,
     ending: Option<Ending>,
 }
 
@@ -64,6 +64,7 @@ pub fn run(region: &mut Region, period: Duration) {
     }
     following::follow(region);
     background::collect(region);
+    following::show_noted_flags(region);
     if region.scripts.instances.is_empty() {
         region.scripts.agenda = agenda::Agenda::default();
         return;
@@ -71,6 +72,7 @@ pub fn run(region: &mut Region, period: Duration) {
     LIBRARY.frames.iter().for_each(|hook| hook(region));
     agenda::release_parked(region);
     agenda::ring_alarms(region);
+    weighing::enforce(region);
 
     let units = (period.as_secs_f64() * UNITS_PER_SECOND) as i64;
     let purse = &mut Purse { units, deadline: Instant::now() + OVERRUN };
@@ -86,7 +88,7 @@ pub fn run(region: &mut Region, period: Duration) {
             break;
         }
     }
-    following::follow(region);
+    following::show_noted_flags(region);
     storing::store_due(region);
 }
 
@@ -97,9 +99,10 @@ fn round(region: &mut Region, queue: Queue, (units, slice): (i64, i64), purse: &
     compute(region, &mut turns, slice as u32, purse.deadline);
 
     let mut outcomes = Vec::with_capacity(turns.len());
-    for Turn { instance, slice, ending } in turns {
-        purse.units -= TURN_COST + slice.as_ref().map_or(0, |slice| i64::from(slice.used));
-        outcomes.push((instance.own.id, slice.map(|slice| slice.pause), ending, 0));
+    for Turn { instance, outcome, ending } in turns {
+        let (pause, cost) = outcome.unzip();
+        purse.units -= TURN_COST + cost.unwrap_or_default();
+        outcomes.push((instance.own.id, pause, ending, 0));
         region.scripts.instances.insert(instance.own.id, instance);
     }
     // Before any acts, so that none is heard by the listens of a state that has been left.
@@ -131,6 +134,7 @@ fn round(region: &mut Region, queue: Queue, (units, slice): (i64, i64), purse: &
     for (queue, id) in put_off.into_iter().rev() {
         if queue == Queue::Fresh { &mut agenda.fresh } else { &mut agenda.busy }.push_front(id);
     }
+    weighing::enforce(region);
     following::follow(region);
 }
 
@@ -153,7 +157,7 @@ fn draw(region: &mut Region, queue: Queue, most: usize) -> Vec<Turn> {
         let Some(id) = next.pop_front() else { break };
         if is_ready(region, id) {
             let instance = region.scripts.instances.remove(&id);
-            turns.extend(instance.map(|instance| Turn { instance, slice: None, ending: None }));
+            turns.extend(instance.map(|instance| Turn { instance, outcome: None, ending: None }));
         }
     }
     turns
@@ -164,14 +168,13 @@ fn compute(region: &Region, turns: &mut [Turn], slice: u32, deadline: Instant) {
     let take_turn = |(index, turn): (usize, &mut Turn)| {
         let began = Instant::now();
         let Instance { body: Body::Ready(machine), own, cost, .. } = &mut *turn.instance else {
-            return turn.slice = Some(Slice { pause: Pause::Idle, used: 0 });
+            return turn.outcome = Some((Pause::Idle, 0));
         };
         if index == 0 || began < deadline {
             let mut world =
                 Frozen { setting, own, ending: None, meter: Meter::new(slice, deadline) };
-            let Slice { pause, used } = machine.run(&mut world, slice);
-            let used = used.saturating_add(world.meter.spent.try_into().unwrap_or(u32::MAX));
-            (turn.slice, turn.ending) = (Some(Slice { pause, used }), world.ending);
+            let slice = machine.run(&mut world, slice);
+            (turn.outcome, turn.ending) = (Some(bill(machine, slice, &world.meter)), world.ending);
             cost.add(setting.now, began.elapsed());
             lap(Suspect::Script(root_of(setting.scene, own)));
         }
@@ -182,6 +185,13 @@ fn compute(region: &Region, turns: &mut [Turn], slice: u32, deadline: Instant) {
     } else {
         turns.par_iter_mut().enumerate().with_min_len(grain).profiled().for_each(take_turn);
     }
+}
+
+/// Says what a turn has cost the frame. A call that was dearer than any slice also leaves its script
+/// in debt, so that it cannot be made in every frame.
+fn bill(machine: &mut Script, slice: Slice, meter: &Meter) -> (Pause, i64) {
+    machine.charge((meter.spent - BUSY_SLICES.end()).max(0));
+    (slice.pause, i64::from(slice.used) + i64::from(slice.overdrawn) + meter.spent)
 }
 
 fn root_of(scene: &crate::scene::Scene, own: &super::instance::Own) -> LocalId {
@@ -203,8 +213,9 @@ fn act(region: &mut Region, id: ScriptId) -> i64 {
     };
     let began = Instant::now();
     let mut world = Live::new(region, id, Meter::new(SHORT_SLICE, began + OVERRUN));
-    let Slice { mut pause, used } = machine.run(&mut world, SHORT_SLICE);
+    let slice = machine.run(&mut world, SHORT_SLICE);
     let Live { meter, again, has_ended, afterwards, .. } = world;
+    let (mut pause, cost) = bill(&mut machine, slice, &meter);
     if let Some(delay) = again {
         machine.retry();
         pause = if delay.is_zero() { Pause::Spent } else { Pause::Sleep(delay) };
@@ -221,7 +232,7 @@ fn act(region: &mut Region, id: ScriptId) -> i64 {
     afterwards.into_iter().for_each(|then| then(region));
     // The next script is to find every other where it now is.
     following::follow(region);
-    TURN_COST + i64::from(used) + meter.spent
+    TURN_COST + cost
 }
 
 fn conclude(region: &mut Region, id: ScriptId, pause: Pause) {

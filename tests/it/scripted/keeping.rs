@@ -4,7 +4,7 @@ use super::*;
 use crate::travel::{pair, teleport};
 use heartland::services::{FolderType, Item};
 
-fn only_object(world: &World, guest: Guest) -> Item {
+pub fn only_object(world: &World, guest: Guest) -> Item {
     let (inventory, owner) = (&world.services().inventory, world[guest].agent);
     let folder = inventory.system_folder(owner, FolderType(6)).unwrap().id;
     inventory.contents(owner, folder).unwrap().unwrap().items.remove(0)

@@ -5,6 +5,7 @@ mod contents;
 mod controls;
 pub mod driving;
 mod editing;
+mod guards;
 mod keeping;
 mod land;
 mod links;

@@ -41,7 +41,7 @@ fn a_dialog_names_an_absent_owner_and_is_answered_from_any_distance() {
     let mut world = World::default();
     let two = world.enter("Test Two", 240.0, 240.0);
     let source = r#"default {
-        touch_start(integer n) { llListen(-9, "", llDetectedKey(0), ""); llDialog(llDetectedKey(0), "Which?", ["Red", 2], -9); }
+        touch_start(integer n) { llListen(-8, "", "", ""); llListen(-9, "", llDetectedKey(0), ""); llDialog(llDetectedKey(0), "Which?", ["Red", 2], -9); }
         listen(integer c, string name, key id, string text) { llRegionSayTo(id, 0, text); }
     }"#;
     let owner = world.region().scene.estate_owner();
@@ -63,7 +63,10 @@ fn a_dialog_names_an_absent_owner_and_is_answered_from_any_distance() {
     let (object_id, button_label) = (menu, "Red".into());
     let data =
         script_dialog_reply::Data { object_id, chat_channel: -9, button_index: 0, button_label };
-    assert_eq!(send(&mut world, two, &ScriptDialogReply { agent_data, data }), ["Red"]);
+    let reply = ScriptDialogReply { agent_data, data };
+    assert_eq!(send(&mut world, two, &reply), ["Red"]);
+    let unasked = script_dialog_reply::Data { chat_channel: -8, ..reply.data };
+    assert_eq!(send(&mut world, two, &ScriptDialogReply { data: unasked, ..reply }), [""; 0]);
 }
 
 #[test]

@@ -174,6 +174,6 @@ fn send_message(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
         sent: unix_time(),
         ..InstantMessage::default()
     };
-    background::begin(me.region, Errand::Request, |it| deliver(it, message), |_, _| ());
+    background::begin(me.region, Errand::Message, |it| deliver(it, message), |_, _| ());
     Ok(())
 }

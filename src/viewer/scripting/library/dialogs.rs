@@ -8,7 +8,8 @@ use crate::protocol::messages::*;
 use crate::services::{Refusal, Services};
 use crate::viewer::topics::chat::{self, PUBLIC_CHANNEL, SAY};
 use crate::viewer::{Handled, Region};
-use region_format::AgentId;
+use region_format::{AgentId, PrimId};
+use std::collections::{HashMap, VecDeque};
 
 const MAX_BUTTONS: usize = 12;
 const MAX_MESSAGE_BYTES: usize = 512;
@@ -17,6 +18,13 @@ const MAX_LABEL_BYTES: usize = 48;
 const MAX_URL_BYTES: usize = 254;
 /// A viewer shows a dialog with this one button as a text box.
 const TEXT_BOX: &str = "!!llTextBox!!";
+
+/// Of each person. An older dialog is answered as if by a shout.
+const MAX_REMEMBERED: usize = 32;
+
+/// The prims that have lately asked each person, with their channels.
+#[derive(Default)]
+struct Asked(HashMap<AgentId, VecDeque<(PrimId, i32)>>);
 
 pub(super) fn register(library: &mut Library) {
     library.act("llDialog", |me, given| {
@@ -62,6 +70,12 @@ fn show(me: &mut Acting, given: Arguments, labels: Vec<String>, channel: i32) ->
     }
     spend_line(me)?;
     with_owner_name(me, given, move |me, (first_name, last_name)| {
+        let question = (me.prim().id, channel);
+        if me.region.scene.presences.get(agent).is_some() {
+            let asked = me.shared::<Asked>().0.entry(agent).or_default();
+            asked.truncate(MAX_REMEMBERED - 1);
+            asked.push_front(question);
+        }
         let prim = me.prim();
         let dialog = ScriptDialog {
             data: script_dialog::Data {
@@ -120,8 +134,10 @@ pub fn answer_dialog(region: &mut Region, agent: AgentId, reply: ScriptDialogRep
         return Err(Refusal("You are answering too fast, so that answer was not sent.".into()));
     }
     let (name, position) = (person.name(), person.position());
-    let (asker, range) =
-        (region.scene.objects().slot_of_id(object_id), region.simulator.settings.shout_distance);
+    let asked = region.scripts.shared.get::<Asked>().0.get(&agent);
+    let has_asked = asked.is_some_and(|asked| asked.contains(&(object_id, channel)));
+    let asker = region.scene.objects().slot_of_id(object_id).filter(|_| has_asked);
+    let range = region.simulator.settings.shout_distance;
     let earshot = Earshot::Where(&|scene, place| {
         asker == Some(place.object) || scene.pose_for_scripts(place).0.distance(position) <= range
     });

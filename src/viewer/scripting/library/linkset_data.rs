@@ -2,26 +2,24 @@
 //!
 //! A change goes into the object at once, and to the disk with the state of the script that made it.
 
+use super::listen_patterns::Pattern;
 use super::outcome::{list, mistake};
 use super::{Acting, Arguments, Ending, Library, Stop};
 use crate::scene::ObjectSlot;
 use crate::scene::building::Keep;
 use crate::script::Value;
 use crate::viewer::scripting::agenda::{event, post_to_object};
-use regex_lite::RegexBuilder;
 use region_format::LinksetData;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 const LINKSETDATA_OK: i32 = 0;
-/// Room for a few hundred characters and classes. It bounds the time of a search.
-const MAX_PATTERN_BYTES: usize = 8 << 10;
+/// Room for a few hundred characters and classes.
+const MAX_PATTERN_BYTES: usize = 1 << 10;
 /// In the machine's units.
 const COST_PER_NAME: usize = 20;
 const COST_PER_NAME_DECODED: usize = 150;
 const COST_PER_PRIM_OR_ITEM: usize = 200;
-const COST_PER_UNIT_SEARCHED: usize = 30;
-const COST_OF_PATTERN: usize = 3_000;
 
 /// As the `LINKSETDATA_` constants.
 #[derive(Clone, Copy)]
@@ -132,14 +130,14 @@ fn found(me: &mut Acting, given: Arguments) -> Result<Vec<String>, Stop> {
     if source.is_empty() {
         return Ok(Vec::new());
     }
-    let pattern = (source.len() <= MAX_PATTERN_BYTES)
-        .then(|| RegexBuilder::new(source).size_limit(MAX_PATTERN_BYTES).build().ok());
-    let Some(pattern) = pattern.flatten() else {
+    let Some(pattern) =
+        (source.len() <= MAX_PATTERN_BYTES).then(|| Pattern::new(source).ok()).flatten()
+    else {
         return mistake("the pattern is malformed, too large or not supported");
     };
-    let searched: usize = data(me).names().map(str::len).sum();
-    me.spent += (COST_OF_PATTERN + COST_PER_UNIT_SEARCHED * (searched + source.len())) as i64;
-    Ok(data(me).names().filter(|name| pattern.is_match(name)).map(String::from).collect())
+    let steps: i64 = data(me).names().map(|name| i64::from(pattern.steps(name))).sum();
+    me.spent += Pattern::COST + steps;
+    Ok(data(me).names().filter(|name| pattern.is_in(name)).map(String::from).collect())
 }
 
 fn delete_found(me: &mut Acting, given: Arguments) -> Result<Vec<Value>, Stop> {

@@ -1,4 +1,4 @@
-//! The regular expressions of `osListenRegex`. They run in the speaker's time, so their work is bounded.
+//! The regular expressions of listens and linkset data, with what their work costs.
 
 use crate::viewer::allowance::Rate;
 use regex_lite::{Error, Regex, RegexBuilder};

@@ -84,10 +84,7 @@ pub(super) fn register(library: &mut Library) {
             .for_each(|it| it.is_on = given.integer(1) != 0);
     });
     library.starts.push(|me| {
-        change(&mut me.region.scripts, me.id, |open| {
-            open.truncate(MAX_LISTENS);
-            open.retain_mut(|listen| listen.compile().is_ok());
-        });
+        change(&mut me.region.scripts, me.id, |open| open.truncate(MAX_LISTENS));
     });
     library.endings.push(|region, id, _: Ending| change(&mut region.scripts, id, Vec::clear));
 }
@@ -135,6 +132,7 @@ impl Listen {
     fn compile(&mut self) -> Result<(), regex_lite::Error> {
         for (index, source) in [&self.name, &self.text].into_iter().enumerate() {
             if self.is_pattern[index] {
+                let source = &source[..source.floor_char_boundary(MAX_LINE_BYTES)];
                 self.patterns[index] = Some(Box::new(Pattern::new(source)?));
             }
         }
@@ -142,13 +140,21 @@ impl Listen {
     }
 
     /// `afford` is asked for the steps that a regular expression may take.
-    fn matches(&self, speech: &Speech, afford: &mut impl FnMut(u32) -> bool) -> bool {
+    fn matches(&mut self, speech: &Speech, afford: &mut impl FnMut(u32) -> bool) -> bool {
+        if !self.is_on || self.channel != speech.channel {
+            return false;
+        }
+        // A stored listen's patterns are compiled at their first use, so that a start costs little.
+        let is_ready = self.patterns.each_ref().map(Option::is_some) == self.is_pattern
+            || (afford(2 * Pattern::COST as u32) && self.compile().is_ok());
+        if !is_ready {
+            return false;
+        }
         let mut fits = |index: usize, wanted: &str, said: &str| match &self.patterns[index] {
             Some(pattern) => afford(pattern.steps(said)) && pattern.is_in(said),
             None => wanted.is_empty() || wanted == said,
         };
-        (self.is_on && self.channel == speech.channel)
-            && (self.speaker.is_nil() || self.speaker == speech.speaker)
+        (self.speaker.is_nil() || self.speaker == speech.speaker)
             && fits(0, &self.name, speech.name)
             && fits(1, &self.text, speech.text)
     }
@@ -178,7 +184,7 @@ pub fn hear(region: &mut Region, speech: &Speech, earshot: Earshot) -> i64 {
             }
             is_allowed
         };
-        own.kept.get::<Listens>().open.iter().any(|listen| listen.matches(speech, &mut afford))
+        own.kept.get::<Listens>().open.iter_mut().any(|listen| listen.matches(speech, &mut afford))
     };
     let listeners = channels.range((channel, ScriptId(0))..=(channel, ScriptId(u64::MAX)));
     let listeners: Vec<_> = listeners.map(|&(_, id)| id).filter(hears).collect();

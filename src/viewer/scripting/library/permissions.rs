@@ -11,7 +11,7 @@ use crate::viewer::scripting::agenda::{event, post};
 use crate::viewer::scripting::kept::Kept;
 use crate::viewer::scripting::{ScriptId, control, storing};
 use crate::viewer::{Handled, Region};
-use region_format::AgentId;
+use region_format::{AgentId, ScriptNote};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -52,17 +52,24 @@ impl Kept for Grant {
 struct Askers(BTreeSet<(AgentId, ScriptId)>);
 
 pub(super) fn register(library: &mut Library) {
-    library.starts.push(|me| {
-        if let Some(&mut Grant { granter, .. }) = me.own().kept.find() {
-            let id = me.id;
-            me.shared::<Askers>().0.insert((granter, id));
-        }
-    });
+    library.starts.push(start);
     library.endings.push(forget);
     library.raises(&["run_time_permissions"]);
     library.act("llRequestPermissions", request);
     library.read("llGetPermissions", |me, _| grant(me).granted);
     library.read("llGetPermissionsKey", |me, _| grant(me).granter);
+}
+
+/// An object can be copied any number of times, so out of an inventory it has no hold on anybody
+/// but its owner, except to animate them.
+fn start(me: &mut Acting) {
+    let Some(&mut Grant { granter, .. }) = me.own().kept.find() else { return };
+    let (id, item) = (me.id, me.own().item);
+    me.shared::<Askers>().0.insert((granter, id));
+    let item = me.prim().inventory.iter().find(|it| it.id == item);
+    if granter != me.prim().owner && item.is_some_and(|it| it.note(ScriptNote::Rezzed).is_some()) {
+        withdraw(me, !TRIGGER_ANIMATION);
+    }
 }
 
 fn grant(me: &mut Reading) -> Grant {

@@ -4,6 +4,9 @@ use super::outcome::mistake;
 use super::{Acting, Arguments, Library, Stop};
 use crate::viewer::scripting::{ScriptId, control};
 
+/// In the machine's units.
+const COST_OF_RESET: i64 = 2_000;
+
 pub(super) fn register(library: &mut Library) {
     library.read("llGetStartParameter", |me, _| me.own.start_parameter);
     library.read("llGetScriptName", |me, _| {
@@ -36,6 +39,7 @@ fn reset_all(me: &mut Acting, given: Arguments) {
         0 => scripts.in_prim(me.place).collect(),
         _ => scripts.in_object(me.place.object).collect(),
     };
+    me.spent += COST_OF_RESET * all.len() as i64;
     me.afterwards(move |region| {
         let machine = region.scripts.instances.get(&caller).and_then(|it| it.machine());
         let spared = machine.is_some_and(|it| it.is_starting()).then_some(caller);

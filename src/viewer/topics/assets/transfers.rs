@@ -152,7 +152,10 @@ fn look_up(services: &Services, agent: AgentId, source: Source) -> ServiceResult
     // The stored type decides, or an item of a harmless type could be pointed at a script.
     Ok(services.assets.shared(id)?.ok_or(Status::Unknown).and_then(|asset| {
         let permitted = is_public(asset.kind) || granted == Some(asset.kind);
-        permitted.then_some((id, asset)).ok_or(Status::Forbidden)
+        // A script's variables may be its maker's secrets, whoever owns the object around it.
+        let has_states = asset.kind == AssetType::OBJECT
+            && String::from_utf8_lossy(&asset.data).contains("ScriptState");
+        (permitted && !has_states).then_some((id, asset)).ok_or(Status::Forbidden)
     }))
 }
 

@@ -160,6 +160,10 @@ fn bring(
         }
     }
     let scripts: usize = objects.iter().map(|object| object.scripts().count()).sum();
+    let crowding = me.region.scripts.scales.crowding(me.prim().owner);
+    if let Some((whose, _)) = crowding.filter(|_| scripts > 0) {
+        return Err(Stop::Mistake(format!("{whose} scripts hold all the memory that they may")));
+    }
     throttle(me, |flood| (&mut flood.parts, PARTS), prims + scripts)?;
     if let Some(item) = used_up {
         check_stored(&me.region.scene, rezzer)?;

@@ -8,6 +8,8 @@ use crate::viewer::scripting::library::{Acting, Arguments, Library, Stop};
 use std::time::Duration;
 
 const MESSAGES: Rate = Rate { burst: 500, each: Duration::from_millis(5) };
+/// It counts against the memory of somebody else's script.
+const MAX_BYTES: usize = 64 << 10;
 const OS_ATTACH_MSG_ALL: i32 = -65535;
 const OS_ATTACH_MSG_INVERT_POINTS: i32 = 1;
 const OS_ATTACH_MSG_OBJECT_CREATOR: i32 = 2;
@@ -26,6 +28,9 @@ pub(super) fn register(library: &mut Library) {
 }
 
 fn message(me: &mut Acting, given: Arguments) -> Result<Event, Stop> {
+    if given.text(1).len() > MAX_BYTES {
+        return mistake(format!("a message has at most {MAX_BYTES} bytes"));
+    }
     me.throttle("messaging", MESSAGES)?;
     Ok(event("dataserver", [me.prim().id.to_string().into(), given.text(1).into()]))
 }
