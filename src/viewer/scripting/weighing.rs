@@ -1,5 +1,6 @@
 //! Limits on the memory of many scripts together. Each script has one of its own as well.
 
+use super::instance::Activity;
 use super::{ScriptId, Scripts, control, storing};
 use crate::scene::ObjectSlot;
 use crate::viewer::Region;
@@ -95,7 +96,8 @@ pub fn enforce(region: &mut Region) {
         let Some(((whose, limit), machine)) = excess.zip(instance.machine_mut()) else { continue };
         let cause = format!("out of memory: {whose} scripts may hold {} MiB", limit >> 20);
         let warning = format!("stopped at {}", machine.halt(cause));
-        instance.own.warning = Some(warning);
+        // One that is queued tells of it when its turn comes.
+        instance.own.warning = (instance.activity != Activity::Queued).then_some(warning);
         instance.own.allowances.clear();
         control::tell_owner(region, id);
         region.scripts.review(id);
