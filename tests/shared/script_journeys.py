@@ -10,7 +10,7 @@ from hippolyzer.lib.base.templates import AgentControlFlags as Keys
 from hippolyzer.lib.client.hippo_client import HippoClient
 from scenarios import FORWARD, ONE, TWO, check_handshake, journey
 
-from viewer import BETA, GROUND, check, check_equal, check_range, until
+from viewer import BETA, GROUND, check, check_equal, check_range
 
 LSL_TEXT = 10
 EVERY_PERMISSION = 0x7FFFFFFF
@@ -177,19 +177,20 @@ async def script_vehicle(world):
     one.send("AgentRequestSit", Block("TargetObject", TargetID=car, Offset=Vector3()))
     await one.expect("AvatarSitResponse")
     one.send("AgentSit")
-    await one.expect("ScriptControlChange", lambda it: it["Data"]["TakeControls"])
+    await one.expect("ScriptControlChange", lambda it: any(block["TakeControls"] for block in it["Data"]))
     await one.hold(FORWARD, 0.3)
     check_equal("region, starts and presses", await odometer(one, car), "Alpha, 1, 1")
 
     one.press(FORWARD)
     await one.expect("CrossedRegion", timeout=20)
-    arrived = await two.see(car, "drive on in Beta", lambda it: it.RegionHandle == BETA.handle and it.Position[0] > 12)
+    arrived = await two.see(car, "enter Beta", lambda it: it.RegionHandle == BETA.handle)
     speed = arrived.Velocity[0]
-    check_range("speed with the key still held", speed, 3, 6.5)
+    check_range("speed at the border", speed, 4, 6)
+    await asyncio.sleep(3)
     one.press(0)
     for viewer in (one, two):
         await viewer.see(one.id, "ride in Beta", lambda it: it.RegionHandle == BETA.handle and it.ParentID == arrived.LocalID)
-    await until("the car to stop", lambda: abs(two.find(car).Velocity[0]) < 0.3)
+    check_range("metres driven with the key still held", (await two.at_rest(car))[0], 9, 25)
     await one.hold(FORWARD, 0.3)
     check_equal("region, starts and presses", await odometer(one, car), "Beta, 1, 3")
     await one.hold(Keys.STAND_UP, 0.1)
