@@ -32,6 +32,7 @@ pub use survey::Visitors;
 pub use topics::handover::Claim;
 pub use topics::handshake::access_level;
 pub use topics::inventory;
+pub use topics::npcs::Outfit;
 pub use topics::on_frame;
 pub use topics::restart;
 pub use topics::stats::FrameCost;

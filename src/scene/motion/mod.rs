@@ -4,7 +4,7 @@
 mod conduct;
 mod dotnet;
 mod forces;
-mod imported;
+pub mod imported;
 mod keyframes;
 mod notes;
 mod playing;

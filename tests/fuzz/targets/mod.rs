@@ -3,6 +3,7 @@
 pub mod files;
 pub mod grid;
 pub mod live;
+mod script_data;
 mod scripts;
 mod wire;
 
@@ -13,7 +14,7 @@ use std::io::Read;
 /// Says whether the parser took the input.
 pub type Target = fn(&[u8]) -> bool;
 
-const ALL: [(&str, Target); 16] = [
+const ALL: [(&str, Target); 17] = [
     ("archives", files::archives),
     ("assets", wire::assets),
     ("capabilities", live::capabilities),
@@ -25,6 +26,7 @@ const ALL: [(&str, Target); 16] = [
     ("objects", files::objects),
     ("peers", grid::peers),
     ("robust", grid::robust),
+    ("script_data", script_data::script_data),
     ("scripts", scripts::scripts),
     ("shapes", wire::shapes),
     ("snapshots", files::snapshots),

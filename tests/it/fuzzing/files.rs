@@ -3,6 +3,7 @@
 use super::targets::SEAM;
 use super::{Seeds, numbered, seed};
 use crate::scenery::hut;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
 use heartland::protocol::{notecard, object_update, pbr};
 use heartland::script::{Script, compile};
@@ -132,6 +133,20 @@ pub fn configuration() -> Seeds {
         numbered(2, seed!["OpenSim.Data.SQLite.dll", "URI=file:a.db,version=3;A=b"]),
         numbered(2, seed!["MySQL", "Data Source=a;Port=1;Database=b;User ID=c;Password='d'';';"]),
         numbered(3, seed![main, other]),
+    ]
+}
+
+pub fn script_data() -> Seeds {
+    let keyframes = include_str!("../scripted/motion/opensim-keyframes.txt").trim();
+    let media = "<OSMedia type='sl' version='0.1'><OSData><llsd><array><map><key>home_url\
+        </key><string>http://a/</string></map></array></llsd></OSData></OSMedia>";
+    vec![
+        numbered(0, BASE64_STANDARD.decode(keyframes).unwrap()),
+        numbered(1, b"\x01\x80\x80\x08\x02\x01a\x02\xc3\xa9\x00\x01b\x01v\x02pw"),
+        numbered(2, "<Vehicle><TYPE>2</TYPE><FLAGS>1</FLAGS><LMDIR><X>1</X></LMDIR></Vehicle>"),
+        numbered(3, media),
+        numbered(4, [&[1, 0][..], &[7; 16], b"\x01a"].concat()),
+        numbered(5, include_str!("../scripted/npcs/opensim-appearance.xml")),
     ]
 }
 

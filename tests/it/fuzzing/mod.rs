@@ -49,7 +49,7 @@ macro_rules! all_are_taken {
 all_are_taken!(wire::assets, wire::capabilities, wire::datagrams, wire::http, wire::llsd);
 all_are_taken!(wire::peers, wire::robust, wire::shapes, wire::xmlrpc);
 all_are_taken!(files::archives, files::configuration, files::objects, files::snapshots);
-all_are_taken!(files::scripts, files::terrain);
+all_are_taken!(files::script_data, files::scripts, files::terrain);
 
 #[test]
 fn messages() {

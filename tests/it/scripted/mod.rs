@@ -10,6 +10,7 @@ mod keeping;
 mod land;
 mod links;
 mod lives;
+mod mangling;
 mod motion;
 mod npcs;
 mod outside;
