@@ -64,6 +64,8 @@ pub struct Attached {
     owed: Owed,
     /// Its scripts have changed it, which is saved only when it comes off.
     has_drifted: bool,
+    /// Its name and description as its item last had them from it. Unknown after a journey.
+    wording: Option<[String; 2]>,
 }
 
 /// What an item lacks even of the object as it was saved.
@@ -81,6 +83,8 @@ pub struct Alteration {
     pub object: Object,
     /// Its name, description, permissions or price are among the changes.
     pub relabelled: bool,
+    /// Its scripts may have changed its name or description.
+    pub reworded: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -186,7 +190,10 @@ impl Scene {
         let mut object = object.clone();
         self.give_local_ids(&mut object);
         let owed = if unsaved { Owed::Everything } else { Owed::Nothing };
-        self.fasten(agent, (item, point), object, owed)
+        self.fasten(agent, (item, point), object, owed)?;
+        let worn = self.presences.avatar_mut(agent).and_then(|it| it.attachments.last_mut());
+        worn.into_iter().for_each(|worn| worn.wording = None);
+        Ok(())
     }
 
     /// An attachment as it goes to another region, and whether it differs from its item.
@@ -217,6 +224,7 @@ impl Scene {
             point,
             item,
             is_temporary,
+            wording: Some(wording(&object)),
             saved: object,
             owed,
             has_drifted: false,
@@ -305,12 +313,21 @@ impl Attached {
         if self.is_temporary || owed == Owed::Nothing && saved == *now {
             return None;
         }
-        self.has_drifted = false;
+        let is_scripted = std::mem::take(&mut self.has_drifted) || now.has_scripts();
+        let reworded = self.wording.as_ref().map_or(is_scripted, |old| *old != wording(now));
+        if reworded {
+            self.wording = Some(wording(now));
+        }
         let labels = [saved.root(), now.root()]
             .map(|it| (&it.name, &it.description, it.permissions, &it.sale));
         let relabelled = owed == Owed::Everything || labels[0] != labels[1];
-        Some(Alteration { item: self.item, object: remembering(now, self.point), relabelled })
+        let object = remembering(now, self.point);
+        Some(Alteration { item: self.item, object, relabelled, reworded })
     }
+}
+
+fn wording(object: &Object) -> [String; 2] {
+    [object.root().name.clone(), object.root().description.clone()]
 }
 
 /// Puts a root where it last was on this point, and says whether it has been there.

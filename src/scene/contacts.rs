@@ -52,6 +52,22 @@ impl Contacts<'_> {
         contacts
     }
 
+    /// What a whole object or a person touches. It may name a thing twice.
+    pub fn around(&mut self, party: Party) -> Vec<Party> {
+        match party {
+            Party::Land => Vec::new(),
+            Party::Object(root) => {
+                let contacts = self.objects.slot_of(root).map_or(Vec::new(), |slot| self.of(slot));
+                contacts.into_iter().map(|contact| contact.with).collect()
+            }
+            Party::Person(agent) => {
+                let body = self.presences.avatar(agent).and_then(|it| it.body());
+                let touched = body.map_or(Vec::new(), |body| self.survey.of_avatar(body));
+                touched.into_iter().filter_map(|other| self.party(other)).collect()
+            }
+        }
+    }
+
     /// As [`Survey::work`].
     pub fn work(&self) -> usize {
         self.survey.work

@@ -14,11 +14,15 @@ impl Scene {
     }
 
     /// A temporary attachment becomes its wearer's, so another's object must be transferable.
+    /// An NPC's objects go where its maker may, so it takes none from a mere visitor.
     pub fn may_lend_to_wear(&self, agent: AgentId, slot: ObjectSlot) -> Result<(), CannotWear> {
         let object = self.objects.get(slot).ok_or(CannotWear::NotYours)?;
         let owner = object.root().owner;
         self.may_pick_up_to_wear(owner, slot)?;
         let may_pass = owner == agent || self.object_rights(owner, object).transferable;
-        may_pass.then_some(()).ok_or(CannotWear::NotYours)
+        let is_trusted = self
+            .npc(agent)
+            .is_none_or(|npc| [agent, npc.maker].contains(&owner) || self.manages_estate(owner));
+        (may_pass && is_trusted).then_some(()).ok_or(CannotWear::NotYours)
     }
 }

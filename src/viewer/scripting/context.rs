@@ -32,6 +32,11 @@ const EDIT_COST_PER_ITEM: i64 = 150;
 /// A script that goes on too fast is slowed, and its owner is told this often.
 const THROTTLE_NEWS: Rate = Rate { burst: 1, each: Duration::from_secs(300) };
 
+pub fn cost_of_copy(object: &Object) -> i64 {
+    let cost = |it: &Prim| EDIT_COST_PER_PRIM + EDIT_COST_PER_ITEM * it.inventory.len() as i64;
+    EDIT_COST + object.prims().iter().map(cost).sum::<i64>()
+}
+
 /// Each accessor gives the blank value for an argument that is missing or of another type.
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {
@@ -115,9 +120,12 @@ impl Host {
     }
 
     /// For functions that take one link, and so no `LINK_` constant that may stand for several.
+    pub fn one_link(&self, number: i32) -> Option<usize> {
+        (number >= 0 || number == LINK_THIS).then(|| self.links(number).pop())?
+    }
+
     pub fn linked_prim(&self, number: i32) -> Option<&Prim> {
-        let index = self.links(number).pop().filter(|_| number >= 0 || number == LINK_THIS)?;
-        self.object.prims().get(index)
+        self.object.prims().get(self.one_link(number)?)
     }
 
     /// For where it is now, ask [`Scene::pose_for_scripts`].
@@ -250,8 +258,7 @@ impl<'a> Acting<'a> {
 
     /// For a change that copies the script's object.
     pub fn pay_for_copy(&mut self) {
-        let cost = |it: &Prim| EDIT_COST_PER_PRIM + EDIT_COST_PER_ITEM * it.inventory.len() as i64;
-        self.spent += EDIT_COST + self.object.prims().iter().map(cost).sum::<i64>();
+        self.spent += cost_of_copy(&self.object);
     }
 
     /// Changes the prims of the script's object, within the limits of building.
@@ -329,8 +336,8 @@ impl<'a> Acting<'a> {
             let Some(mut me) = Acting::of(region, id).filter(|_| is_same) else { return };
             let busy = || Err(Stop::Mistake("the server is too busy".into()));
             let outcome = value.map_or_else(busy, |value| then(&mut me, value).into_result());
-            if let Err(Stop::Again(_)) = outcome {
-                return turns::repeat(region, id);
+            if let Err(Stop::Again(delay)) = outcome {
+                return turns::repeat(region, id, delay);
             }
             let reply = calls::reply(outcome, me.delay, function, me.own());
             let afterwards = me.afterwards.take();

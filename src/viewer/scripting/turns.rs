@@ -274,13 +274,13 @@ pub(super) fn answer(region: &mut Region, id: ScriptId, reply: Reply) {
     conclude(region, id, pause);
 }
 
-/// Has a script that waits for a worker make its call again.
-pub(super) fn repeat(region: &mut Region, id: ScriptId) {
+/// Has a script that waits for a worker make its call again, after `delay`.
+pub(super) fn repeat(region: &mut Region, id: ScriptId, delay: Duration) {
     let instance = region.scripts.instances.get_mut(&id);
     let waiting = instance.filter(|instance| instance.activity == Activity::Waiting);
     let Some(machine) = waiting.and_then(|instance| instance.machine_mut()) else { return };
     machine.retry();
-    conclude(region, id, Pause::Idle);
+    conclude(region, id, if delay.is_zero() { Pause::Idle } else { Pause::Sleep(delay) });
 }
 
 /// Runs a script now, outside the scripts' phase, if it has something to do.

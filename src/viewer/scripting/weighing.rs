@@ -54,6 +54,10 @@ impl Scales {
         self.total += bytes;
     }
 
+    pub fn of_object(&self, object: ObjectSlot) -> usize {
+        self.by_object.get(&object).copied().unwrap_or_default()
+    }
+
     /// Whose scripts hold too much for this owner to have more, and the limit.
     pub fn crowding(&self, owner: AgentId) -> Option<(&'static str, usize)> {
         let theirs = self.by_owner.get(&owner).copied().unwrap_or_default();
@@ -63,7 +67,7 @@ impl Scales {
     }
 
     fn excess(&self, weight: Weight) -> Option<(&'static str, usize)> {
-        let is_full = self.by_object.get(&weight.object).is_some_and(|it| *it > MAX_PER_OBJECT);
+        let is_full = self.of_object(weight.object) > MAX_PER_OBJECT;
         let excess = is_full.then_some(("one object's", MAX_PER_OBJECT));
         excess.or_else(|| self.crowding(weight.owner)).filter(|_| weight.bytes > SMALL_BYTES)
     }

@@ -191,5 +191,5 @@ pub fn on_frame(region: &mut Region) {
     returns::on_frame(region);
     messaging::on_frame(region);
     parcels::on_frame(region);
-    scripting::library::heal(region);
+    scripting::library::on_frame(region);
 }

@@ -19,7 +19,6 @@ const MAX_PATTERN_BYTES: usize = 1 << 10;
 /// In the machine's units.
 const COST_PER_NAME: usize = 20;
 const COST_PER_NAME_DECODED: usize = 150;
-const COST_PER_PRIM_OR_ITEM: usize = 200;
 
 /// As the `LINKSETDATA_` constants.
 #[derive(Clone, Copy)]
@@ -95,13 +94,13 @@ fn data<'a>(me: &'a mut Acting) -> &'a mut LinksetData {
 
 fn publish(me: &mut Acting, action: Action, name: &str, value: &str) {
     let slot = me.place.object;
-    let parts: usize = me.object.prims().iter().map(|prim| 1 + prim.inventory.len()).sum();
+    me.pay_for_copy();
     let (known, data) = me.region.scripts.shared.get::<Decoded>().0.entry(slot).or_default();
     me.region.scene.annotate(slot, Keep::Later, |object| {
         data.put_in(object);
         *known = LinksetData::element_of(object).cloned();
     });
-    let cost = data.used() + COST_PER_NAME * data.names().len() + COST_PER_PRIM_OR_ITEM * parts;
+    let cost = data.used() + COST_PER_NAME * data.names().len();
     me.spent += cost as i64;
     let arguments = [(action as i32).into(), name.into(), value.into()];
     post_to_object(me.region, slot, &event("linkset_data", arguments));

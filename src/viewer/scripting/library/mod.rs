@@ -12,6 +12,7 @@ mod detected;
 mod dialogs;
 mod face_media;
 mod faces;
+mod floods;
 pub mod forces;
 mod identity;
 mod land;
@@ -48,7 +49,7 @@ mod vehicles;
 pub use coverage::coverage;
 pub use dialogs::answer_dialog;
 pub use outcome::{Outcome, Stop};
-pub use people::heal;
+pub use people::on_frame;
 pub use seats::note_rider;
 
 use super::ScriptId;

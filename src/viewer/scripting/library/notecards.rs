@@ -6,11 +6,14 @@ use super::{Acting, Arguments, Library, Outcome, Stop};
 use crate::protocol::notecard;
 use crate::script::Value;
 use crate::services::{Item, Refusal, Services};
+use crate::viewer::Simulator;
 use crate::viewer::scripting::agenda::{event, post_to_prim};
 use crate::viewer::topics::handover::item_into_prim;
 use crate::viewer::topics::travel::read_landmark;
 use glam::{DVec3, UVec2};
-use region_format::{Asset, AssetId, AssetType, FolderId, PermissionMask, RegionHandle};
+use region_format::{
+    AgentId, Asset, AssetId, AssetType, FolderId, PermissionMask, RegionHandle, TaskItem,
+};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use uuid::Uuid;
@@ -131,23 +134,33 @@ fn make(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
         _ => format!("{}\n", given.text(1)),
     };
     text.truncate(text.floor_char_boundary(MAX_MADE_BYTES));
-    let (name, data) = (given.short_text(0, MAX_NAME_BYTES), notecard::with_text(&text).into());
-    let asset = Asset::new(AssetId::random(), AssetType::NOTECARD, data);
-    let asset = Asset { name: name.into(), creator: owner, ..asset };
-    let mut item = Item::new(owner, FolderId::NIL, name, asset.id, asset.kind);
-    item.description = "Script generated notecard".into();
-    item.permissions.next_owner = PermissionMask::FULL;
+    let name = given.short_text(0, MAX_NAME_BYTES).to_owned();
     let simulator = me.region.simulator.clone();
-    let store = move |services: &Services| -> Result<(), Refusal> {
-        simulator.quotas.upload(owner, [&asset])?;
-        services.assets.store(&asset)?;
-        Ok(())
-    };
-    Err(me.wait_for(given.function, store, move |me, stored| {
-        stored?;
+    let work =
+        move |_: &Services| store(&simulator, owner, [&name, "Script generated notecard"], &text);
+    Err(me.wait_for(given.function, work, move |me, stored| {
+        let item = stored?;
         check_staying(me)?;
-        put(me, prim, vec![item_into_prim(item, owner)])
+        put(me, prim, vec![item])
     }))
+}
+
+/// Makes a notecard with full permissions, for a prim of `owner`'s. It belongs on a worker.
+pub(super) fn store(
+    simulator: &Simulator,
+    owner: AgentId,
+    [name, description]: [&str; 2],
+    text: &str,
+) -> Result<TaskItem, Refusal> {
+    let data = notecard::with_text(text).into_bytes();
+    let mut asset = Asset::new(AssetId::random(), AssetType::NOTECARD, data);
+    (asset.name, asset.creator) = (name[..name.floor_char_boundary(MAX_NAME_BYTES)].into(), owner);
+    simulator.quotas.upload(owner, [&asset])?;
+    simulator.services.assets.store(&asset)?;
+    let mut item = Item::new(owner, FolderId::NIL, name, asset.id, asset.kind);
+    item.description = description.into();
+    item.permissions.next_owner = PermissionMask::FULL;
+    Ok(item_into_prim(item, owner))
 }
 
 /// The answer is its place from this region's corner, or empty if that is not known.

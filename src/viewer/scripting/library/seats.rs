@@ -5,7 +5,7 @@ use crate::scene::{ObjectSlot, PrimPlace};
 use crate::viewer::Region;
 use crate::viewer::scripting::agenda::post_to_object;
 use crate::viewer::scripting::changes::{Changed, changed};
-use crate::viewer::scripting::context::{Host, LINK_THIS};
+use crate::viewer::scripting::context::Host;
 use crate::viewer::topics::sitting;
 use glam::Vec3;
 use region_format::{AgentId, LocalId, PrimId, SitTarget};
@@ -46,7 +46,7 @@ pub(super) fn register(library: &mut Library) {
         }
     });
     library.read("llGetLinkSitFlags", |me, given| {
-        let place = one_link(me, given.integer(0)).map(|link| PrimPlace { link, ..me.place });
+        let place = me.one_link(given.integer(0)).map(|link| PrimPlace { link, ..me.place });
         place
             .map_or(0, |it| FIXED_SIT_FLAGS | (i32::from(me.scene.has_sit_target(it)) * HAS_TARGET))
     });
@@ -59,17 +59,17 @@ pub(super) fn register(library: &mut Library) {
     });
     library.read("osGetSitActiveRange", |me, _| target(me, me.place.link).active_range);
     library.read("osGetLinkSitActiveRange", |me, given| {
-        one_link(me, given.integer(0)).map_or(i32::MIN as f32, |it| target(me, it).active_range)
+        me.one_link(given.integer(0)).map_or(i32::MIN as f32, |it| target(me, it).active_range)
     });
     library.act_on_links(["osSetStandTarget", "osSetLinkStandTarget"], |me, link, given| {
         let offset = given.vector(0).clamp(-FARTHEST_TARGET, FARTHEST_TARGET);
-        if one_link(me, link).is_some() {
+        if me.one_link(link).is_some() {
             me.edit_links(link, |it| it.sit_target.get_or_insert_default().stand_offset = offset);
         }
     });
     library.read("osGetStandTarget", |me, _| target(me, me.place.link).stand_offset);
     library.read("osGetLinkStandTarget", |me, given| {
-        one_link(me, given.integer(0)).map_or(Vec3::ZERO, |it| target(me, it).stand_offset)
+        me.one_link(given.integer(0)).map_or(Vec3::ZERO, |it| target(me, it).stand_offset)
     });
     library.read("osGetSittingAvatarsCount", |me, given| {
         let slot = match given.values {
@@ -79,11 +79,6 @@ pub(super) fn register(library: &mut Library) {
         slot.map_or(0, |slot| me.scene.riders(slot).len())
     });
     library.act("osForceOtherSit", force_to_sit);
-}
-
-/// Link numbers that stand for several prims stand for none here.
-fn one_link(host: &Host, number: i32) -> Option<usize> {
-    host.links(number).first().copied().filter(|_| number >= 0 || number == LINK_THIS)
 }
 
 fn target(host: &Host, link: usize) -> SitTarget {

@@ -99,17 +99,19 @@ fn write_back(
     let Some(old) = services.inventory.item(agent, new.item)? else { return Ok(None) };
     let packed = pack([&new.object], agent, AssetId::random());
     let (mut packed, asset) = packed.map_err(|Refusal(reason)| ServiceError::Refused(reason))?;
+    for label in [&mut packed.name, &mut packed.description] {
+        label.truncate(label.floor_char_boundary(MAX_LABEL_BYTES));
+    }
     let item = if new.relabelled {
-        for label in [&mut packed.name, &mut packed.description] {
-            label.truncate(label.floor_char_boundary(MAX_LABEL_BYTES));
-        }
         Item { id: old.id, folder: old.folder, group: old.group, created: old.created, ..packed }
     } else {
         // Its name and terms may have been edited in the inventory meanwhile.
         let Permissions { base, owner, .. } = packed.permissions;
         let permissions = Permissions { base, owner, ..old.permissions };
         let flags = (old.flags & !POINT_FLAGS) | (packed.flags & POINT_FLAGS);
-        Item { asset: asset.id, permissions, flags, ..old }
+        let item = Item { asset: asset.id, permissions, flags, ..old };
+        let Item { name, description, .. } = packed;
+        if new.reworded { Item { name, description, ..item } } else { item }
     };
     services.assets.store(&asset)?;
     services.inventory.update_item(&item)?;

@@ -180,3 +180,27 @@ fn a_flood_of_changes_is_slowed() {
     assert_eq!(lines, ["0: too much changing of contents, so it is being slowed down"]);
     assert!(prim(&mut world, id).inventory_serial <= 1070);
 }
+
+#[test]
+fn one_who_has_had_too_much_is_refused_alone_and_the_owner_waits() {
+    let (mut world, one) = start();
+    let two = world.enter("Test Two", 100.0, 102.0);
+    let (owner, greedy) = (world[one].agent, AgentId::random());
+    let (simulator, now) = (world.region().simulator.clone(), world.region().now);
+    for to in [greedy, owner] {
+        assert!(simulator.quotas.give_by_script((owner, to), 10_006, now).is_ok());
+    }
+    assert!(simulator.quotas.give(owner, 10_000).is_ok());
+    let all = [greedy, world[two].agent, owner];
+    let source = doing(&all.map(|to| format!(r#"llGiveInventory("{to}", "card");"#)).concat());
+    let items = vec![card(&world, "card", PermissionMask::FULL)];
+    stock(&mut world, one, &source, items);
+    let wanted = [
+        "0: llGiveInventory: that person has been given too much lately",
+        "0: too much giving, so it is being slowed down",
+    ];
+    assert_eq!(after(&mut world, one, 5.0), wanted);
+    assert_eq!((cards(&world, all[1]).len(), cards(&world, owner).len()), (1, 0));
+    world.run(3.5);
+    assert_eq!(cards(&world, owner).len(), 1);
+}

@@ -220,3 +220,21 @@ fn rules_start_sounds_and_only_a_copy_that_is_shot_dies_at_the_edge() {
     let sound = rezzed_by(&mut world, id)[0].root().sound.clone().unwrap();
     assert_eq!((sound.asset, sound.gain, sound.flags), (bang, 0.5, 1));
 }
+
+#[test]
+fn what_an_object_holds_counts_against_the_rate() {
+    let (mut world, one) = start();
+    let mut heavy = boxed(&world, world[one].agent, &[]);
+    // Worth 2,000 items, and quicker to read.
+    let mut load = card(&world, "load", PermissionMask::FULL);
+    load.set_note(ScriptNote::State, Some(&"A".repeat(4000 << 10)));
+    heavy.inventory.push(load);
+    let items = vec![packed(&world, &[Object::new(heavy)])];
+    let source =
+        doing(r#"while (TRUE) llRezObject("thing", llGetPos(), ZERO_VECTOR, ZERO_ROTATION, 0);"#);
+    let id = stock(&mut world, one, &source, items);
+    let lines = after(&mut world, one, 2.5);
+    assert_eq!(lines, ["0: too much rezzing of prims and items, so it is being slowed down"]);
+    let count = rezzed_by(&mut world, id).len();
+    assert!((10..=12).contains(&count), "{count}");
+}

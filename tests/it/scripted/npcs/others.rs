@@ -46,3 +46,18 @@ fn a_script_can_kick_it() {
     order(&mut world, one, npc, r#"osKickAvatar(npc, "");"#);
     assert_eq!(npcs(&mut world), []);
 }
+
+#[test]
+fn an_unowned_one_wears_nothing_of_a_visitors() {
+    let (mut world, one) = start();
+    let two = world.enter("Test Two", 100.0, 103.0);
+    build(&mut world, one, &[&doing(r#"osNpcCreate("Ann", "Droid", <102, 105, 0>, "");"#)]);
+    world.run(0.7);
+    let npc = npcs(&mut world)[0];
+    let statements = r#"llRequestPermissions(npc, PERMISSION_ATTACH);
+        show((string)llGetPermissions()); llAttachToAvatarTemp(ATTACH_RHAND);"#;
+    for (giver, worn) in [(two, 0), (one, 1)] {
+        assert_eq!(order(&mut world, giver, npc, statements), ["32"]);
+        assert_eq!(world.region().scene.attachments(npc).len(), worn);
+    }
+}

@@ -181,3 +181,19 @@ fn a_group_is_invited_to_and_ejected_from_with_the_owners_powers() {
     assert_eq!(call(&mut world, "osEjectFromGroup", group).0, "1");
     assert_eq!(call(&mut world, "osEjectFromGroup", group).0, "0");
 }
+
+#[test]
+fn among_more_weapons_than_people_only_the_one_that_hits_is_used_up() {
+    let (mut world, one, two) = couple();
+    allow_damage(&mut world);
+    let above = avatar(&mut world, two).position() + Vec3::Z * 4.0;
+    let source = doing("llSetDamage(30); llSetStatus(STATUS_PHYSICS, TRUE);");
+    for aside in [30.0, 20.0, 10.0, 0.0] {
+        let position = above + Vec3::Y * aside;
+        let stone = Prim { position, ..boxed(&world, world[one].agent, &[&source]) };
+        put(&mut world, Object::new(stone));
+    }
+    world.run(1.5);
+    assert_eq!(world[two].last::<HealthMessage>().unwrap().health_data.health, 70.0);
+    assert_eq!(world.region().scene.objects().count(), 3);
+}

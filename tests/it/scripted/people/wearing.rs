@@ -107,3 +107,77 @@ fn an_object_in_a_prim_is_given_and_put_on() {
     assert_eq!((points(&mut world, one), objects_of(&world, one).len()), (vec![2], 1));
     assert_eq!(prim(&mut world, giver).inventory.len(), 1, "what cannot be copied was left");
 }
+
+/// The root of the first thing that they wear.
+fn first_worn(world: &mut World, guest: Guest) -> PrimId {
+    let (agent, scene) = (world[guest].agent, &world.region().scene);
+    scene.objects().get(scene.attachments(agent)[0].slot).unwrap().id()
+}
+
+#[test]
+fn what_a_script_calls_its_attachment_is_saved_even_if_it_was_the_last_script() {
+    let (mut world, one) = start();
+    let off = r#"llSetObjectName("Collar"); llSetObjectDesc("locked");
+        llDetachFromAvatar(); llRemoveInventory(llGetScriptName());"#;
+    let id = build(&mut world, one, &[&garment("llAttachToAvatar(2);", off)]);
+    grant(&mut world, one, id, -1);
+    world.run(1.5);
+    touch(&mut world, one, id);
+    assert!(points(&mut world, one).is_empty());
+    let [item] = objects_of(&world, one).try_into().unwrap();
+    assert_eq!((&*item.name, &*item.description), ("Collar", "locked"));
+}
+
+#[test]
+fn an_attachments_new_description_is_saved_by_the_next_region() {
+    let mut world = crate::travel::pair(false).start();
+    let one = world.enter("Test One", 250.0, 100.0);
+    world.run(1.5);
+    let on = r#"llSetObjectDesc("locked"); osTeleportOwner("Beta", <50, 50, 30>, <1, 0, 0>);"#;
+    let source = garment("llAttachToAvatar(2);", on);
+    let collar =
+        Prim { position: SPOT.with_x(248.0), ..boxed(&world, world[one].agent, &[&source]) };
+    let id = put(&mut world, Object::new(collar));
+    grant(&mut world, one, id, -1);
+    world.run(1.5);
+    touch(&mut world, one, id);
+    world.run(4.0);
+    let agent = world[one].agent;
+    assert_eq!(world.region_at(1).scene.attachments(agent).len(), 1);
+    assert_eq!(objects_of(&world, one)[0].description, "");
+    world[one].log_out();
+    world.run(1.0);
+    assert_eq!(objects_of(&world, one)[0].description, "locked");
+}
+
+/// Goes on with leave, holding so many notecards.
+fn attach_laden(world: &mut World, one: Guest, cards: usize, off: &str) -> Vec<String> {
+    let mut laden = boxed(world, world[one].agent, &[&garment("llAttachToAvatar(2);", off)]);
+    let card = TaskItem { asset_type: AssetType::NOTECARD, ..laden.inventory[0].clone() };
+    let card = |n| TaskItem { id: ItemId::random(), name: format!("card {n}"), ..card.clone() };
+    laden.inventory.extend((0..cards).map(card));
+    let id = put(world, Object::new(laden));
+    grant(world, one, id, -1)
+}
+
+#[test]
+fn a_large_attachment_slows_its_owners_next() {
+    let (mut world, one) = start();
+    attach_laden(&mut world, one, 2100, "");
+    let lines = attach_laden(&mut world, one, 0, "");
+    assert_eq!(lines, ["0: too much dressing, so it is being slowed down"]);
+    assert_eq!(points(&mut world, one), [2]);
+    world.run(10.0);
+    assert_eq!(points(&mut world, one), [2, 2]);
+}
+
+#[test]
+fn changes_to_a_large_attachment_count_for_more() {
+    let (mut world, one) = start();
+    let empty = r#"integer i; for (; i < 150; i++) llRemoveInventory("card " + (string)i);"#;
+    attach_laden(&mut world, one, 400, empty);
+    let id = first_worn(&mut world, one);
+    touch(&mut world, one, id);
+    world.run(3.0);
+    assert_eq!(prim(&mut world, id).inventory.len(), 301);
+}

@@ -4,7 +4,7 @@ use super::super::outcome::mistake;
 use super::super::{Acting, Arguments, Library, Stop};
 use super::giving::copy_for_prim;
 use super::listing::mask;
-use super::{Host, is_copyable, linked, named, prepare_change, put, remove, required};
+use super::{Host, is_copyable, named, prepare_change, put, remove, required};
 use crate::viewer::scripting::{control, storing};
 use region_format::{PermissionMask, PrimFlags, PrimId, ScriptNote};
 use std::time::Duration;
@@ -12,7 +12,8 @@ use std::time::Duration;
 pub(super) fn register(library: &mut Library) {
     library.act_on_links(["llRemoveInventory", "osRemoveLinkInventory"], |me, link, given| {
         let object = Host::clone(me);
-        let found = linked(&object, link).and_then(|it| Some((it.id, named(it, given.text(0))?)));
+        let found =
+            object.linked_prim(link).and_then(|it| Some((it.id, named(it, given.text(0))?)));
         let Some((prim, item)) = found else { return Ok(()) };
         prepare_change(me, prim, 0).and_then(|()| remove(me, prim, item))
     });

@@ -3,12 +3,14 @@
 //! A gift to a person goes by a handover even if it is a copy, so that no crash loses it.
 
 use super::super::chat::spend_line;
+use super::super::floods::PAUSE;
 use super::super::outcome::mistake;
 use super::super::{Acting, Arguments, Library, Stop};
-use super::{Host, check_staying, is_copyable, linked, prepare_change, put, remove, required};
+use super::{Host, check_staying, is_copyable, prepare_change, put, remove, required};
 use crate::scene::may_give;
 use crate::services::{Dialog, InstantMessage, MAX_LABEL_BYTES, Refusal, Services, unix_time};
 use crate::viewer::Region;
+use crate::viewer::quotas::Spent;
 use crate::viewer::topics::contents::{check_stored, hand_over};
 use crate::viewer::topics::handover::Arrived;
 use crate::viewer::topics::inventory::gifts::MAX_GIFT_SIZE;
@@ -75,7 +77,7 @@ fn give_list(me: &mut Acting, link: i32, given: Arguments) -> Result<(), Stop> {
 }
 
 fn source(host: &Host, link: i32) -> Result<&Prim, Stop> {
-    linked(host, link).ok_or_else(|| Stop::Mistake(format!("link {link} is not one prim")))
+    host.linked_prim(link).ok_or_else(|| Stop::Mistake(format!("link {link} is not one prim")))
 }
 
 /// A new item, without a script's state. A script arrives stopped.
@@ -130,6 +132,12 @@ fn give_to_person(
     items.retain(|item| may_give(item, to));
     let Some(first) = items.first() else { return mistake("that cannot be transferred") };
     spend_line(me)?;
+    match me.region.simulator.quotas.give_by_script((from.owner, to), items.len(), me.region.now) {
+        Ok(()) => {}
+        Err(Spent::Givers) => return Err(me.slow_down("giving", PAUSE)),
+        // To wait would let one visitor hold the script up for all the others.
+        Err(Spent::Recipients) => return mistake("that person has been given too much lately"),
+    }
     let (kind, name) =
         folder.map_or((first.asset_type, &*first.name), |it| (AssetType::FOLDER, it));
     let offer = offer(me, to, kind, name);
@@ -138,11 +146,8 @@ fn give_to_person(
         name: name.into(),
     });
     let (prim, ids) = (from.id, items.iter().map(|item| item.id).collect::<HashSet<_>>());
-    let (simulator, asked, count) = (me.region.simulator.clone(), offer.clone(), items.len());
-    let check = move |services: &Services| -> Result<(), Refusal> {
-        check_recipient(services, &asked)?;
-        simulator.quotas.give(asked.from, count)
-    };
+    let asked = offer.clone();
+    let check = move |services: &Services| check_recipient(services, &asked).map_err(Refusal::from);
     let then = move |me: &mut Acting, checked: Result<(), Refusal>| {
         checked?;
         check_staying(me)?;

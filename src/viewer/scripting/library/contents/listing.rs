@@ -2,7 +2,7 @@
 
 use super::super::outcome::IntoValue;
 use super::super::{Arguments, Library, Reading};
-use super::{linked, named, required};
+use super::{named, required};
 use crate::script::Value;
 use crate::viewer::scripting::context::LINK_THIS;
 use region_format::{AgentId, AssetId, ItemId, PermissionMask, Permissions, Prim, TaskItem};
@@ -84,7 +84,7 @@ fn register_ossl(library: &mut Library) {
         items.map(|item| item.name.as_str().into()).collect::<Vec<Value>>().into()
     });
     library.read("osGetLinkInventoryKey", |me, given| {
-        let item = linked(me, given.integer(0)).and_then(|prim| named(prim, given.text(1)));
+        let item = me.linked_prim(given.integer(0)).and_then(|prim| named(prim, given.text(1)));
         let item = item.filter(|item| i32::from(item.asset_type.0) == given.integer(2));
         item.filter(is_open).map_or(AssetId::NIL, |item| item.asset)
     });
@@ -111,7 +111,7 @@ fn read_in_links(library: &mut Library, what: &str, query: Query) {
 /// A prim that is not there reads as an empty one.
 fn read_in(me: &mut Reading, link: i32, given: Arguments, query: Query) -> Value {
     let empty = Prim::default();
-    let prim = linked(me, link).unwrap_or(&empty);
+    let prim = me.linked_prim(link).unwrap_or(&empty);
     let (value, items) = (query(prim, given), prim.inventory.len());
     me.spent += COST_PER_NAME * items as i64;
     value

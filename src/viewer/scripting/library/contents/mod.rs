@@ -6,22 +6,26 @@ mod listing;
 mod rez_rules;
 mod rezzing;
 
+use super::floods::{Flood, parts_when_saved};
 use super::{Acting, Arguments, Library, Stop};
 use crate::scene::{BadEdit, MAX_CONTENTS};
 use crate::services::Refusal;
 use crate::viewer::allowance::Rate;
 use crate::viewer::scripting::agenda::admit;
 use crate::viewer::scripting::calls::MISTAKE_DELAY;
-use crate::viewer::scripting::context::{Host, LINK_THIS};
+use crate::viewer::scripting::context::{Host, cost_of_copy};
 use region_format::{PermissionMask, Prim, PrimId, TaskItem};
 use std::time::Duration;
 
 /// Each writes a whole object to the journal.
 const CHANGES: Rate = Rate { burst: 1000, each: Duration::from_millis(50) };
 /// Each may make an asset, which stays for good.
-const WORN_CHANGES: Rate = Rate { burst: 200, each: Duration::from_secs(10) };
-/// In the machine's units, for each prim and item of an object that is changed.
-const COST_PER_PART: i64 = 500;
+const WORN_CHANGES: Flood = Flood {
+    what: "changing of attachments' contents",
+    rate: Rate { burst: 200, each: Duration::from_secs(10) },
+};
+/// A change counts once more for each so many parts, which keeps it to about the pace of uploads.
+const PARTS_PER_WORN_CHANGE: usize = 250;
 
 pub(super) fn register(library: &mut Library) {
     changing::register(library);
@@ -58,12 +62,6 @@ pub(super) fn check_staying(me: &mut Acting) -> Result<(), Stop> {
     admit(me.region, me.id).then_some(()).ok_or(Stop::Again(Duration::ZERO))
 }
 
-/// The prim of a link number, unless that stands for several.
-fn linked(host: &Host, number: i32) -> Option<&Prim> {
-    let link = (number >= 0 || number == LINK_THIS).then(|| host.links(number).pop())??;
-    host.object.prims().get(link)
-}
-
 fn named<'a>(prim: &'a Prim, name: &str) -> Option<&'a TaskItem> {
     prim.inventory.iter().find(|item| item.name == name)
 }
@@ -84,12 +82,12 @@ pub(super) fn prepare_change(me: &mut Acting, prim: PrimId, more: usize) -> Resu
     if more > 0 && objects.prim(place).is_some_and(|it| it.inventory.len() + more > MAX_CONTENTS) {
         return Err(Stop::Mistake(format!("a prim holds at most {MAX_CONTENTS} items")));
     }
-    let prims = objects.get(place.object).map_or(&[][..], |object| object.prims());
-    me.spent += COST_PER_PART * prims.iter().map(|it| 1 + it.inventory.len() as i64).sum::<i64>();
-    match objects.wearing(place.object) {
-        Some(_) => me.throttle("changing of attachments' contents", WORN_CHANGES),
-        None => me.throttle("changing of contents", CHANGES),
+    me.spent += objects.get(place.object).map_or(0, |it| cost_of_copy(it));
+    if objects.wearing(place.object).is_none() {
+        return me.throttle("changing of contents", CHANGES);
     }
+    let count = 1 + parts_when_saved(me, place.object) / PARTS_PER_WORN_CHANGE;
+    WORN_CHANGES.throttle(me, count)
 }
 
 pub(super) fn put(me: &mut Acting, prim: PrimId, items: Vec<TaskItem>) -> Result<(), Stop> {

@@ -3,6 +3,7 @@
 //! The script stays in its call while the asset is fetched. The object then appears in the frame in
 //! which an item that cannot be copied goes.
 
+use super::super::floods::{Flood, parts};
 use super::super::outcome::mistake;
 use super::super::{Acting, Arguments, Library, Outcome, Stop};
 use super::rez_rules::Launch;
@@ -10,32 +11,22 @@ use super::{check_staying, excuse, is_copyable, remove, required};
 use crate::scene::building::BuildError;
 use crate::scene::{ObjectSlot, changes_hands};
 use crate::services::{Refusal, Services};
-use crate::viewer::allowance::{Allowance, Rate};
+use crate::viewer::allowance::Rate;
 use crate::viewer::scripting::agenda::{event, post_to_prim};
 use crate::viewer::topics::contents::check_stored;
 use crate::viewer::topics::handover::packing::{read_objects, renew};
 use crate::viewer::topics::handover::{item_from_prim, unpack};
 use region_format::{AgentId, AssetId, AssetType, Object, PrimFlags, PrimId, ScriptNote, TaskItem};
-use std::collections::HashMap;
 use std::time::Duration;
 
 /// From the script's prim, in metres.
 const REACH: f32 = 10.0;
-/// These are for all the scripts of one owner, since an object that rezzes itself makes new ones.
-const REZZES: Rate = Rate { burst: 500, each: Duration::from_millis(20) };
-/// Of prims and scripts together.
-const PARTS: Rate = Rate { burst: 20_000, each: Duration::from_millis(1) };
-/// Long, since a flood leaves many scripts waiting.
-const PAUSE: Duration = Duration::from_secs(1);
-
-#[derive(Default)]
-struct Floods(HashMap<AgentId, Flood>);
-
-#[derive(Default)]
-struct Flood {
-    rezzes: Allowance,
-    parts: Allowance,
-}
+const REZZES: Flood =
+    Flood { what: "rezzing", rate: Rate { burst: 500, each: Duration::from_millis(20) } };
+const PARTS: Flood = Flood {
+    what: "rezzing of prims and items",
+    rate: Rate { burst: 20_000, each: Duration::from_millis(1) },
+};
 
 pub(super) fn register(library: &mut Library) {
     library.raises(&["object_rez"]);
@@ -108,7 +99,7 @@ fn choose(me: &mut Acting, given: Arguments) -> Result<TaskItem, Stop> {
     if item.asset_type != AssetType::OBJECT {
         return mistake(format!("{:?} is not an object", item.name));
     }
-    throttle(me, |flood| (&mut flood.rezzes, REZZES), 1).map(|()| item)
+    throttle(me).map(|()| item)
 }
 
 /// Any object whose asset's key is known, as the god's own.
@@ -117,7 +108,7 @@ fn rez_asset(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     if !me.region.scene.is_god(owner) {
         return mistake("its owner must be here, with a god's powers");
     }
-    throttle(me, |flood| (&mut flood.rezzes, REZZES), 1)?;
+    throttle(me)?;
     let launch = Launch { position: given.vector(1), at_root: true, ..Launch::default() };
     let fetch = move |services: &Services| -> Result<_, Refusal> {
         let mut objects = read_objects(services, asset, "that object")?;
@@ -130,15 +121,10 @@ fn rez_asset(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     }))
 }
 
-fn throttle(
-    me: &mut Acting,
-    which: fn(&mut Flood) -> (&mut Allowance, Rate),
-    count: usize,
-) -> Result<(), Stop> {
-    let (owner, now) = (me.prim().owner, me.region.now);
-    let (allowance, rate) = which(me.shared::<Floods>().0.entry(owner).or_default());
-    let allowed = allowance.take_many(now, rate, count.min(rate.burst as usize) as u32);
-    if allowed { Ok(()) } else { Err(me.slow_down("rezzing", PAUSE)) }
+/// Nothing is fetched that would only have to wait for its parts.
+fn throttle(me: &mut Acting) -> Result<(), Stop> {
+    PARTS.check(me)?;
+    REZZES.throttle(me, 1)
 }
 
 /// `used_up` is the item that goes as they come.
@@ -164,7 +150,7 @@ fn bring(
     if let Some((whose, _)) = crowding.filter(|_| scripts > 0) {
         return Err(Stop::Mistake(format!("{whose} scripts hold all the memory that they may")));
     }
-    throttle(me, |flood| (&mut flood.parts, PARTS), prims + scripts)?;
+    PARTS.throttle(me, objects.iter().map(parts).sum())?;
     if let Some(item) = used_up {
         check_stored(&me.region.scene, rezzer)?;
         remove(me, rezzer, item)?;

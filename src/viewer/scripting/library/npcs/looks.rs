@@ -3,17 +3,14 @@
 use super::directed;
 use crate::protocol::notecard;
 use crate::scene::{MAX_NPCS, NewNpc};
-use crate::services::{Item, MAX_LABEL_BYTES, Refusal, Services};
+use crate::services::{MAX_LABEL_BYTES, Refusal, Services};
 use crate::viewer::allowance::Rate;
 use crate::viewer::scripting::context::{Acting, Arguments};
 use crate::viewer::scripting::library::contents::{check_staying, prepare_change, put};
 use crate::viewer::scripting::library::outcome::mistake;
-use crate::viewer::scripting::library::{Library, Stop};
-use crate::viewer::topics::handover::item_into_prim;
+use crate::viewer::scripting::library::{Library, Stop, notecards};
 use crate::viewer::topics::npcs::{self, Costume, Outfit};
-use region_format::{
-    AgentId, Asset, AssetId, AssetType, FolderId, ItemId, PermissionMask, TaskItem,
-};
+use region_format::{AgentId, AssetId, AssetType, ItemId, TaskItem};
 use std::time::Duration;
 
 // As the `OS_NPC_` constants.
@@ -156,22 +153,15 @@ fn save(me: &mut Acting, agent: AgentId, given: Arguments) -> Result<AssetId, St
     prepare_change(me, prim, usize::from(replaced(me, &name).is_none()))?;
     me.throttle("saving of appearances", SAVES)?;
     let simulator = me.region.simulator.clone();
-    let work = move |services: &Services| -> Result<AssetId, Refusal> {
-        let data = notecard::with_text(&outfit.fix(services)?.write()).into_bytes();
-        let asset =
-            Asset { creator: owner, ..Asset::new(AssetId::random(), AssetType::NOTECARD, data) };
-        simulator.quotas.upload(owner, [&asset])?;
-        services.assets.store(&asset)?;
-        Ok(asset.id)
+    let work = move |services: &Services| -> Result<TaskItem, Refusal> {
+        let text = outfit.fix(services)?.write();
+        notecards::store(&simulator, owner, [&name, "Avatar Appearance"], &text)
     };
     Err(me.wait_for(given.function, work, move |me, stored| {
-        let asset = stored?;
+        let item = stored?;
         check_staying(me)?;
-        let id = replaced(me, &name).unwrap_or_else(ItemId::random);
-        let mut item = Item::new(owner, FolderId::NIL, name, asset, AssetType::NOTECARD);
-        item.description = "Avatar Appearance".into();
-        item.permissions.next_owner = PermissionMask::FULL;
-        put(me, prim, vec![TaskItem { id, ..item_into_prim(item, owner) }]).map(|()| asset)
+        let (id, asset) = (replaced(me, &item.name).unwrap_or(item.id), item.asset);
+        put(me, prim, vec![TaskItem { id, ..item }]).map(|()| asset)
     }))
 }
 

@@ -2,7 +2,7 @@
 
 use super::teleports::depart;
 use crate::protocol::messages::{HealthMessage, health_message::HealthData};
-use crate::scene::{Party, detects_volume};
+use crate::scene::{ObjectSlot, Party, Scene, detects_volume};
 use crate::viewer::Region;
 use crate::viewer::scripting::library::{Acting, Library, Reading};
 use crate::viewer::topics::{npcs, travel};
@@ -13,6 +13,8 @@ use std::time::Instant;
 const FULL: f32 = 100.0;
 /// In points a second.
 const USUAL_HEALING: f32 = 0.5;
+/// In the units of a survey, so a millisecond or two. Those that are left go first next frame.
+const WORK_PER_FRAME: usize = 20_000;
 
 #[derive(Clone, Copy)]
 struct Health {
@@ -29,9 +31,13 @@ struct Health {
 #[derive(Default)]
 struct Patients(BTreeMap<AgentId, Health>);
 
-/// What each harmful object does, by its root.
 #[derive(Default)]
-struct Weapons(BTreeMap<LocalId, f32>);
+struct Weapons {
+    /// By root.
+    damages: BTreeMap<LocalId, f32>,
+    /// Where the last frame left off.
+    next: usize,
+}
 
 pub(super) fn register(library: &mut Library) {
     library.frames.push(strike);
@@ -85,8 +91,8 @@ fn harm(region: &mut Region, agent: AgentId, damage: f32) {
     }
 }
 
-/// Once a frame, even if the last script has gone. Viewers are told in whole points.
-pub fn heal(Region { scripts, scene, viewers, now, .. }: &mut Region) {
+/// Viewers are told in whole points.
+pub(super) fn heal(Region { scripts, scene, viewers, now, .. }: &mut Region) {
     scripts.shared.get::<Patients>().0.retain(|&agent, it| {
         if scene.presences.avatar(agent).is_none_or(|avatar| avatar.local_id != it.avatar) {
             return false;
@@ -103,32 +109,65 @@ pub fn heal(Region { scripts, scene, viewers, now, .. }: &mut Region) {
 
 fn arm(me: &mut Acting, damage: f32) {
     let root = me.object.root().local_id;
-    let Weapons(weapons) = me.shared();
-    _ = if damage > 0.0 { weapons.insert(root, damage) } else { weapons.remove(&root) };
+    let Weapons { damages, .. } = me.shared();
+    _ = if damage > 0.0 { damages.insert(root, damage) } else { damages.remove(&root) };
+}
+
+/// The object of this root, if it can do harm as and where it is.
+fn at_large(scene: &Scene, root: LocalId) -> Option<ObjectSlot> {
+    let objects = scene.objects();
+    let slot = objects.slot_of(root).filter(|&slot| objects.wearing(slot).is_none())?;
+    let object = objects.get(slot).filter(|it| !detects_volume(it))?;
+    let position = objects.table().motion(slot).map_or(object.position(), |it| it.position);
+    scene.allows_damage_at(position).then_some(slot)
+}
+
+fn is_exposed(scene: &Scene, agent: AgentId) -> bool {
+    let avatar = scene.presences.avatar(agent);
+    avatar.is_some_and(|it| scene.allows_damage_at(it.position())) && !scene.is_god(agent)
+}
+
+impl Weapons {
+    /// Objects and the people whom they touch. It asks the weapons or the people, whichever are fewer.
+    fn touches(&mut self, scene: &mut Scene) -> Vec<(LocalId, AgentId)> {
+        let people = scene.presences.count() + scene.presences.npcs().len();
+        let asked: Vec<_> = if self.damages.len() <= people {
+            let roots = self.damages.keys().copied();
+            roots.filter(|&it| at_large(scene, it).is_some()).map(Party::Object).collect()
+        } else {
+            let people = scene.presences.roots().map(|(person, _)| person.agent);
+            people.filter(|&it| is_exposed(scene, it)).map(Party::Person).collect()
+        };
+        let mut found = Vec::new();
+        let Some(first) = self.next.checked_rem(asked.len()) else { return found };
+        let Some(mut contacts) = scene.contacts() else { return found };
+        for index in (first..asked.len()).chain(0..first) {
+            if contacts.work() > WORK_PER_FRAME {
+                self.next = index;
+                break;
+            }
+            let pair = |other| match (asked[index], other) {
+                (Party::Object(root), Party::Person(agent))
+                | (Party::Person(agent), Party::Object(root)) => Some((root, agent)),
+                _ => None,
+            };
+            found.extend(contacts.around(asked[index]).into_iter().filter_map(pair));
+        }
+        found
+    }
 }
 
 /// An object that does harm is used up by it.
 fn strike(region: &mut Region) {
-    let (scene, Weapons(weapons)) = (&mut region.scene, region.scripts.shared.get());
-    weapons.retain(|&root, _| scene.objects().slot_of(root).is_some());
-    let is_loose = |slot: &_| scene.objects().wearing(*slot).is_none();
-    let armed = weapons.iter().filter_map(|(&root, &damage)| {
-        let slot = scene.objects().slot_of(root).filter(is_loose)?;
-        let object = scene.objects().get(slot).filter(|it| !detects_volume(it))?;
-        let position =
-            scene.objects().table().motion(slot).map_or(object.position(), |it| it.position);
-        scene.allows_damage_at(position).then_some((slot, damage))
-    });
-    let armed: Vec<_> = armed.collect();
-    for (slot, damage) in armed {
-        let scene = &mut region.scene;
-        let contacts = scene.contacts().map(|mut all| all.of(slot)).unwrap_or_default();
-        let victim = contacts.into_iter().find_map(|contact| {
-            let Party::Person(agent) = contact.with else { return None };
-            let position = scene.presences.avatar(agent)?.position();
-            (scene.allows_damage_at(position) && !scene.is_god(agent)).then_some(agent)
-        });
-        if let Some(agent) = victim.filter(|_| scene.remove_object(slot).is_some()) {
+    let (scene, weapons) = (&mut region.scene, region.scripts.shared.get::<Weapons>());
+    weapons.damages.retain(|&root, _| scene.objects().slot_of(root).is_some());
+    for (root, agent) in weapons.touches(scene) {
+        let (scene, weapons) = (&mut region.scene, region.scripts.shared.get::<Weapons>());
+        if let Some(&damage) = weapons.damages.get(&root)
+            && let Some(slot) = at_large(scene, root)
+            && is_exposed(scene, agent)
+            && scene.remove_object(slot).is_some()
+        {
             harm(region, agent, damage);
         }
     }

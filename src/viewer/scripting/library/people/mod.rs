@@ -8,9 +8,8 @@ mod names;
 mod teleports;
 mod wearing;
 
-pub use health::heal;
-
 use super::Library;
+use crate::viewer::Region;
 
 pub(super) fn register(library: &mut Library) {
     facts::register(library);
@@ -20,4 +19,12 @@ pub(super) fn register(library: &mut Library) {
     names::register(library);
     teleports::register(library);
     wearing::register(library);
+}
+
+/// Once a frame, even if the last script has gone.
+pub fn on_frame(region: &mut Region) {
+    health::heal(region);
+    if !region.is_closed() {
+        wearing::detach_those_due(region);
+    }
 }

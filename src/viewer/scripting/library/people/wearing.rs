@@ -2,8 +2,8 @@
 
 use crate::scene::{Fitting, Wearing};
 use crate::script::Value;
-use crate::services::Refusal;
 use crate::viewer::allowance::Rate;
+use crate::viewer::scripting::library::floods::{Flood, parts_when_saved};
 use crate::viewer::scripting::library::outcome::{IntoValue, list, mistake};
 use crate::viewer::scripting::library::permissions::{ATTACH, carry_over, granter};
 use crate::viewer::scripting::library::{Acting, Arguments, Library, Reading, Stop};
@@ -15,8 +15,11 @@ use region_format::{AgentId, AssetType, FolderId, ItemId, PermissionMask, Shelf}
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-/// Each makes an item. The burst is a whole outfit.
-const DRESSING: Rate = Rate { burst: 40, each: Duration::from_secs(2) };
+/// Each makes an item or an asset, which stays for good. The burst is a whole outfit.
+const DRESSING: Flood =
+    Flood { what: "dressing", rate: Rate { burst: 40, each: Duration::from_secs(2) } };
+/// An asset counts once more for each so many parts, which keeps it to about the pace of uploads.
+const PARTS_PER_DRESSING: usize = 50;
 /// In the machine's units, for each point that is asked about.
 const COST_PER_POINT: i64 = 50;
 
@@ -25,7 +28,6 @@ const COST_PER_POINT: i64 = 50;
 struct ComingOff(BTreeSet<(AgentId, ItemId)>);
 
 pub(super) fn register(library: &mut Library) {
-    library.frames.push(detach_those_due);
     library.act("llAttachToAvatar", |me, given| match has_owners_leave(me) {
         true => attach(me, given.integer(0)),
         false => Ok(()),
@@ -69,12 +71,13 @@ fn has_inventory_here(me: &Acting, agent: AgentId) -> bool {
     me.region.scene.presences.get(agent).is_some_and(|it| it.avatar().is_some() && !it.is_npc())
 }
 
-fn or_mistake<T>(outcome: Result<T, Refusal>) -> Result<T, Stop> {
-    outcome.map_err(|Refusal(cause)| Stop::Mistake(cause))
+/// What saving the script's object counts for beyond one.
+fn surcharge(me: &Acting) -> usize {
+    parts_when_saved(me, me.place.object) / PARTS_PER_DRESSING
 }
 
 fn fitting_at(number: i32) -> Result<Fitting, Stop> {
-    or_mistake(fitting(u8::try_from(number).unwrap_or(u8::MAX)))
+    Ok(fitting(u8::try_from(number).unwrap_or(u8::MAX))?)
 }
 
 /// Where the script's object would go on that person, beside what is there. `None` if it cannot.
@@ -89,7 +92,9 @@ fn attach(me: &mut Acting, number: i32) -> Result<(), Stop> {
     let (owner, slot) = (me.prim().owner, me.place.object);
     let is_free = me.region.scene.may_pick_up_to_wear(owner, slot).is_ok();
     if let Some(fitting) = try_on(me, owner, number)?.filter(|_| is_free) {
-        or_mistake(me.region.check_room_to_hand_over(1))?;
+        me.region.check_room_to_hand_over(1)?;
+        let count = 1 + surcharge(me);
+        DRESSING.throttle(me, count)?;
         me.afterwards(move |region| lift(region, owner, slot, fitting));
     }
     Ok(())
@@ -110,12 +115,22 @@ fn attach_for_now(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     Ok(())
 }
 
-fn detach(me: &mut Acting) {
-    let due = worn(me).map(|worn| (worn.wearer, worn.item));
-    me.shared::<ComingOff>().0.extend(due);
+/// What is worn, unless it is temporary.
+fn worn_from_inventory(me: &Acting) -> Option<Wearing> {
+    let scene = &me.region.scene;
+    worn(me).filter(|it| scene.attachment(it.wearer, it.item).is_some_and(|it| !it.is_temporary))
 }
 
-fn detach_those_due(region: &mut Region) {
+/// It never waits, but the asset that it makes slows what is put on next.
+fn detach(me: &mut Acting) {
+    let Some(Wearing { wearer, item, .. }) = worn(me) else { return };
+    if me.shared::<ComingOff>().0.insert((wearer, item)) && worn_from_inventory(me).is_some() {
+        let count = surcharge(me);
+        DRESSING.charge(me, count);
+    }
+}
+
+pub(super) fn detach_those_due(region: &mut Region) {
     for (agent, item) in std::mem::take(&mut region.scripts.shared.get::<ComingOff>().0) {
         if check_not_packed(region, agent).is_ok() {
             take_off(region, agent, &[item]);
@@ -131,13 +146,10 @@ fn put_down(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     if worn(me).is_some_and(|it| me.region.scene.npc(it.wearer).is_some()) {
         return mistake("an NPC cannot drop what it wears");
     }
-    let scene = &me.region.scene;
-    let is_kept =
-        |it: &Wearing| scene.attachment(it.wearer, it.item).is_some_and(|it| !it.is_temporary);
-    let Some(Wearing { wearer, item, .. }) = worn(me).filter(is_kept) else { return Ok(()) };
-    me.throttle("dressing", DRESSING)?;
+    let Some(Wearing { wearer, item, .. }) = worn_from_inventory(me) else { return Ok(()) };
+    DRESSING.throttle(me, 1)?;
     let pose = (!given.values.is_empty()).then(|| (given.vector(0), given.rotation(1)));
-    or_mistake(drop_item(me.region, wearer, item, pose))
+    Ok(drop_item(me.region, wearer, item, pose)?)
 }
 
 /// Gives the person an object from the prim's contents, and puts it on them.
@@ -152,14 +164,14 @@ fn dress(me: &mut Acting, agent: AgentId, given: Arguments) -> Result<(), Stop> 
     } else if agent != item.owner && !item.permissions.owner.contains(PermissionMask::TRANSFER) {
         return mistake(format!("{name:?} cannot be given to somebody else"));
     }
-    me.throttle("dressing", DRESSING)?;
+    DRESSING.throttle(me, 1)?;
     let (prim, shelf) = (me.prim().id, Shelf::Folder(FolderId::NIL));
-    or_mistake(hand_over(me.region, agent, prim, vec![item], shelf, move |region, arrived| {
+    Ok(hand_over(me.region, agent, prim, vec![item], shelf, move |region, arrived| {
         let asked: Handled = arrived.and_then(|arrived| {
             wear(region, agent, arrived.items.iter().map(|item| (item.id, fitting)).collect())
         });
         region.report(agent, asked);
-    }))
+    })?)
 }
 
 /// HUDs are private.
