@@ -1,7 +1,8 @@
 //! The stored part of a scene at one moment, for readers on other threads.
 
 use super::{Land, ObjectTable};
-use region_format::{Change, Crossings, Handovers, RegionContent, RegionSettings, Terrain};
+use region_format::{Change, Crossings, Handovers, ParcelChange};
+use region_format::{RegionContent, RegionSettings, Terrain};
 use std::sync::Arc;
 
 /// Counts the changes to what a region stores, from the moment that it was loaded.
@@ -34,7 +35,11 @@ impl SceneView {
             change.settings = Some(RegionSettings::clone(&self.settings));
         }
         if !self.land.is_same(&earlier.land) {
-            change.parcels = Some(self.land.parcels().to_vec());
+            change.parcels = if self.land.has_borders_of(&earlier.land) {
+                ParcelChange::between(earlier.land.parcels(), self.land.parcels())
+            } else {
+                ParcelChange::All(self.land.parcels().to_vec())
+            };
         }
         for edit in self.objects.edits_since(&earlier.objects) {
             // It may be in another slot now, and that slot may have come first.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub settings: Option<RegionSettings>,
-    pub parcels: Option<Vec<Parcel>>,
+    pub parcels: ParcelChange,
     /// A tile's heights, by its place among the terrain's tiles.
     pub tiles: BTreeMap<u32, Vec<f32>>,
     /// By the id of the root prim; `None` for one that went.
@@ -18,6 +18,53 @@ pub struct Change {
     /// `None` for one that was settled.
     pub handovers: BTreeMap<ItemId, Option<Arc<Handover>>>,
     pub crossings: BTreeMap<Ticket, Option<Arc<Crossing>>>,
+}
+
+/// Stored by position, so a new kind goes last.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ParcelChange {
+    #[default]
+    None,
+    All(Vec<Parcel>),
+    /// By their places in the list, whose length and borders stay.
+    Some(BTreeMap<usize, Parcel>),
+}
+
+impl ParcelChange {
+    /// For two lists with the same borders.
+    pub fn between(before: &[Parcel], after: &[Parcel]) -> Self {
+        let differing = after.iter().enumerate().filter(|&(at, new)| before.get(at) != Some(new));
+        let differing: BTreeMap<_, _> = differing.map(|(at, new)| (at, new.clone())).collect();
+        match differing.len() {
+            0 => Self::None,
+            // A region that was stored with no parcel has been given one, which has no place yet.
+            count if count == after.len() => Self::All(differing.into_values().collect()),
+            _ => Self::Some(differing),
+        }
+    }
+
+    fn absorb(&mut self, later: Self) {
+        match (self, later) {
+            (Self::Some(earlier), Self::Some(later)) => earlier.extend(later),
+            (Self::All(parcels), later) => later.apply_to(parcels),
+            (_, Self::None) => {}
+            (earlier, later) => *earlier = later,
+        }
+    }
+
+    pub(super) fn apply_to(self, parcels: &mut Vec<Parcel>) {
+        match self {
+            Self::None => {}
+            Self::All(all) => *parcels = all,
+            Self::Some(some) => {
+                for (at, new) in some {
+                    if let Some(old) = parcels.get_mut(at) {
+                        *old = new;
+                    }
+                }
+            }
+        }
+    }
 }
 
 impl Change {
@@ -42,7 +89,7 @@ impl Change {
 
     pub(super) fn absorb(&mut self, later: Self) {
         self.settings = later.settings.or(self.settings.take());
-        self.parcels = later.parcels.or(self.parcels.take());
+        self.parcels.absorb(later.parcels);
         self.tiles.extend(later.tiles);
         self.objects.extend(later.objects);
         self.handovers.extend(later.handovers);

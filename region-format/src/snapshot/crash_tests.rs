@@ -68,7 +68,7 @@ impl Model {
             }
             1 => {
                 content.parcels[0].name = number.to_string();
-                change.parcels = Some(content.parcels.clone());
+                change.parcels = crate::ParcelChange::All(content.parcels.clone());
             }
             _ => {
                 let before = content.terrain.clone();

@@ -12,7 +12,7 @@ mod store;
 mod tests;
 mod write;
 
-pub use change::Change;
+pub use change::{Change, ParcelChange};
 pub use folder::Generation;
 pub use read::{Snapshot, Summary};
 pub use store::{Recovery, RegionStore};

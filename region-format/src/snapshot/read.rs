@@ -84,11 +84,12 @@ impl Snapshot {
     }
 
     pub fn parcels(&self) -> Result<Vec<Parcel>, SnapshotError> {
-        self.later
-            .parcels
-            .clone()
-            .map_or_else(|| self.only(Kind::Parcels), Ok)
-            .map_err(at(&self.path))
+        let mut parcels = match self.later.parcels {
+            super::ParcelChange::All(_) => Vec::new(),
+            _ => self.only(Kind::Parcels).map_err(at(&self.path))?,
+        };
+        self.later.parcels.clone().apply_to(&mut parcels);
+        Ok(parcels)
     }
 
     pub fn terrain(&self) -> Result<Terrain, SnapshotError> {

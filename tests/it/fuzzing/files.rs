@@ -98,7 +98,10 @@ pub fn snapshots() -> Seeds {
         numbered(kind, postcard::to_stdvec(value).unwrap())
     }
     let it = content();
-    let mut change = Change { parcels: Some(it.parcels.clone()), ..Change::default() };
+    let mut change = Change {
+        parcels: region_format::ParcelChange::All(it.parcels.clone()),
+        ..Change::default()
+    };
     change.objects.insert(object().id(), Some(Arc::new(object())));
     vec![seed![
         section(1, &it.settings),
