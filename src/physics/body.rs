@@ -77,6 +77,8 @@ pub(super) struct Body {
     pub solids: Vec<Solid>,
     /// Until the shapes of all its prims have been built.
     pub unbuilt: Option<Arc<Object>>,
+    /// While some of its solids are stand-ins.
+    provisional: Option<Arc<Object>>,
     pub phantom: bool,
     pub grip: Grip,
     pub state: BodyState,
@@ -165,15 +167,25 @@ impl Body {
             at_edge: BVec2::FALSE,
             suspended: None,
             unbuilt: Some(object),
+            provisional: None,
         })
     }
 
-    /// Gives it its colliders, if it lacks them and all their shapes are there.
+    /// Gives it its colliders, if it lacks them or has stand-ins, and all their shapes are there.
     pub fn assemble(&mut self, shapes: &mut Shapes, rapier: &mut PhysicsWorld) {
-        let Some(object) = &self.unbuilt else { return };
+        let Some(object) = self.unbuilt.as_ref().or(self.provisional.as_ref()) else { return };
         let prims = shapes::placed(object, Pose::IDENTITY);
         let ordered: Vec<_> = prims.map(|prim| shapes.order(&prim, Purpose::Body)).collect();
         let Some(solids) = ordered.into_iter().collect::<Option<Vec<_>>>() else { return };
+        let has_stand_ins = solids.iter().any(|solid| solid.is_stand_in);
+        if has_stand_ins && self.provisional.is_some() {
+            return;
+        }
+        self.provisional = has_stand_ins.then(|| object.clone());
+        let former = rapier.bodies[self.handle].colliders().to_vec();
+        for collider in former {
+            rapier.remove_collider(collider);
+        }
         let layer = if self.phantom { Layer::PhantomBody } else { Layer::Body };
         for solid in &solids {
             let collider = solid.collider(layer).active_events(ActiveEvents::COLLISION_EVENTS);

@@ -8,7 +8,8 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 use region_format::{Object, Terrain};
-use std::{collections::BTreeMap, ops::Bound, sync::Arc};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{ops::Bound, sync::Arc};
 
 /// Several times what a flight through a dense town leaves behind in a step.
 const UNLOAD_CHECKS_PER_STEP: usize = 32;
@@ -24,9 +25,14 @@ struct Loaded {
     colliders: Vec<ColliderHandle>,
     /// Theirs in the root's frame, once the object has moved.
     offsets: Vec<Pose>,
+    has_stand_ins: bool,
 }
 
 impl Loaded {
+    fn new(bounds: Aabb, colliders: Vec<ColliderHandle>) -> Self {
+        Self { bounds, colliders, offsets: Vec::new(), has_stand_ins: false }
+    }
+
     /// Adds the colliders of the prims whose shapes are there, and gives the others.
     fn add<'a>(
         &mut self,
@@ -38,6 +44,7 @@ impl Loaded {
         for prim in prims {
             match shapes.order(&prim, Purpose::Fixed) {
                 Some(solid) => {
+                    self.has_stand_ins |= solid.is_stand_in;
                     self.colliders.push(rapier.insert_collider(solid.collider(Layer::Fixed), None))
                 }
                 None => awaited.push((prim.link, prim.bounds())),
@@ -56,6 +63,8 @@ pub(super) struct Scenery {
     loaded: BTreeMap<Part, Loaded>,
     /// The prims of loaded objects whose shapes are being built, by key: each one's link and bounds.
     awaited: BTreeMap<u32, Vec<(usize, Aabb)>>,
+    /// The keys of the loaded objects that have stand-ins.
+    provisional: BTreeSet<u32>,
     last_checked: Bound<Part>,
 }
 
@@ -69,6 +78,7 @@ impl Scenery {
             unbuilt_bodies,
             loaded,
             awaited,
+            provisional: BTreeSet::new(),
             last_checked: Bound::Unbounded,
         }
     }
@@ -118,15 +128,15 @@ impl Scenery {
                 let collider = Substance::EARTH.apply(ColliderBuilder::new(shape).position(pose));
                 let collider = Layer::Terrain.mark(collider, 0);
                 let colliders = vec![rapier.insert_collider(collider, None)];
-                Loaded { bounds: tile.bounds(), colliders, offsets: Vec::new() }
+                Loaded::new(tile.bounds(), colliders)
             });
         }
         for entry in self.objects.matching(|b| b.intersects(area)).filter(|it| !it.phantom) {
             self.loaded.entry(Part::Object(entry.key)).or_insert_with(|| {
-                let mut loaded =
-                    Loaded { bounds: entry.bounds, colliders: Vec::new(), offsets: Vec::new() };
+                let mut loaded = Loaded::new(entry.bounds, Vec::new());
                 let awaited = loaded.add(entry.prims(), &mut self.shapes, rapier);
                 self.awaited.extend((!awaited.is_empty()).then_some((entry.key, awaited)));
+                self.provisional.extend(loaded.has_stand_ins.then_some(entry.key));
                 loaded
             });
         }
@@ -142,9 +152,19 @@ impl Scenery {
                 |prim: &Placed| awaited.binary_search_by_key(&prim.link, |it| it.0).is_ok();
             let left = loaded.add(entry.prims().filter(is_awaited), &mut self.shapes, rapier);
             changed.extend((left.len() < awaited.len()).then_some(entry.bounds));
+            self.provisional.extend(loaded.has_stand_ins.then_some(key));
             *awaited = left;
             !awaited.is_empty()
         });
+        for key in self.provisional.clone() {
+            let prims = self.objects.get(key).into_iter().flat_map(|entry| entry.prims());
+            let solids = prims.filter_map(|prim| self.shapes.order(&prim, Purpose::Fixed));
+            // All are asked, since that keeps their orders going.
+            if solids.filter(|solid| solid.is_stand_in).count() == 0 {
+                // Whatever is near loads it again before it moves.
+                changed.extend(self.unload(Part::Object(key), rapier));
+            }
+        }
         changed
     }
 
@@ -182,6 +202,7 @@ impl Scenery {
         let loaded = self.loaded.remove(&part)?;
         if let Part::Object(key) = part {
             self.awaited.remove(&key);
+            self.provisional.remove(&key);
         }
         for collider in loaded.colliders {
             rapier.remove_collider(collider);

@@ -139,6 +139,14 @@ impl World {
         true
     }
 
+    /// To be called before `after` is set. Its prims collide as they did until their new shapes
+    /// are built, and hold nobody still meanwhile.
+    pub fn note_reshaping(&mut self, before: &Object, after: &Object) {
+        for (old, new) in before.prims().iter().zip(after.prims()) {
+            self.scenery.shapes.note_reshaping(old, new);
+        }
+    }
+
     /// Puts a fixed object elsewhere, and keeps its colliders.
     pub fn move_object(&mut self, key: u32, position: Vec3, rotation: Quat) {
         let pose = parry3d::math::Pose::from_parts(position, rotation);
@@ -261,6 +269,7 @@ impl World {
 
     /// Takes the place of a step in which nothing may move.
     pub fn stand_still(&mut self) {
+        self.scenery.shapes.age();
         self.moved.clear();
         self.events.clear();
     }

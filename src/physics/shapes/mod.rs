@@ -36,6 +36,8 @@ pub(super) struct Solid {
     pub pose: Pose,
     pub shape: SharedShape,
     pub substance: Substance,
+    /// It is a shape that the prim had, and serves until its present one is built.
+    pub is_stand_in: bool,
 }
 
 impl Solid {
@@ -66,7 +68,7 @@ impl Placed<'_> {
 
     fn with(&self, local: Pose, shape: SharedShape) -> Solid {
         let (prim, substance) = (self.prim.local_id, Substance::of(self.prim));
-        Solid { prim, pose: self.pose * local, shape, substance }
+        Solid { prim, pose: self.pose * local, shape, substance, is_stand_in: false }
     }
 }
 
