@@ -1,10 +1,10 @@
 //! Edits are made on copies, checked together against the limits, and only then put in the scene.
 
-use super::{BuildError, MAX_SPAN};
+use super::{BuildError, MAX_SPAN, SizeLimits};
 use crate::scene::bodies::is_physical;
 use crate::scene::{BadEdit, ObjectSlot, Right, Scene};
 use glam::Vec3;
-use region_format::{AgentId, LocalId, Object};
+use region_format::{AgentId, LocalId, Object, PhysicsShapeType, Prim};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -158,6 +158,17 @@ impl Scene {
                 || prim.scale.to_array().iter().all(|side| allowed.contains(side))
         });
         fits.then_some(()).ok_or(BuildError::Size { kind, least, most })
+    }
+}
+
+impl SizeLimits {
+    /// Whether a script may make these prims physical. As in OpenSimulator, none is too thin, and
+    /// only those that collide can be too large.
+    pub fn check_for_physics(&self, prims: &[Prim]) -> Result<(), BuildError> {
+        let (least, most) = (*self.any.start(), *self.physical.end());
+        let mut solid = prims.iter().filter(|it| it.physics_shape_type != PhysicsShapeType::None);
+        let fits = solid.all(|prim| prim.scale.max_element() <= most * (1.0 + ROUNDING));
+        fits.then_some(()).ok_or(BuildError::Size { kind: "physical prim", least, most })
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::draft::{Arrivals, span};
 use super::{BuildError, MAX_SPAN};
-use crate::scene::bodies::is_in_range;
+use crate::scene::bodies::{is_in_range, is_physical};
 use crate::scene::{BadEdit, ObjectSlot, PrimPlace, Scene};
 use glam::{Quat, Vec3};
 use region_format::{Object, Prim, PrimFlags};
@@ -56,6 +56,9 @@ impl Scene {
             self.send_out(slot, after, exit, None);
             return Ok(());
         }
+        if is_reshaped && !self.is_worn(slot) {
+            self.physics.note_reshaping(&before, &after);
+        }
         self.revise(slot, after, Keep::Later);
         self.objects.show(slot);
         if is_reshaped {
@@ -75,7 +78,11 @@ impl Scene {
         if !after.prims().iter().all(is_in_range) {
             return Err(BadEdit::OutOfRange.into());
         }
-        self.check_sizes(Some(before), after)?;
+        if is_physical(after) && !is_physical(before) {
+            self.size_limits.check_for_physics(after.prims())?;
+        } else {
+            self.check_sizes(Some(before), after)?;
+        }
         let to = after.position();
         if span(after) > MAX_SPAN.max(span(before)) || self.is_worn(slot) && to.length() > MAX_SPAN
         {

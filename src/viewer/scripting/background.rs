@@ -5,6 +5,7 @@ use crate::viewer::{Region, Simulator};
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
 
 type Then = Box<dyn FnOnce(&mut Region) + Send>;
 
@@ -23,11 +24,18 @@ pub struct Background {
     lanes: [Lane; 3],
     answers: (Sender<Then>, Receiver<Then>),
     under_way: usize,
+    /// What acting on answers has cost in this frame, in the machine's units.
+    pub spent: i64,
 }
 
 impl Background {
     pub fn new(workers: &Workers) -> Self {
-        Self { lanes: [(); 3].map(|()| workers.lane()), answers: unbounded(), under_way: 0 }
+        Self {
+            lanes: [(); 3].map(|()| workers.lane()),
+            answers: unbounded(),
+            under_way: 0,
+            spent: 0,
+        }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -85,10 +93,15 @@ impl<T: Send + 'static> Drop for Answer<T> {
     }
 }
 
-pub fn collect(region: &mut Region) {
+/// Acts on answers until `units` or the time is used up, and says what that cost. The rest wait.
+pub fn collect(region: &mut Region, units: i64, deadline: Instant) -> i64 {
     for _ in 0..region.scripts.background.answers.1.len() {
-        let Ok(then) = region.scripts.background.answers.1.try_recv() else { return };
+        let Ok(then) = region.scripts.background.answers.1.try_recv() else { break };
         region.scripts.background.under_way -= 1;
         then(region);
+        if region.scripts.background.spent >= units || Instant::now() >= deadline {
+            break;
+        }
     }
+    std::mem::take(&mut region.scripts.background.spent)
 }

@@ -336,6 +336,7 @@ impl<'a> Acting<'a> {
             let Some(mut me) = Acting::of(region, id).filter(|_| is_same) else { return };
             let busy = || Err(Stop::Mistake("the server is too busy".into()));
             let outcome = value.map_or_else(busy, |value| then(&mut me, value).into_result());
+            me.region.scripts.background.spent += me.spent;
             if let Err(Stop::Again(delay)) = outcome {
                 return turns::repeat(region, id, delay);
             }

@@ -206,6 +206,16 @@ pub fn note_change(region: &mut Region, id: ScriptId) {
     plan(region, id);
 }
 
+/// Has an object journalled when its scripts' states next may be. False if it has no such state.
+pub fn plan_with_scripts(region: &mut Region, slot: ObjectSlot) -> bool {
+    let has_state = |id: &ScriptId| {
+        region.scripts.instances.get(id).is_some_and(|instance| instance.machine().is_some())
+    };
+    let Some(id) = region.scripts.in_object(slot).find(has_state) else { return false };
+    note_change(region, id);
+    true
+}
+
 pub fn store_due(region: &mut Region) {
     let (now, mut written) = (region.now, 0);
     while written < FRAME_BYTES

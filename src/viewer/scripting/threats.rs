@@ -31,10 +31,11 @@ const FOR_NOBODY: [&str; 8] = [
 ];
 
 /// Of a low level, but with an effect on the whole region or on other people. They count as `Low`.
-const UNDERRATED: [&str; 20] = [
+const UNDERRATED: [&str; 21] = [
     "osEjectFromGroup",
     "osForceBreakAllLinks",
     "osForceBreakLink",
+    "osForceCreateLink",
     "osGetAgents",
     "osGetAvatarList",
     "osGetNPCList",

@@ -63,7 +63,8 @@ pub fn run(region: &mut Region, period: Duration) {
         return;
     }
     following::follow(region);
-    background::collect(region);
+    let units = (period.as_secs_f64() * UNITS_PER_SECOND) as i64;
+    let spent = background::collect(region, units / 2, Instant::now() + OVERRUN);
     following::show_noted_flags(region);
     if region.scripts.instances.is_empty() {
         region.scripts.agenda = agenda::Agenda::default();
@@ -74,8 +75,8 @@ pub fn run(region: &mut Region, period: Duration) {
     agenda::ring_alarms(region);
     weighing::enforce(region);
 
-    let units = (period.as_secs_f64() * UNITS_PER_SECOND) as i64;
-    let purse = &mut Purse { units, deadline: Instant::now() + OVERRUN };
+    let purse =
+        &mut Purse { units: units - spent.min(units / 2), deadline: Instant::now() + OVERRUN };
     let kept = if region.scripts.agenda.busy.is_empty() { 0 } else { units / BUSY_SHARE };
     while !region.scripts.agenda.fresh.is_empty() && purse.holds(kept) {
         round(region, Queue::Fresh, (purse.units - kept, SHORT_SLICE.into()), purse);

@@ -17,6 +17,7 @@ mod outside;
 mod people;
 mod prims;
 mod recorded;
+mod reshaping;
 mod scheduling;
 mod sensing;
 mod sounds;

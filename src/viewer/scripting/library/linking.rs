@@ -12,7 +12,7 @@ use std::time::Duration;
 
 /// As the `PERMISSION_` constant.
 const CHANGE_LINKS: i32 = 0x80;
-/// Each change is journalled. The largest linkset can be taken apart prim by prim at once.
+/// For each owner. Each change is journalled. The largest linkset can be taken apart prim by prim at once.
 const RELINKING: Rate = Rate { burst: 256, each: Duration::from_millis(200) };
 const LINKING_DELAY: Duration = Duration::from_secs(1);
 /// In the machine's units.
@@ -65,7 +65,7 @@ fn relink(
     me: &mut Acting,
     change: impl FnOnce(&mut Scene, AgentId) -> Result<(), BuildError>,
 ) -> Result<(), Stop> {
-    me.throttle("linking", RELINKING)?;
+    super::land::spend(me, "linking", RELINKING)?;
     me.spent += COST_PER_PRIM * me.object.prims().len() as i64;
     let owner = me.prim().owner;
     // The script is to go on only once the engine knows where every script now is.

@@ -20,7 +20,7 @@ pub(super) fn register(library: &mut Library) {
     });
     library.read("llGetRenderMaterial", |me, given| {
         let face = if given.integer(0) == ALL_SIDES { 0 } else { given.integer(0) };
-        let name = names(me.scene, &me.object, me.prim(), face).pop();
+        let name = names(me.prim(), face, || is_open(me.scene, &me.object)).pop();
         name.unwrap_or_else(|| AssetId::NIL.to_string().into())
     });
     library.read("llIsLinkGLTFMaterial", |me, given| {
@@ -40,16 +40,18 @@ pub fn put(prim: &mut Prim, face: i32, material: AssetId) {
     }
 }
 
+/// Whether scripts may know the keys of all its materials.
+pub fn is_open(scene: &Scene, object: &Object) -> bool {
+    let rights = scene.object_rights(object.root().owner, object);
+    rights.may_modify && rights.may_copy && rights.transferable
+}
+
 /// For each face, the name of the item that has its material, or the key if that may be known.
-pub fn names(scene: &Scene, object: &Object, prim: &Prim, face: i32) -> Vec<Value> {
-    let is_open = std::cell::LazyCell::new(|| {
-        let rights = scene.object_rights(object.root().owner, object);
-        rights.may_modify && rights.may_copy && rights.transferable
-    });
+pub fn names(prim: &Prim, face: i32, is_open: impl Fn() -> bool) -> Vec<Value> {
     let name = |face| {
         let material = pbr::material_of(prim, face);
         let is_held = || prim.inventory.iter().any(|item| item.asset == material);
-        match material.non_nil().filter(|_| is_held() || *is_open) {
+        match material.non_nil().filter(|_| is_held() || is_open()) {
             Some(material) => name_of(prim, material).into(),
             None => AssetId::NIL.to_string().into(),
         }

@@ -162,8 +162,13 @@ impl Draft<'_> {
         self.prim().angular_velocity = if gain == 0.0 { Vec3::ZERO } else { axis * rate };
     }
 
-    /// For all the object's prims.
-    pub fn switch(&mut self, flags: PrimFlags, is_on: bool) {
+    /// For all the object's prims. What the object cannot be is passed over.
+    pub fn switch(&mut self, mut flags: PrimFlags, is_on: bool) {
+        if is_on && self.is_worn {
+            flags -= PrimFlags::PHYSICS | PrimFlags::TEMPORARY_ON_REZ;
+        } else if is_on && self.limits.check_for_physics(self.prims).is_err() {
+            flags -= PrimFlags::PHYSICS;
+        }
         if flags.contains(PrimFlags::PHYSICS) && self.is_physical() && !is_on {
             // Viewers would go on moving it.
             (self.prims[0].velocity, self.prims[0].angular_velocity) = (Vec3::ZERO, Vec3::ZERO);

@@ -50,7 +50,7 @@ pub(super) fn register(library: &mut Library) {
         place
             .map_or(0, |it| FIXED_SIT_FLAGS | (i32::from(me.scene.has_sit_target(it)) * HAS_TARGET))
     });
-    library.read("llSetLinkSitFlags", |_, _| ());
+    library.relic("llSetLinkSitFlags", || ());
     library.read("osGetSitTargetPos", |me, _| target(me, me.place.link).position);
     library.read("osGetSitTargetRot", |me, _| target(me, me.place.link).rotation);
     library.act_on_links(["osSetSitActiveRange", "osSetLinkSitActiveRange"], |me, link, given| {

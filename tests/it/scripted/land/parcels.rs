@@ -144,3 +144,44 @@ fn the_estate_owners_script_lets_a_parcel_and_reshapes_the_land() {
     );
     assert_eq!(run(&mut world, one, &reshaping), ["3", "2"]);
 }
+
+#[test]
+fn a_change_to_one_parcel_journals_that_one_alone() {
+    let (mut world, [one, two, three]) = with_plot();
+    let before = world.region().scene.view();
+    for guest in [one, three] {
+        let banning = format!("llAddToLandBanList(\"{}\", 0);", world[guest].agent);
+        run_at(&mut world, two, ON_PLOT, &banning, 0.5);
+    }
+    let change = world.region().scene.view().change_since(&before);
+    assert!(matches!(change.parcels, ParcelChange::Some(some) if some.len() == 1));
+    let parcels = world.region().scene.land().parcels().to_vec();
+    assert_eq!(world.crash().on_disk().parcels, parcels);
+}
+
+#[test]
+fn a_script_needs_the_group_powers_that_a_viewer_needs() {
+    use heartland::scene::{GroupMembership, GroupPowers};
+    let mut plan = crate::harness::Plan::alpha(256);
+    plan.settings.os_threat_level = heartland::settings::Threat::High;
+    let mut world = plan.start();
+    let [_, two] = ["Test One", "Test Two"].map(|name| world.enter(name, 100.0, 100.0));
+    let (group, member) = (GroupId::random(), world[two].agent);
+    let land = |world: &mut World| world.region().scene.land().at(SPOT).clone();
+    let deeded = Parcel { owner: AgentId(group.0), group, group_owned: true, ..land(&mut world) };
+    world.region().scene.set_parcel(deeded);
+    let changing = "llAddToLandPassList(llGetKey(), 0);
+        osSetParcelDetails(llGetPos(), [PARCEL_DETAILS_NAME, \"Ours\"]);";
+    for (powers, is_allowed) in [
+        (GroupPowers::LAND_MANAGE_PASSES | GroupPowers::LAND_OPTIONS, false),
+        (GroupPowers::LAND_MANAGE_ALLOWED | GroupPowers::LAND_CHANGE_IDENTITY, true),
+    ] {
+        let person = world.region().scene.presences.get_mut(member).unwrap();
+        person.standing.groups = vec![GroupMembership { id: group, powers }];
+        run(&mut world, two, changing);
+        let parcel = land(&mut world);
+        assert_eq!([!parcel.access.is_empty(), parcel.name == "Ours"], [is_allowed; 2]);
+    }
+    let blowing = "osSetWindParam(\"SimpleRandomWind\", \"strength\", 9);";
+    assert_complaint(&run(&mut world, two, blowing), "owner and managers");
+}

@@ -99,3 +99,14 @@ fn lightshare_sets_a_still_sky_that_reads_back_the_same() {
     run(&mut world, one, "lsClearWindlightScene();");
     assert!(world.on_disk().settings.environment.is_empty());
 }
+
+#[test]
+fn two_changes_to_the_sky_at_once_are_both_kept() {
+    let (mut world, one) = start();
+    let [length, offset] = ["6, 99", "0, 2"]
+        .map(|it| doing(&format!("osReplaceRegionEnvironment(0, \"\", {it}, 0, 0, 0);")));
+    build(&mut world, one, &[&length, &offset]);
+    world.run(2.0);
+    let asking = "show(llList2CSV([llGetDayLength(), llGetDayOffset()]));";
+    assert_eq!(run(&mut world, one, asking), ["21600, 7200"]);
+}

@@ -46,7 +46,7 @@ fn set(me: &mut Acting, bits: i32, is_on: bool) {
         switch(BLOCK_GRAB_OBJECT, &mut it.blocks_grab_of_object);
         it.sandbox = if has(SANDBOX) { is_on.then_some(here) } else { it.sandbox };
     });
-    if has(ROTATIONS | PHANTOM | CAST_SHADOWS) {
+    if has(PHYSICS | ROTATIONS | PHANTOM | CAST_SHADOWS) {
         draft(me, |draft| {
             if has(ROTATIONS) {
                 let locks = &mut draft.prims[0].physics.get_or_insert_default().rotation_axis_locks;
@@ -59,11 +59,10 @@ fn set(me: &mut Acting, bits: i32, is_on: bool) {
             if has(PHANTOM) {
                 draft.switch(PrimFlags::PHANTOM, is_on);
             }
+            if has(PHYSICS) {
+                draft.switch(PrimFlags::PHYSICS, is_on);
+            }
         });
-    }
-    // By itself, since it is refused for what is too large.
-    if has(PHYSICS) {
-        draft(me, |draft| draft.switch(PrimFlags::PHYSICS, is_on));
     }
 }
 

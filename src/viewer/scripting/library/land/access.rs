@@ -41,7 +41,7 @@ fn add(me: &mut Acting, given: Arguments, list: AccessFlags) -> Result<(), Stop>
 fn change(me: &mut Acting, list: AccessFlags, edit: impl FnOnce(&mut People)) -> Result<(), Stop> {
     let powers = match list {
         AccessFlags::BAN => GroupPowers::LAND_MANAGE_BANNED,
-        _ => GroupPowers::LAND_MANAGE_ALLOWED | GroupPowers::LAND_MANAGE_PASSES,
+        _ => GroupPowers::LAND_MANAGE_ALLOWED,
     };
     let parcel = parcel_here(me).clone();
     let before = me.region.scene.people_on(&parcel, list);

@@ -84,7 +84,7 @@ fn set_details(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     let Some(old) = parcel_at(&me.region.scene, given.vector(0)).cloned() else {
         return mistake("there is no land at that place");
     };
-    if !may(me, &old, GroupPowers::LAND_OPTIONS)? {
+    if !may(me, &old, GroupPowers::LAND_OPTIONS | GroupPowers::LAND_CHANGE_IDENTITY)? {
         return mistake("the script's owner may not change that parcel");
     }
     let (mut new, mut rules) = (old.clone(), Rules(bounded_list(given, 1)?));
@@ -113,6 +113,13 @@ fn set_details(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
             (10, _) => new.claim_date = value.integer(0),
             _ => return mistake(format!("detail {rule} cannot be set")),
         }
+    }
+    let options = |it: &Parcel| (it.see_avatars, it.any_avatar_sounds, it.group_avatar_sounds);
+    let is_renamed = new.name != old.name || new.description != old.description;
+    if is_renamed && !may(me, &old, GroupPowers::LAND_CHANGE_IDENTITY)? {
+        return mistake("the script's owner may not rename or describe that parcel");
+    } else if options(&new) != options(&old) && !may(me, &old, GroupPowers::LAND_OPTIONS)? {
+        return mistake("the script's owner may not change that parcel's options");
     }
     if new.group != old.group {
         if new.group_owned || old.owner != me.prim().owner && !is_manager(me) {

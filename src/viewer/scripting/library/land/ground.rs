@@ -64,9 +64,11 @@ pub(super) fn register(library: &mut Library) {
         _ => Err(Stop::Fail(format!("the wind's only parameter is {WIND_MODEL}'s strength"))),
     });
     library.act("osSetWindParam", |me, given| {
-        if (given.text(0), given.text(1)) == (WIND_MODEL, "strength") {
-            me.shared::<Wind>().strength = given.float(2);
-        }
+        spend_as_manager(me).map(|()| {
+            if (given.text(0), given.text(1)) == (WIND_MODEL, "strength") {
+                me.shared::<Wind>().strength = given.float(2);
+            }
+        })
     });
 }
 

@@ -74,9 +74,9 @@ pub(super) fn register(library: &mut Library) {
         library.act(&format!("{prefix}ClearWindlightScene"), |me, _| {
             sky::spend(me, Whose::Region).and_then(|()| sky::store(me, Whose::Region, None))
         });
-        library.read(&format!("{prefix}SetWindlightSceneTargeted"), |_, _| {
-            mistake::<i32>("as in OpenSimulator, it is not supported")
-        });
+    }
+    for name in ["lsSetWindlightSceneTargeted", "cmSetWindlightSceneTargeted"] {
+        library.relic(name, || mistake::<i32>("as in OpenSimulator, it is not supported"));
     }
 }
 

@@ -11,6 +11,8 @@ mod region;
 mod rights;
 mod sky;
 
+pub use rights::{owner_allows, spend};
+
 use super::{Acting, Arguments, Library, Reading, Stop};
 use crate::scene::Scene;
 use crate::scene::land::LandError;

@@ -13,11 +13,19 @@ const PARCEL_CHANGES: Rate = Rate { burst: 100, each: Duration::from_millis(200)
 /// Everybody's viewer is told of each, and fetches the sky again.
 const REGION_CHANGES: Rate = Rate { burst: 40, each: Duration::from_millis(250) };
 const GROUPS_KEPT_FOR: Duration = Duration::from_secs(60);
+/// Long enough for the scripts that wait for the look-up to learn of it.
+const FAILURE_KEPT_FOR: Duration = Duration::from_secs(2);
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
 
-/// The groups of people who are not here, each with the time of asking. `None` is not answered yet.
+/// The groups of people who are not here, each with the time at which it is forgotten.
 #[derive(Default)]
-struct Absent(HashMap<AgentId, (Instant, Option<Vec<GroupMembership>>)>);
+struct Absent(HashMap<AgentId, (Instant, Groups)>);
+
+enum Groups {
+    Asked,
+    Found(Vec<GroupMembership>),
+    Failed,
+}
 
 #[derive(Default)]
 struct Spending(HashMap<(AgentId, &'static str), Allowance>);
@@ -32,22 +40,29 @@ pub fn powers_in(
         return Ok(person.standing.powers_in(group));
     }
     let (now, Absent(known)) = (me.region.now, me.shared());
-    known.retain(|_, (asked, _)| now < *asked + GROUPS_KEPT_FOR);
+    known.retain(|_, (until, _)| now < *until);
     match known.get(&agent) {
-        Some((_, Some(all))) => {
+        Some((_, Groups::Found(all))) => {
             return Ok(all.iter().find(|it| it.id == group).map(|it| it.powers));
         }
-        Some((_, None)) => return Err(Stop::Again(LOOK_AGAIN)),
-        None => known.insert(agent, (now, None)),
+        Some((_, Groups::Asked)) => return Err(Stop::Again(LOOK_AGAIN)),
+        Some((_, Groups::Failed)) => return mistake("the groups service did not answer"),
+        None => known.insert(agent, (now + GROUPS_KEPT_FOR, Groups::Asked)),
     };
     background::begin(
         me.region,
         Errand::Request,
         move |simulator| simulator.services.groups.memberships(agent).ok(),
         move |region, found| {
-            let found = found.flatten().unwrap_or_default().into_iter();
-            let all = found.map(|it| GroupMembership { id: it.group, powers: it.powers }).collect();
-            region.scripts.shared.get::<Absent>().0.insert(agent, (region.now, Some(all)));
+            let entry = match found.flatten() {
+                Some(all) => {
+                    let all =
+                        all.iter().map(|it| GroupMembership { id: it.group, powers: it.powers });
+                    (region.now + GROUPS_KEPT_FOR, Groups::Found(all.collect()))
+                }
+                None => (region.now + FAILURE_KEPT_FOR, Groups::Failed),
+            };
+            region.scripts.shared.get::<Absent>().0.insert(agent, entry);
         },
     );
     Err(Stop::Again(LOOK_AGAIN))
@@ -67,20 +82,29 @@ pub fn is_manager(me: &Acting) -> bool {
     me.region.scene.manages_estate(me.prim().owner)
 }
 
-/// As [`Acting::throttle`], for all the scripts of one owner together.
-pub fn spend(me: &mut Acting, what: &'static str, rate: Rate) -> Result<(), Stop> {
+/// As [`Acting::allows`], for all the scripts of one owner together.
+pub fn owner_allows(me: &mut Acting, what: &'static str, rate: Rate) -> bool {
     let (owner, now) = (me.prim().owner, me.region.now);
-    let is_allowed = me.shared::<Spending>().0.entry((owner, what)).or_default().take(now, rate);
-    if is_allowed { Ok(()) } else { Err(me.slow_down(what, rate.each)) }
+    me.shared::<Spending>().0.entry((owner, what)).or_default().take(now, rate)
 }
 
-/// A change rebuilds the region's land, which costs by its cells and by its parcels' bitmaps.
+/// As [`Acting::throttle`], for all the scripts of one owner together.
+pub fn spend(me: &mut Acting, what: &'static str, rate: Rate) -> Result<(), Stop> {
+    if owner_allows(me, what, rate) { Ok(()) } else { Err(me.slow_down(what, rate.each)) }
+}
+
 pub fn spend_on_parcels(me: &mut Acting) -> Result<(), Stop> {
     spend(me, "changing of parcels", PARCEL_CHANGES)?;
+    me.spent += cost_of_parcel_change(me);
+    Ok(())
+}
+
+/// A change rebuilds the region's land, which costs by its cells and by all that its parcels hold.
+pub fn cost_of_parcel_change(me: &Acting) -> i64 {
     let land = me.region.scene.land();
     let (cells, parcels) = (i64::from(land.cells_across().pow(2)), land.parcels().len() as i64);
-    me.spent += cells * (2 + parcels / 8) + 500 * parcels;
-    Ok(())
+    let held = land.parcels().iter().map(|it| it.environment.len() / 16 + it.access.len());
+    cells * (2 + parcels / 8) + 500 * parcels + held.sum::<usize>() as i64
 }
 
 /// The right to the change has been checked already.

@@ -8,12 +8,13 @@ use crate::services::Services;
 use crate::settings::Threat;
 use crate::viewer::scripting::context::Arguments;
 use crate::viewer::scripting::library::chat::spend_line;
-use crate::viewer::topics::environment::{self, DEFAULT, Day, Environment};
+use crate::viewer::topics::environment::{self, DEFAULT, Environment};
 use crate::viewer::topics::estate::{send_region_info, send_region_info_to_all};
 use glam::{Quat, Vec3};
 use region_format::{AgentId, AssetId, AssetType, Parcel, RegionSettings};
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// In the machine's units, for each byte of an environment that is read or written.
 const COST_PER_BYTE: i64 = 10;
@@ -57,7 +58,7 @@ pub(super) fn register(library: &mut Library) {
     library.act("osSunGetParam", sun_parameter);
     // They are for a sun that OpenSimulator no longer has, and do nothing there.
     for name in ["osSetSunParam", "osSunSetParam", "osSetEstateSunSettings"] {
-        library.read(name, |_, _| ());
+        library.relic(name, || ());
     }
     library.act("osSetRegionSunSettings", |me, given| {
         change_settings(me, |settings| {
@@ -152,11 +153,18 @@ pub(super) fn spend(me: &mut Acting, whose: Whose) -> Result<(), Stop> {
 
 /// With `None`, it has none of its own any more. The right to it, and the rate, are checked already.
 pub(super) fn store(me: &mut Acting, whose: Whose, new: Option<Environment>) -> Result<(), Stop> {
-    let newer = |it: Environment| Environment { version: it.version.saturating_add(1), ..it };
-    let environment = new.map(|it| newer(it).to_text()).transpose().map_err(refused)?;
-    let environment = environment.unwrap_or_default();
-    me.spent += 2 * COST_PER_BYTE * environment.len() as i64;
+    let text = new.map(next_version).transpose()?.unwrap_or_default();
+    me.spent += 2 * COST_PER_BYTE * text.len() as i64;
+    store_text(me, whose, text)
+}
+
+fn next_version(new: Environment) -> Result<String, Stop> {
+    Environment { version: new.version.saturating_add(1), ..new }.to_text().map_err(refused)
+}
+
+fn store_text(me: &mut Acting, whose: Whose, environment: String) -> Result<(), Stop> {
     if whose == Whose::Parcel {
+        me.spent += rights::cost_of_parcel_change(me);
         let parcel = Parcel { environment, ..parcel_here(me).clone() };
         me.region.scene.set_parcel(parcel);
         return Ok(());
@@ -221,21 +229,52 @@ fn replace(me: &mut Acting, given: Arguments, whose: Whose) -> Result<i32, Stop>
     let Some(id) = settings_named(me, given.text(1)) else { return Ok(NO_SUCH_SETTINGS) };
     spend(me, whose)?;
     let parcel = parcel_here(me).local_id;
-    let fetch = move |it: &Services| id.non_nil().map(|id| environment::fetch_day(it, id));
-    Err(me.wait_for(given.function, fetch, move |me: &mut Acting, day| match day.transpose() {
-        // Its right was to the parcel that it has left.
-        _ if whose == Whose::Parcel && parcel_here(me).local_id != parcel => Ok(NOT_ALLOWED),
-        Ok(day) => apply(me, whose, day, numbers),
-        Err(_) => Ok(NO_SUCH_SETTINGS),
+    let basis = texts_in_force(me, whose).map(str::to_owned);
+    me.spent += basis.iter().map(String::len).sum::<usize>() as i64 / 8;
+    let work = move |services: &Services| (compose(services, &basis, whose, id, numbers), basis);
+    Err(me.wait_for(given.function, work, move |me: &mut Acting, (composed, basis)| {
+        match composed? {
+            // Its right was to the parcel that it has left.
+            _ if whose == Whose::Parcel && parcel_here(me).local_id != parcel => Ok(NOT_ALLOWED),
+            // It would undo a change that was made meanwhile.
+            _ if basis != texts_in_force(me, whose) => Err(Stop::Again(Duration::ZERO)),
+            Composed::Text(text) => store_text(me, whose, text).map(|()| DONE),
+            Composed::Nothing(status) => Ok(status),
+        }
     }))
 }
 
-/// Numbers that are out of their range leave what there is.
-fn apply(me: &mut Acting, whose: Whose, day: Option<Day>, numbers: [f32; 5]) -> Result<i32, Stop> {
-    let (before, [length, offset, altitudes @ ..]) = (in_force(me, whose), numbers);
-    let mut new = Environment::clone(&before);
+/// The first that can be read counts.
+fn texts_in_force<'a>(me: &'a Acting, whose: Whose) -> [&'a str; 2] {
+    let scene = &me.region.scene;
+    let of_parcel = match whose {
+        Whose::Parcel => environment::text_in_force(scene, parcel_here(me)),
+        Whose::Region => "",
+    };
+    [of_parcel, &scene.settings().environment]
+}
+
+enum Composed {
+    Text(String),
+    /// With the number that the script is given.
+    Nothing(i32),
+}
+
+/// For a worker. Numbers that are out of their range leave what there is.
+fn compose(
+    services: &Services,
+    basis: &[String; 2],
+    whose: Whose,
+    settings: AssetId,
+    [length, offset, altitudes @ ..]: [f32; 5],
+) -> Result<Composed, Stop> {
+    let day = settings.non_nil().map(|id| environment::fetch_day(services, id));
+    let Ok(day) = day.transpose() else { return Ok(Composed::Nothing(NO_SUCH_SETTINGS)) };
+    let before = basis.iter().find_map(|text| Environment::read(text));
+    let before = before.unwrap_or_else(|| Environment::clone(&DEFAULT));
+    let mut new = before.clone();
     if day.is_some_and(|day| new.take_day(day, None).is_err()) {
-        return Ok(UNUSABLE_SETTINGS);
+        return Ok(Composed::Nothing(UNUSABLE_SETTINGS));
     }
     if whose == Whose::Region {
         if (4.0..=168.0).contains(&length) {
@@ -249,5 +288,5 @@ fn apply(me: &mut Acting, whose: Whose, day: Option<Day>, numbers: [f32; 5]) -> 
         asked.filter(|(_, to)| *to > 0.0 && *to < 4000.0).for_each(|(altitude, to)| *altitude = to);
         new.altitudes.sort_by(f32::total_cmp);
     }
-    if new == *before { Ok(DONE) } else { store(me, whose, Some(new)).map(|()| DONE) }
+    if new == before { Ok(Composed::Nothing(DONE)) } else { next_version(new).map(Composed::Text) }
 }

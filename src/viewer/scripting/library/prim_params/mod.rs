@@ -44,6 +44,7 @@ const REFLECTION_PROBE: i32 = 44;
 const RENDER_MATERIAL: i32 = 49;
 
 /// Rules times the prims that each is for: eight rules for each face of the largest linkset.
+/// A dear rule counts as several.
 const MAX_STEPS: usize = 16_384;
 /// In the machine's units.
 const COST_PER_STEP: i64 = 300;
@@ -90,6 +91,11 @@ fn editable(me: &Reading, prim: PrimId) -> Option<Host> {
 /// Each function's last argument.
 fn rules_of(given: Arguments<'_>) -> super::rules::Rules<'_> {
     super::rules::Rules(given.list(given.values.len().saturating_sub(1)))
+}
+
+/// At most.
+fn faces_meant(face: i32) -> usize {
+    if face == super::faces::ALL_SIDES { 9 } else { 1 }
 }
 
 fn check_steps(steps: usize) -> Result<(), Stop> {

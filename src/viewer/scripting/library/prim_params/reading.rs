@@ -12,11 +12,15 @@ use crate::scene::PrimPlace;
 use crate::script::Value;
 use glam::{Quat, Vec3};
 use region_format::{AgentId, Prim, PrimFlags};
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::time::Duration;
 
 /// More than a script has the memory for.
 const MAX_VALUES: usize = 200_000;
+/// In the machine's units.
+const COST_PER_VALUE: i64 = 30;
+/// Looking through so many items of a prim's contents counts as one rule.
+const ITEMS_PER_STEP: usize = 256;
 const FLESH: u8 = 4;
 const AVATAR_FACES: usize = 21;
 const AVATAR_GIRTH: glam::Vec2 = glam::vec2(0.45, 0.6);
@@ -42,11 +46,18 @@ pub fn get_if_at_hand(me: &mut Reading, aim: Aim, given: Arguments) -> Result<Ve
 fn answer(me: &mut Reading, aim: Aim, given: Arguments) -> Result<(Vec<Value>, Wanted), Stop> {
     let (mut found, mut materials, mut steps) = (Vec::new(), Lookup::new(me.shared), 0);
     let Some((host, link)) = aim(me, given) else { return Ok((found, materials.wanted)) };
-    let riders = OnceCell::new();
+    let (riders, scene) = (OnceCell::new(), me.scene);
+    let is_open = LazyCell::new(|| pbr_faces::is_open(scene, &host.object));
     for (link, questions) in questions(given, link)? {
         let (links, sitters) = (host.links(link), sitters(me.scene, &host, link, &riders));
-        steps += questions.len().max(1) * (links.len() + sitters.len());
+        let materials_asked = questions.iter().filter(|(rule, _)| *rule == RENDER_MATERIAL);
+        let faces: usize = materials_asked.map(|&(_, face)| faces_meant(face)).sum();
+        let items: usize = links.iter().map(|&it| host.object.prims()[it].inventory.len()).sum();
+        let more = questions.len().max(1) * (links.len() + sitters.len())
+            + faces * (links.len() + items / ITEMS_PER_STEP);
+        steps += more;
         check_steps(steps)?;
+        me.spent += COST_PER_STEP * more as i64;
         for link in links {
             let (prim, place) = (&host.object.prims()[link], PrimPlace { link, ..host.place });
             for &(rule, face) in &questions {
@@ -56,7 +67,7 @@ fn answer(me: &mut Reading, aim: Aim, given: Arguments) -> Result<(Vec<Value>, W
                     POS_LOCAL => list![local_pose(me.scene, place).0],
                     ROT_LOCAL => list![local_pose(me.scene, place).1],
                     PHYSICS | TEMP_ON_REZ | PHANTOM => read(host.object.root(), rule, face),
-                    RENDER_MATERIAL => pbr_faces::names(me.scene, &host.object, prim, face),
+                    RENDER_MATERIAL => pbr_faces::names(prim, face, || *is_open),
                     SPECULAR..=ALPHA_MODE => {
                         let ids = each(prim, face, Face::material);
                         ids.into_iter().flat_map(|id| materials.read(id, rule)).collect()
@@ -72,7 +83,7 @@ fn answer(me: &mut Reading, aim: Aim, given: Arguments) -> Result<(Vec<Value>, W
             found.extend(read_sitter(me, agent, &questions).into_iter().flatten());
         }
     }
-    me.spent += COST_PER_STEP * steps as i64;
+    me.spent += COST_PER_VALUE * found.len() as i64;
     Ok((found, materials.wanted))
 }
 

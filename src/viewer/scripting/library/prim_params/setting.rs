@@ -4,16 +4,19 @@ use super::super::links::sitters;
 use super::super::material_maps::{self, Restyling};
 use super::super::placement::draft;
 use super::super::rules::Rules;
-use super::super::{Acting, faces, looks, shapes};
+use super::super::{Acting, faces, land, looks, shapes};
 use super::setters::{Setter, setter};
 use super::*;
 use crate::scene::building::Keep;
 use crate::script::Value;
 use crate::viewer::allowance::Rate;
+use crate::viewer::scripting::storing;
 use region_format::{AssetId, AssetType};
+use std::sync::Arc;
 use std::time::Duration;
 
-/// How often a script's changes to other objects are journalled. The rest wait for a snapshot.
+/// How often one owner's changes to objects without scripts are journalled. The rest wait for a
+/// snapshot.
 const JOURNALLING: Rate = Rate { burst: 20, each: Duration::from_secs(1) };
 
 struct Step {
@@ -24,13 +27,27 @@ struct Step {
     values: Vec<Value>,
 }
 
+impl Step {
+    /// How many plain steps it counts as, for each prim.
+    fn weight(&self) -> usize {
+        let faces = faces_meant(self.values[0].integer());
+        match self.rule {
+            // It rewrites all the prim's materials and overrides for each face.
+            RENDER_MATERIAL => 6 * faces,
+            SPECULAR..=ALPHA_MODE => faces,
+            _ => 1,
+        }
+    }
+}
+
 /// As in OpenSimulator, the rules before a mistake are followed.
 pub fn set(me: &mut Acting, aim: Aim, given: Arguments) -> Result<(), Stop> {
     let Some((host, link)) = aim(&me.read(), given) else { return Ok(()) };
     let mut plan = Vec::new();
     let ending = read_plan(me, rules_of(given), link, &mut plan);
-    let steps = plan.iter().map(|step| host.links(step.link).len().max(1)).sum();
-    me.spent += COST_PER_STEP * steps as i64;
+    let steps_of = |step: &Step| host.links(step.link).len().max(1) * step.weight();
+    let steps: usize = plan.iter().map(steps_of).sum();
+    me.spent += COST_PER_STEP * steps.min(MAX_STEPS) as i64;
     check_steps(steps)?;
     edit_other(me, host, |me| follow(me, &plan, given))?;
     ending
@@ -52,12 +69,22 @@ pub fn project(me: &mut Acting, given: Arguments) {
 
 /// The object may be the script's own.
 fn edit_other<T>(me: &mut Acting, host: Host, edit: impl FnOnce(&mut Acting) -> T) -> T {
-    let slot = host.place.object;
-    let result = me.visit(host, edit);
-    if slot != me.place.object && me.allows("journalling", JOURNALLING) {
-        me.region.scene.annotate(slot, Keep::Now, |_| ());
-    }
-    result
+    let (slot, before) = (host.place.object, host.object.clone());
+    let is_own = slot == me.place.object;
+    me.visit(host, |me| {
+        let result = edit(me);
+        if !is_own
+            && !Arc::ptr_eq(&before, &me.object)
+            && !storing::plan_with_scripts(me.region, slot)
+            // What is worn is saved when it comes off, since each save is a lasting asset.
+            && me.region.scene.objects().wearing(slot).is_none()
+            && land::owner_allows(me, "journalling", JOURNALLING)
+        {
+            me.pay_for_copy();
+            me.region.scene.annotate(slot, Keep::Now, |_| ());
+        }
+        result
+    })
 }
 
 /// A last rule that is cut short is passed over in silence.
