@@ -5,7 +5,7 @@ use super::contacts::{Event, Layer, within};
 use super::motors::Tread;
 use super::scenery::Scenery;
 use super::shapes::{self, Purpose, Shapes, Solid};
-use glam::{BVec2, BVec3, Quat, Vec3};
+use glam::{BVec2, BVec3, Quat, Vec3, Vec4};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use rapier3d::prelude::{
@@ -31,6 +31,11 @@ const BURIED: f32 = 0.05;
 const EDGE_MARGIN: f32 = 0.01;
 /// Faster than this, in metres a step, a body is swept against other bodies as well as scenery.
 const BULLET_STEP: f32 = 0.25;
+
+/// Scripts, viewers and archives may give any four numbers for a rotation.
+pub fn unit(rotation: Quat) -> Quat {
+    Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W))
+}
 
 /// Where a body's root prim is and how it moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -205,6 +210,13 @@ impl Body {
     /// It is neither held by a hand nor waiting for shapes.
     pub fn is_free(&self) -> bool {
         self.grip == Grip::default() && self.suspended.is_none() && self.unbuilt.is_none()
+    }
+
+    /// In the last step.
+    pub fn is_touching(&self, rapier: &PhysicsWorld) -> bool {
+        let colliders = rapier.bodies[self.handle].colliders().iter();
+        let mut pairs = colliders.flat_map(|&it| rapier.narrow_phase.contact_pairs_with(it));
+        pairs.any(|pair| pair.has_any_active_contact())
     }
 
     pub fn set_tread(&self, tread: Tread, rapier: &mut PhysicsWorld) {

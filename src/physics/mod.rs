@@ -4,6 +4,7 @@ mod avatar;
 mod body;
 mod contacts;
 mod footing;
+mod likeness;
 mod mass;
 mod motors;
 mod objects;
@@ -23,8 +24,9 @@ mod world;
 
 pub use avatar::{AvatarHandle, AvatarState, CEILING, DEFAULT_AVATAR_HEIGHT};
 pub use avatar::{MAX_HEIGHT as MAX_AVATAR_HEIGHT, MIN_HEIGHT as MIN_AVATAR_HEIGHT};
-pub use body::{BodyState, Grip, MAX_SPEED, MAX_SPIN};
+pub use body::{BodyState, Grip, MAX_SPEED, MAX_SPIN, unit};
 pub use contacts::{Collision, Event};
+pub use likeness::collide_alike;
 pub use mass::{KILOGRAMS, avatar_mass, friction_and_bounce, object_mass, rough_centre_of_mass};
 pub use motors::{Driven, Motor};
 pub use piercing::Piercing;

@@ -56,6 +56,8 @@ pub(super) struct Drives {
     pub urges: Urges,
     /// An angular impulse for each kilogram, which waits for a step since the body may be unbuilt.
     pub twist: Vec3,
+    /// Its body was touching something when it was replaced by one that has no contacts yet.
+    pub was_touching: bool,
 }
 
 impl World {
@@ -115,8 +117,7 @@ impl Drives {
         seconds: f32,
     ) {
         let rigid = &rapier.bodies[body.handle];
-        let mut pairs =
-            rigid.colliders().iter().flat_map(|&it| rapier.narrow_phase.contact_pairs_with(it));
+        let was_touching = std::mem::take(&mut self.was_touching);
         let inverse_inertia = rigid.mass_properties().effective_world_inv_inertia;
         let mut driven = Driven {
             velocity: rigid.linvel(),
@@ -129,12 +130,11 @@ impl Drives {
             ),
             position: body.state.position,
             rotation: body.state.rotation,
-            is_touching: self.motor.is_some() && pairs.any(|pair| pair.has_any_active_contact()),
+            is_touching: self.motor.is_some() && (was_touching || body.is_touching(rapier)),
             seconds,
             terrain,
             water,
         };
-        drop(pairs);
         let mut is_lively = self.motor.as_mut().is_some_and(|motor| motor.drive(&mut driven));
         let twist = std::mem::take(&mut self.twist) + self.urges.torque * seconds;
         driven.spin += driven.leverage * twist;

@@ -91,7 +91,8 @@ impl Scenery {
         stale.into_iter().filter_map(|part| self.unload(part, rapier)).collect()
     }
 
-    /// Replaces or removes an object, which may be phantom, and gives the bounds that it had and has.
+    /// Replaces or removes an object, which may be phantom, and gives the solid bounds that it had
+    /// and has.
     pub fn set_object(
         &mut self,
         key: u32,
@@ -99,16 +100,17 @@ impl Scenery {
         rapier: &mut PhysicsWorld,
     ) -> impl Iterator<Item = Aabb> + use<> {
         self.unload(Part::Object(key), rapier);
-        let before = self.objects.remove(key);
-        before
-            .into_iter()
-            .chain(object.and_then(|(it, phantom)| self.objects.insert(key, it, phantom)))
+        let was_solid = self.objects.get(key).is_some_and(|entry| !entry.phantom);
+        let before = self.objects.remove(key).filter(|_| was_solid);
+        let after = object
+            .and_then(|(it, phantom)| self.objects.insert(key, it, phantom).filter(|_| !phantom));
+        before.into_iter().chain(after)
     }
 
-    /// Gives the bounds of where it was and is.
+    /// Gives the bounds of where it was and is, unless it is phantom.
     pub fn move_object(&mut self, key: u32, pose: Pose, rapier: &mut PhysicsWorld) -> Option<Aabb> {
         let (former, left) = self.objects.place(key, pose)?;
-        let bounds = self.objects.get(key)?.bounds;
+        let bounds = self.objects.get(key).filter(|entry| !entry.phantom)?.bounds;
         if let Some(loaded) = self.loaded.get_mut(&Part::Object(key)) {
             loaded.bounds = bounds;
             let new = loaded.colliders[loaded.offsets.len()..].iter();

@@ -11,6 +11,7 @@ use super::steering::Drive;
 use crate::profiler::{Probe, Profiled};
 use glam::{Quat, Vec2, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude::PhysicsWorld;
 use rayon::prelude::*;
 use region_format::{AssetId, Object, Terrain};
@@ -24,8 +25,8 @@ const SEPARATION_SPEED: f32 = 1.5;
 const SCATTER: f32 = 0.01;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 const AVATARS_PER_JOB: usize = 64;
-/// More changes than this between two steps are taken as one that covers them all.
-const MAX_CHANGED_AREAS: usize = 64;
+/// Changes past this many between two steps, as when a region is loaded, are taken as one.
+const MAX_CHANGED_AREAS: usize = 16_384;
 
 /// Each frame: [`drive`](Self::drive) the avatars, [`step`](Self::step), then read them back with
 /// [`avatar`](Self::avatar), and the bodies with [`moved`](Self::moved).
@@ -102,6 +103,7 @@ impl World {
         for area in self.scenery.set_terrain(terrain, &mut self.rapier) {
             self.scenery_changed(&area);
         }
+        self.heed_changes();
         for avatar in self.avatars.iter_mut().filter(|avatar| avatar.scenery_changed) {
             let position = avatar.state.position;
             let allowed = avatar.stature.confine(position, &self.scenery.terrain);
@@ -130,6 +132,9 @@ impl World {
     /// key is left empty, if it has no solid prim.
     pub fn set_body(&mut self, key: u32, object: Arc<Object>) -> bool {
         let grip = self.bodies.get(&key).map(|body| body.grip).unwrap_or_default();
+        if let Some((drives, body)) = self.drives.get_mut(&key).zip(self.bodies.get(&key)) {
+            drives.was_touching |= body.is_touching(&self.rapier);
+        }
         self.remove_object(key);
         let phantom = self.is_phantom(&object);
         let Some(mut body) = Body::new(object, phantom, &mut self.rapier) else { return false };
@@ -177,22 +182,27 @@ impl World {
     }
 
     fn scenery_changed(&mut self, area: &Aabb) {
-        for avatar in &mut self.avatars {
-            avatar.scenery_changed |= avatar.loaded.intersects(area);
-        }
         match self.changed_areas.get_mut(MAX_CHANGED_AREAS - 1) {
             Some(last) => last.merge(area),
             None => self.changed_areas.push(*area),
         }
     }
 
-    fn wake_disturbed_bodies(&mut self) {
-        for area in self.changed_areas.drain(..) {
-            for body in self.bodies.values_mut().filter(|body| body.loaded.intersects(&area)) {
-                body.scenery_changed = true;
-                if body.bounds().intersects(&area) {
-                    self.rapier.wake_up(body.handle, true);
-                }
+    /// Has the avatars and bodies near a change look again, and wakes the bodies that it may touch.
+    fn heed_changes(&mut self) {
+        let areas = std::mem::take(&mut self.changed_areas);
+        if areas.is_empty() || self.avatars.is_empty() && self.bodies.is_empty() {
+            return;
+        }
+        let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &areas);
+        let is_changed = |area: &Aabb| tree.intersect_aabb(area).next().is_some();
+        for avatar in &mut self.avatars {
+            avatar.scenery_changed |= is_changed(&avatar.loaded);
+        }
+        for body in self.bodies.values_mut().filter(|body| is_changed(&body.loaded)) {
+            body.scenery_changed = true;
+            if is_changed(&body.bounds()) {
+                self.rapier.wake_up(body.handle, true);
             }
         }
     }
@@ -303,7 +313,7 @@ impl World {
     /// Advances by one frame of `dt` seconds, from 1/90 to 1/11.
     pub fn step(&mut self, dt: f32) {
         self.take_in_shapes();
-        self.wake_disturbed_bodies();
+        self.heed_changes();
         self.drive_bodies(dt);
         self.skid(dt);
         let Self { rapier, scenery, avatars, bodies, moved, events, pool, .. } = self;

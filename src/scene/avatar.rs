@@ -114,6 +114,11 @@ impl Avatar {
         self.held_until.is_some_and(|until| now < until)
     }
 
+    /// Its body, unless it is frozen.
+    pub(super) fn movable_body(&self, now: Option<Instant>) -> Option<AvatarHandle> {
+        self.body().filter(|_| !now.is_some_and(|now| self.is_frozen(now)))
+    }
+
     /// In the region, even on a seat.
     pub fn position(&self) -> Vec3 {
         self.state.position

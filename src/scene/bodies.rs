@@ -253,7 +253,7 @@ impl Scene {
     }
 }
 
-pub(super) fn is_physical(object: &Object) -> bool {
+pub fn is_physical(object: &Object) -> bool {
     object.root().flags.contains(PrimFlags::PHYSICS)
 }
 

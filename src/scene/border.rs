@@ -1,6 +1,7 @@
 //! Objects that leave for another region. Until it is known whether that has one, it stays here,
 //! still and out of everybody's reach.
 
+use super::allowance::{Allowance, Rate};
 use super::motion::Conduct;
 use super::{ObjectSlot, Scene};
 use crate::physics::{BodyState, Event};
@@ -9,11 +10,14 @@ use region_format::{AgentId, Crossing, LocalId, Object, PrimId, RegionId, Ticket
 use rustc_hash::FxHashMap;
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Objects that may be leaving at once. Past it the edges are closed.
 const MAX_LEAVING: usize = 2048;
 /// A body or a drag that was turned back keeps pushing, and is not heeded for this long.
 const REST_SECONDS: i32 = 10;
+/// For one owner's objects that leave by themselves. Each is written to disk on both sides.
+const DEPARTURES: Rate = Rate { burst: 100, each: Duration::from_millis(500) };
 
 /// A region that objects may be sent to.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +44,7 @@ pub(super) struct Border {
     outbound: Vec<Outbound>,
     /// Until when, in seconds since 1970.
     rests: HashMap<PrimId, i32>,
+    departures: HashMap<AgentId, Allowance>,
 }
 
 impl Scene {
@@ -63,6 +68,14 @@ impl Scene {
 
     pub(super) fn is_resting(&self, object: &Object) -> bool {
         self.border.rests.get(&object.id()).is_some_and(|&end| self.calendar.unix_time() < end)
+    }
+
+    /// Whether an object that nobody is moving may leave just now. One with a rider always may.
+    pub(super) fn spend_departure(&mut self, slot: ObjectSlot) -> bool {
+        let owner = self.objects.get(slot).map(|object| object.root().owner);
+        let Some((owner, now)) = owner.zip(self.calendar.now()) else { return true };
+        self.border.departures.entry(owner).or_default().take(now, DEPARTURES)
+            || !self.riders(slot).is_empty()
     }
 
     pub fn is_leaving(&self, slot: ObjectSlot) -> bool {
@@ -160,7 +173,9 @@ impl Scene {
             let root = object.root_mut();
             (root.position, root.velocity) = (position, velocity);
             let mover = self.dragger_of(&object);
-            self.send_out(slot, object, exit, mover);
+            if mover.is_some() || self.spend_departure(slot) {
+                self.send_out(slot, object, exit, mover);
+            }
         }
     }
 

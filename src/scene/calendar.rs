@@ -17,6 +17,11 @@ impl Calendar {
             now.saturating_duration_since(self.turned_at.replace(now).unwrap_or(now));
     }
 
+    /// `None` before the first frame.
+    pub fn now(&self) -> Option<Instant> {
+        self.turned_at
+    }
+
     pub fn since_1970(&self) -> Duration {
         self.since_1970
     }

@@ -1,5 +1,6 @@
 //! A region's state and rules. Only the region's heartbeat changes it, so nothing here locks.
 
+pub mod allowance;
 mod animations;
 mod appearance;
 mod attachments;
@@ -37,7 +38,7 @@ pub use appearance::Look;
 pub use attachments::{Alteration, Attached, AttachmentPoint, CannotWear, Fitting};
 pub use attachments::{MAX_ATTACHMENTS, Wearing};
 pub use avatar::{Activity, Avatar};
-pub use bodies::{BadEdit, PhysicsSwitches};
+pub use bodies::{BadEdit, PhysicsSwitches, is_physical};
 pub use border::{Exit, Outbound};
 pub use contacts::{Contact, Contacts, Party, Pierced, Sought, detects_volume};
 pub use contents::MAX_CONTENTS;

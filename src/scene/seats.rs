@@ -3,8 +3,8 @@
 use super::avatar::Posture;
 use super::locomotion::Gait;
 use super::{Avatar, Barrier, ObjectSlot, Objects, PrimPlace, Scene};
-use crate::physics::{AvatarState, RayFilter, Target};
-use glam::{Quat, Vec3, Vec4};
+use crate::physics::{AvatarState, RayFilter, Target, unit};
+use glam::{Quat, Vec3};
 use region_format::{AgentId, LocalId, Object, Prim, PrimId, SitTarget, xml};
 use std::time::Instant;
 
@@ -347,11 +347,6 @@ fn on_prim(object: &Object, place: PrimPlace, (offset, rotation): (Vec3, Quat)) 
 /// A pose in a frame, as seen from outside the frame.
 fn within((origin, turn): (Vec3, Quat), (position, rotation): (Vec3, Quat)) -> (Vec3, Quat) {
     (origin + unit(turn) * position, unit(turn) * rotation)
-}
-
-/// Scripts and archives may hold any four numbers.
-fn unit(rotation: Quat) -> Quat {
-    Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
 pub fn target_of(prim: &Prim) -> Option<&SitTarget> {

@@ -1,7 +1,6 @@
 //! Everything that viewers talk to: login, capabilities, and their messages to a region.
 
 mod addresses;
-mod allowance;
 pub mod caps;
 pub mod census;
 mod dispatch;
@@ -20,6 +19,7 @@ mod survey;
 mod topics;
 mod whereabouts;
 
+use crate::scene::allowance;
 pub use crate::services::unix_time;
 pub use addresses::{Addresses, Visitor};
 pub use dispatch::Handled;

@@ -100,7 +100,7 @@ pub(super) fn collides(object: &Object) -> bool {
         && !root.physics.as_ref().is_some_and(|physics| physics.volume_detect)
 }
 
-fn is_solid(prim: &Prim) -> bool {
+pub(super) fn is_solid(prim: &Prim) -> bool {
     prim.physics_shape_type != PhysicsShapeType::None
         && prim.shape.path_curve != PrimShape::PATH_FLEXIBLE
         && !prim.shape.is_foliage()

@@ -2,7 +2,8 @@
 //! default engine, ubODE.
 
 use crate::physics::contacts::within;
-use glam::{Quat, Vec3, Vec4};
+use crate::physics::unit;
+use glam::{Quat, Vec3};
 use region_format::xml::{Effect, Motor, Vehicle};
 
 /// One of ubODE's steps.
@@ -121,7 +122,7 @@ pub fn limited(vehicle: Vehicle) -> Vehicle {
         hover_height: within(vehicle.hover_height, -LARGEST, LARGEST),
         buoyancy: within(vehicle.buoyancy, -1.0, 1.0),
         vertical_attraction: effect(vehicle.vertical_attraction, 0.0),
-        reference_frame: Quat::from_vec4(Vec4::from(vehicle.reference_frame).normalize_or(Vec4::W)),
+        reference_frame: unit(vehicle.reference_frame),
         ..vehicle
     }
 }

@@ -114,6 +114,13 @@ impl Scene {
         Ok(found)
     }
 
+    /// As if its owner moved it there.
+    pub(in crate::scene) fn may_move_itself(&self, slot: ObjectSlot, to: Vec3) -> bool {
+        self.present(slot).is_ok_and(|object| {
+            self.check_move(object.root().owner, &object, to, &mut Arrivals::default()).is_ok()
+        })
+    }
+
     /// Whether all of an object's prims may count as being at `to`.
     pub(super) fn check_move(
         &self,

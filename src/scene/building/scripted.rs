@@ -5,6 +5,7 @@
 
 use super::draft::{Arrivals, span};
 use super::{BuildError, MAX_SPAN};
+use crate::physics::collide_alike;
 use crate::scene::bodies::{is_in_range, is_physical};
 use crate::scene::{BadEdit, ObjectSlot, PrimPlace, Scene};
 use glam::{Quat, Vec3};
@@ -48,15 +49,19 @@ impl Scene {
             return Err(BadEdit::Leaving.into());
         }
         let mut pairs = before.prims().iter().zip(after.prims());
-        let is_reshaped = pairs.any(|(old, new)| !collides_alike(old, new));
+        let is_reshaped = pairs.any(|(old, new)| !is_built_alike(old, new));
         if is_reshaped {
             self.check_scripted(slot, &before, &after)?;
         }
         if let Some(exit) = self.exit_at(after.position()).filter(|_| !self.is_worn(slot)) {
+            if !self.spend_departure(slot) {
+                return Err(BuildError::Outside);
+            }
             self.send_out(slot, after, exit, None);
             return Ok(());
         }
-        if is_reshaped && !self.is_worn(slot) {
+        let needs_new_body = is_reshaped && !collide_alike(&before, &after);
+        if needs_new_body && !self.is_worn(slot) {
             self.physics.note_reshaping(&before, &after);
         }
         self.revise(slot, after, Keep::Later);
@@ -64,6 +69,8 @@ impl Scene {
         if is_reshaped {
             self.tally.recount(&self.land, &self.objects, slot);
             self.note_lifetime(slot);
+        }
+        if needs_new_body {
             self.embody(slot);
         }
         Ok(())
@@ -129,7 +136,7 @@ impl Scene {
     }
 }
 
-fn collides_alike(one: &Prim, other: &Prim) -> bool {
+fn is_built_alike(one: &Prim, other: &Prim) -> bool {
     let switches = PrimFlags::PHYSICS | PrimFlags::PHANTOM | PrimFlags::TEMPORARY_ON_REZ;
     let motion = |it: &Prim| (it.position, it.rotation, it.velocity, it.angular_velocity);
     let form = |it: &Prim| (it.scale, it.shape, it.physics_shape_type, it.material);

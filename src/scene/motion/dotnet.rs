@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 const MAX_DEPTH: usize = 8;
+/// Of one class. They are searched one by one.
+const MAX_MEMBERS: i32 = 64;
 
 const HEADER: u8 = 0;
 const CLASS_BY_ID: u8 = 1;
@@ -117,7 +119,8 @@ impl<'a> Stream<'a> {
 
     fn class(&mut self, id: i32, has_library: bool) -> Option<Members<'a>> {
         self.text()?;
-        let names: Vec<_> = (0..self.integer()?).map(|_| self.text()).collect::<Option<_>>()?;
+        let count = self.integer().filter(|&count| count <= MAX_MEMBERS)?;
+        let names: Vec<_> = (0..count).map(|_| self.text()).collect::<Option<_>>()?;
         let kinds = names.iter().zip(self.rest.split_off(..names.len())?);
         let members = kinds.map(|(&name, &kind)| Some((name, self.type_of(kind)?)));
         let members: Members = members.collect::<Option<_>>()?;

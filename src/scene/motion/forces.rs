@@ -93,11 +93,12 @@ impl Scene {
         }
     }
 
-    /// One who sits takes no notice.
+    /// One who sits or is frozen takes no notice.
     pub fn push_avatar(&mut self, agent: AgentId, impulse: Vec3) {
         let Some(avatar) = self.presences.avatar(agent) else { return };
         let change = impulse / avatar_mass(avatar.height);
-        avatar.body().into_iter().for_each(|body| self.physics.push_avatar(body, change));
+        let body = avatar.movable_body(self.calendar.now());
+        body.into_iter().for_each(|body| self.physics.push_avatar(body, change));
     }
 
     /// Changes what an attachment does to its wearer. Says whether the object is one.
@@ -108,15 +109,16 @@ impl Scene {
         true
     }
 
-    /// Between the avatars' drives and the step. Arriving, sitting or a key ends a goal.
+    /// Between the avatars' drives and the step. Arriving, sitting, a freeze or a key ends a goal.
     pub(in crate::scene) fn sway_wearers(&mut self, seconds: f32) {
+        let now = self.calendar.now();
         let Self { motions, objects, presences, physics, paused, in_force, .. } = self;
         motions.sways.retain(|&root, sway| {
             let worn = objects.slot_of(root).and_then(|slot| objects.wearing(slot));
             let Some(avatar) = worn.and_then(|worn| presences.avatar(worn.wearer)) else {
                 return false;
             };
-            let body = avatar.body().filter(|_| in_force.enabled && !*paused);
+            let body = avatar.movable_body(now).filter(|_| in_force.enabled && !*paused);
             sway.goal.take_if(|_| body.is_none() || avatar.controls.flags.takes_over());
             if body.is_some_and(|body| physics.sway(body, *sway, seconds)) {
                 sway.goal = None;

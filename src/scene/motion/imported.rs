@@ -1,23 +1,29 @@
 //! Keyframed motion as OpenSimulator stores it: its class `KeyframeMotion`, serialised by .NET.
 
 use super::dotnet::{Node, Stream};
-use super::{Keyframe, Keyframes, PlayMode, Progress, notes};
+use super::{Keyframe, Keyframes, MAX_KEYFRAMES, PlayMode, Progress, notes};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{Quat, Vec3};
-use region_format::Object;
+use region_format::{Object, UnknownElement};
 
 pub const ELEMENT: &str = "KeyframeMotion";
 /// By their numbers there, which are not those of scripts.
 const MODES: [PlayMode; 4] =
     [PlayMode::Forward, PlayMode::Reverse, PlayMode::Loop, PlayMode::PingPong];
 
+pub fn element(object: &Object) -> Option<&UnknownElement> {
+    object.unknown.iter().find(|element| element.name == ELEMENT)
+}
+
 /// `None` if it has none, or that cannot be read.
 pub fn read(object: &Object) -> Option<(Keyframes, Progress)> {
-    let element = object.unknown.iter().find(|element| element.name == ELEMENT)?;
-    let bytes = BASE64_STANDARD.decode(notes::content(element)?).ok()?;
+    let bytes = BASE64_STANDARD.decode(notes::content(element(object)?)?).ok()?;
     let stream = Stream::read(&bytes)?;
     let number = |path: &[&str]| stream.at(stream.root()?, path)?.number();
     let Node::Array(frames) = stream.at(stream.root()?, &["m_keyframes"])? else { return None };
+    if frames.len() > MAX_KEYFRAMES {
+        return None;
+    }
     let keyframes = Keyframes {
         mode: *MODES.get(number(&["m_mode", "value__"])? as usize)?,
         frames: frames.iter().map(|frame| keyframe(&stream, frame)).collect::<Option<_>>()?,

@@ -1,7 +1,8 @@
 //! A path of keyframes, and how far along it an object is.
 
 use super::notes::Note;
-use glam::{Quat, Vec3, Vec4};
+use crate::physics::unit;
+use glam::{Quat, Vec3};
 use region_format::Prim;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,7 @@ pub struct Keyframes {
 
 impl Note for Keyframes {
     const ELEMENT: &'static str = "HeartlandKeyframes";
+    const MAX_BYTES: usize = 256 * MAX_KEYFRAMES;
 }
 
 /// It goes with a pose, so while it plays it is kept beside the object as that is.
@@ -74,7 +76,7 @@ impl Keyframes {
         let is_back = self.mode == PlayMode::Reverse || leg >= self.frames.len();
         let Keyframe { shift, turn, seconds } = self.frames[if is_back { from_end } else { leg }];
         let shift = shift.clamp(Vec3::splat(-LONGEST_SHIFT), Vec3::splat(LONGEST_SHIFT));
-        let turn = Quat::from_vec4(Vec4::from(turn).normalize_or(Vec4::W));
+        let turn = unit(turn);
         let (shift, turn) = if is_back { (-shift, turn.conjugate()) } else { (shift, turn) };
         Some(Keyframe { shift, turn, seconds: seconds.clamp(SECONDS[0], SECONDS[1]) })
     }

@@ -19,11 +19,14 @@ use crate::physics::Sway;
 use glam::Vec3;
 use region_format::LocalId;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub(super) struct Motions {
     /// The objects whose keyframes are playing.
     players: BTreeMap<ObjectSlot, playing::Player>,
+    /// OpenSimulator's keyframes that could not be read, so that an edit does not try again.
+    unreadable: BTreeMap<ObjectSlot, Arc<str>>,
     /// By the root of the attachment that asks for it. None is stored.
     sways: BTreeMap<LocalId, Sway>,
     /// The middles of the sandboxes of the objects that have one.
@@ -62,6 +65,7 @@ impl Scene {
     pub(super) fn forget_motion(&mut self, slot: ObjectSlot) {
         self.physics.forget_drives(slot.0);
         self.motions.players.remove(&slot);
+        self.motions.unreadable.remove(&slot);
         self.motions.sandboxes.remove(&slot);
     }
 }

@@ -8,13 +8,16 @@ use serde::de::DeserializeOwned;
 pub trait Note: Serialize + DeserializeOwned {
     /// It is stored under this, for ever.
     const ELEMENT: &'static str;
+    /// A longer one is not ours, and is not read.
+    const MAX_BYTES: usize = 4096;
 
     fn element(prim: &Prim) -> Option<&UnknownElement> {
         prim.extras.as_ref()?.unknown.iter().find(|element| element.name == Self::ELEMENT)
     }
 
     fn read(prim: &Prim) -> Option<Self> {
-        serde_json::from_str(content(Self::element(prim)?)?).ok()
+        let element = Self::element(prim).filter(|it| it.xml.len() <= Self::MAX_BYTES)?;
+        serde_json::from_str(content(element)?).ok()
     }
 
     fn erase(prim: &mut Prim) {

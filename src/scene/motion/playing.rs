@@ -2,13 +2,16 @@
 
 use super::notes::Note;
 use super::{Keyframes, MAX_KEYFRAMES, MotionNews, Progress, imported};
-use crate::physics::{BodyState, MAX_SPEED, MAX_SPIN};
+use crate::physics::{BodyState, MAX_SPEED, MAX_SPIN, unit};
 use crate::scene::bodies::is_physical;
 use crate::scene::building::{HEIGHTS, Keep};
 use crate::scene::{ObjectSlot, Scene};
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3};
 use region_format::Prim;
 use std::sync::Arc;
+
+/// How long an object that a parcel or a border has refused waits before it asks again.
+const WAIT_SECONDS: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -23,6 +26,8 @@ pub(super) struct Player {
     source: Arc<str>,
     keyframes: Keyframes,
     cursor: Cursor,
+    /// The seconds that it has yet to wait.
+    wait: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +46,7 @@ impl Cursor {
         let mut leg = path.leg(progress.leg);
         if *pose != Some((present.position, present.rotation)) {
             let (shift, turn) = leg.map(|leg| leg.after(progress.seconds)).unwrap_or_default();
-            let rotation = Quat::from_vec4(Vec4::from(present.rotation).normalize_or(Vec4::W));
-            *origin = (present.position - shift, rotation * turn.conjugate());
+            *origin = (present.position - shift, unit(present.rotation) * turn.conjugate());
         }
         let length = leg.map_or(0.0, |leg| leg.seconds.into());
         progress.seconds = progress.seconds.clamp(0.0, length) + f64::from(seconds);
@@ -83,6 +87,12 @@ impl Scene {
 
     pub fn is_playing_keyframes(&self, slot: ObjectSlot) -> bool {
         self.motions.players.contains_key(&slot)
+    }
+
+    /// How much must be read to play them, unless they are playing.
+    pub fn keyframe_bytes(&self, slot: ObjectSlot) -> usize {
+        let element = self.objects.get(slot).and_then(|it| Keyframes::element(it.root()));
+        element.map_or(0, |it| it.xml.len())
     }
 
     pub fn command_keyframes(&mut self, slot: ObjectSlot, command: Command) {
@@ -126,15 +136,24 @@ impl Scene {
             Some(old) => Some(Player { cursor: fresh, ..old }),
             None => Keyframes::read(root)
                 .filter(|it| (1..=MAX_KEYFRAMES).contains(&it.frames.len()))
-                .map(|keyframes| Player { source, keyframes, cursor: fresh }),
+                .map(|keyframes| Player { source, keyframes, cursor: fresh, wait: 0.0 }),
         };
-        self.motions.players.extend(player.map(|player| (slot, player)));
+        match player {
+            Some(player) => _ = self.motions.players.insert(slot, player),
+            // Or each edit would read them again.
+            None => self.objects.set_progress(slot, Some(Progress::default())),
+        }
     }
 
     /// OpenSimulator's become ours. A prim that has become physical or a child loses its own.
     fn tidy_keyframes(&mut self, slot: ObjectSlot) {
         let Some(object) = self.objects.get(slot) else { return };
-        let (arrived, kept) = (imported::read(object), usize::from(!is_physical(object)));
+        let unreadable = &mut self.motions.unreadable;
+        let element = imported::element(object)
+            .filter(|it| unreadable.get(&slot).is_none_or(|known| !Arc::ptr_eq(known, &it.xml)));
+        let arrived = element.and_then(|_| imported::read(object));
+        let kept = usize::from(!is_physical(object));
+        unreadable.extend(element.filter(|_| arrived.is_none()).map(|it| (slot, it.xml.clone())));
         let has_some = |prim: &Prim| Keyframes::element(prim).is_some();
         if arrived.is_none() && !object.prims()[kept..].iter().any(has_some) {
             return;
@@ -163,11 +182,15 @@ impl Scene {
         }
     }
 
-    /// Says whether it could go on. If not, it tries again from the same place in the next step.
+    /// Says whether it could go on. If not, it tries again from the same place.
     fn play(&mut self, slot: ObjectSlot, seconds: f32) -> bool {
-        let found = self.motions.players.get(&slot).zip(self.objects.table().motion(slot));
+        let found = self.motions.players.get_mut(&slot).zip(self.objects.table().motion(slot));
         let Some((player, present)) = found else { return false };
-        let mut cursor = player.cursor;
+        if player.wait > 0.0 {
+            player.wait -= seconds;
+            return false;
+        }
+        let (mut cursor, legs) = (player.cursor, player.keyframes.legs());
         let state = cursor.advance(&player.keyframes, present, seconds);
         let (Vec3 { x, y, z }, side) = (state.position, 0.0..self.size().metres() as f32);
         if self.leaves_sandbox(slot, state.position) {
@@ -180,8 +203,13 @@ impl Scene {
         } else if !(side.contains(&x) && side.contains(&y)) {
             // Its last step is taken there, so that its scripts hear of the end.
             let progress = Some(cursor.progress).filter(|it| it.is_playing);
-            let last = Progress { is_playing: true, leg: player.keyframes.legs(), seconds: 0.0 };
+            let last = Progress { is_playing: true, leg: legs, seconds: 0.0 };
             self.play_beyond(slot, state, progress.unwrap_or(last));
+            return false;
+        } else if self.land.at(present.position).local_id != self.land.at(state.position).local_id
+            && !self.may_move_itself(slot, state.position)
+        {
+            self.put_off(slot);
             return false;
         }
         self.motions.players.entry(slot).and_modify(|player| player.cursor = cursor);
@@ -199,6 +227,10 @@ impl Scene {
         true
     }
 
+    fn put_off(&mut self, slot: ObjectSlot) {
+        self.motions.players.entry(slot).and_modify(|player| player.wait = WAIT_SECONDS);
+    }
+
     fn play_beyond(&mut self, slot: ObjectSlot, state: BodyState, progress: Progress) {
         let Some(exit) = self.exit_at(state.position) else { return self.reach_world_edge(slot) };
         let is_rested = self.objects.get(slot).is_some_and(|object| !self.is_resting(object));
@@ -206,6 +238,9 @@ impl Scene {
             && self.is_way_out(state.position, 1)
             && let Some(object) = self.objects.table().present(slot)
         {
+            if !self.spend_departure(slot) {
+                return self.put_off(slot);
+            }
             let mut object = Arc::unwrap_or_clone(object);
             state.write_to(object.root_mut());
             progress.write(object.root_mut());

@@ -5,6 +5,7 @@ use super::instance::Own;
 use super::kept::Shared;
 use super::library::{Outcome, Stop};
 use super::{ScriptId, calls, turns};
+use crate::physics::unit;
 use crate::scene::building::BuildError;
 use crate::scene::{PrimPlace, Scene};
 use crate::script::table::Function;
@@ -13,7 +14,7 @@ use crate::services::{RegionInfo, Services};
 use crate::settings::Settings;
 use crate::viewer::Region;
 use crate::viewer::allowance::{Allowance, Rate};
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3};
 use region_format::{AssetId, AssetType, Object, Prim, PrimId, TaskItem};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -92,12 +93,17 @@ impl<'a> Arguments<'a> {
 
     /// Always of unit length.
     pub fn rotation(self, index: usize) -> Quat {
-        Quat::from_vec4(Vec4::from(self.get(index).rotation().as_quat()).normalize_or(Vec4::W))
+        unit(self.get(index).rotation().as_quat())
     }
 
     pub fn list(self, index: usize) -> &'a [Value] {
         self.get(index).list()
     }
+}
+
+/// The number that scripts know the prim of this index by.
+pub fn link_number(prims: &[Prim], index: usize) -> i32 {
+    if prims.len() > 1 { index as i32 + 1 } else { 0 }
 }
 
 /// The prim that holds the script, as it was when the call began or was last edited by it.
@@ -137,9 +143,8 @@ impl Host {
         PrimPlace { link: 0, ..self.place }
     }
 
-    /// The number that scripts know the prim of this index by.
     pub fn link_number(&self, index: usize) -> i32 {
-        if self.object.prims().len() == 1 { 0 } else { index as i32 + 1 }
+        link_number(self.object.prims(), index)
     }
 
     /// The indices of the prims that a link number or a `LINK_` constant stands for.
@@ -297,13 +302,18 @@ impl<'a> Acting<'a> {
 
     /// Whether the script may do one more of this kind of thing just now.
     pub fn allows(&mut self, what: &'static str, rate: Rate) -> bool {
+        self.allows_many(what, rate, 1)
+    }
+
+    /// All or none. More than a burst count as one burst.
+    pub fn allows_many(&mut self, what: &'static str, rate: Rate, count: usize) -> bool {
         let Reading { own, now, .. } = self.read();
         let index = own.allowances.iter().position(|(name, _)| *name == what);
         let index = index.unwrap_or_else(|| {
             own.allowances.push((what, Allowance::default()));
             own.allowances.len() - 1
         });
-        own.allowances[index].1.take(now, rate)
+        own.allowances[index].1.take_many(now, rate, count.min(rate.burst as usize) as u32)
     }
 
     /// To be asked before anything is changed. Past the rate, the script sleeps and calls again.

@@ -242,3 +242,17 @@ fn more_contacts_than_a_frame_has_time_for_are_all_told_in_turn() {
     world.run(0.5);
     assert!(detectors.into_iter().all(|id| prim(&mut world, id).description == "40"));
 }
+
+#[test]
+fn a_root_is_told_of_the_land_once_however_many_prims_lie_on_it() {
+    let (mut world, one) = start();
+    let source = r#"integer n; default {
+        land_collision(vector at) { n++; }
+        touch_start(integer count) { llOwnerSay((string)(n / llGetTime() < 12 && n > 10)); } }"#;
+    let root = loose(&world, one, "Raft", SPOT, &[source]);
+    let plank = |it: u8| loose(&world, one, "Plank", Vec3::X * f32::from(it), &[]);
+    let raft = Object::linked(root, (1..6).map(plank).collect());
+    let id = put(&mut world, raft);
+    world.run(3.0);
+    assert_eq!(touch(&mut world, one, id), ["1"]);
+}

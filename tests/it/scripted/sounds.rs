@@ -125,3 +125,15 @@ fn a_flood_of_sounds_is_slowed_and_its_owner_told() {
     assert!((1..=330).contains(&triggered(&world, one).len()));
     assert!(heard(&mut world, one)[0].contains("too much sound"));
 }
+
+#[test]
+fn each_prim_that_sounds_counts_towards_a_flood() {
+    let (mut world, one) = start();
+    let flood = r#"while (TRUE) llLinkPlaySound(LINK_SET, "bell", 1, SOUND_TRIGGER);"#;
+    let root = with_bell(&world, one, flood);
+    let child = |_| Prim { position: Vec3::X, ..boxed(&world, world[one].agent, &[]) };
+    let object = Object::linked(root, (0..9).map(child).collect());
+    put(&mut world, object);
+    world.run(1.0);
+    assert!((1..=330).contains(&triggered(&world, one).len()));
+}

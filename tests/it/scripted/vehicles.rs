@@ -101,7 +101,8 @@ fn a_car_loses_no_speed_at_the_seams_of_land_or_road_and_stops_at_a_wall() {
         slab(index, position, vec3(10.0, 20.0, 1.0))
     };
     let wall = |foot: f32| slab(99, vec3(180.0, 128.0, foot + 2.0), vec3(0.5, 60.0, 8.0));
-    for (rate, is_paved) in RATES.into_iter().flat_map(|rate| [(rate, false), (rate, true)]) {
+    let cases = |rate| [(rate, false, false), (rate, true, false), (rate, true, true)];
+    for (rate, is_paved, is_rebuilt) in RATES.into_iter().flat_map(cases) {
         let floor = if is_paved { 50.0 } else { GROUND };
         let world = Plan::alpha(256).content(|it| {
             it.objects =
@@ -112,9 +113,16 @@ fn a_car_loses_no_speed_at_the_seams_of_land_or_road_and_stops_at_a_wall() {
         let mut trial = Trial::on(world.start(), rate, pose, statements);
         let mut before = trial.run(3.0);
         while before.position.x < 170.0 {
+            if is_rebuilt {
+                let (slot, scene) = (trial.slot(), &mut trial.world.region().scene);
+                scene.edit_by_script(slot, |prims| prims[0].material ^= 1).unwrap();
+            }
             let state = trial.run(1.0 / rate);
             let speed = (state.position.x - before.position.x) * rate;
-            assert!(speed > 11.0 && state.position.z < floor + 0.5, "{is_paved} {speed} {state:?}");
+            assert!(
+                speed > 11.0 && state.position.z < floor + 0.5,
+                "{is_paved} {is_rebuilt} {speed} {state:?}"
+            );
             before = state;
         }
         let stopped = trial.run(4.0);

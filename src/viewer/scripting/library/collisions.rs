@@ -7,6 +7,7 @@ use crate::script::Event;
 use crate::viewer::Region;
 use crate::viewer::scripting::ScriptId;
 use crate::viewer::scripting::agenda::{event, post};
+use crate::viewer::scripting::context::link_number;
 use crate::viewer::scripting::kept::Kept;
 use region_format::{LocalId, PrimFlags};
 use rustc_hash::FxHashMap;
@@ -25,9 +26,13 @@ const PERIOD: Duration = Duration::from_millis(100);
 /// A contact outlasts a gap shorter than this, such as one in rolling or in a body's rebuilding.
 const GRACE: Duration = Duration::from_millis(80);
 const MAX_DETECTED: usize = 32;
+/// Shared by a prim's scripts, of the things that come or go in one frame. Each has one at least.
+const MAX_EVENTS: usize = 1024;
 /// In the units of a survey, so a millisecond or two. The objects that are left go first next frame.
 const WORK_PER_FRAME: usize = 20_000;
 const WORK_PER_CONTACT: usize = 20;
+/// And one more for each contact, which its filter may have to look at.
+const WORK_PER_SCRIPT: usize = 5;
 const MAX_FILTER_BYTES: usize = 255;
 
 /// An empty name or a nil key matches any.
@@ -45,9 +50,9 @@ impl Kept for Filter {
 }
 
 impl Filter {
-    fn passes(&self, thing: &Detected) -> bool {
+    fn passes(&self, thing: &Detected, lower_name: &str) -> bool {
         let matches = (self.key.is_nil() || self.key == thing.key)
-            && (self.name.is_empty() || self.name == thing.name.to_lowercase());
+            && (self.name.is_empty() || self.name == lower_name);
         matches != self.rejects
     }
 }
@@ -128,11 +133,11 @@ fn detect_volume(me: &mut Acting, given: Arguments) {
 
 fn look(region: &mut Region) {
     let Region { scene, scripts, .. } = &mut *region;
-    let watch = scripts.shared.get::<Watch>();
-    if watch.scripts.is_empty() {
+    if scripts.shared.get::<Watch>().scripts.is_empty() {
         return;
     }
     let Some(mut contacts) = scene.contacts() else { return };
+    let mut watch = std::mem::take(scripts.shared.get::<Watch>());
     let first = ScriptId(std::mem::take(&mut watch.next));
     let (mut found, mut telling, mut last) = (Vec::new(), 0, None);
     for id in watch.scripts.range(first..).chain(watch.scripts.range(..first)) {
@@ -143,11 +148,13 @@ fn look(region: &mut Region) {
         let slot = scripts.instances.get(id).map(|it| it.own.place.object);
         let Some(slot) = slot.filter(|&slot| last.replace(slot) != Some(slot)) else { continue };
         let present = contacts.of(slot);
-        telling += present.len() * WORK_PER_CONTACT;
         if !present.is_empty() || watch.touching.contains_key(&slot) {
+            telling += present.len() * WORK_PER_CONTACT
+                + scripts.in_object(slot).count() * (WORK_PER_SCRIPT + present.len());
             found.push((slot, present));
         }
     }
+    *scripts.shared.get::<Watch>() = watch;
     for (slot, present) in found {
         compare(region, slot, &present);
     }
@@ -173,44 +180,79 @@ fn compare(region: &mut Region, slot: ObjectSlot, present: &[Contact]) {
     if !touching.last_seen.is_empty() {
         all.insert(slot, touching);
     }
-    tell(region, BEGUN, &begun);
-    tell(region, LASTING, if is_due { present } else { &[] });
-    tell(region, ENDED, &ended);
+    tell(region, slot, BEGUN, &begun);
+    tell(region, slot, LASTING, if is_due { present } else { &[] });
+    tell(region, slot, ENDED, &ended);
     if !is_detector {
         let bumped = begun.iter().find(|it| matches!(it.with, Party::Person(_)));
         bumped.and_then(|contact| sounds::bump(region, contact.prim));
     }
 }
 
-/// `contacts` are in order, so those of a prim are together and begin with any with the land.
-fn tell(region: &mut Region, names: [&str; 2], contacts: &[Contact]) {
-    for contacts in contacts.chunk_by(|one, other| one.prim == other.prim) {
-        let Some(place) = region.scene.objects().find_local(contacts[0].prim) else { continue };
-        let (land, things) = contacts.split_at(usize::from(contacts[0].with == Party::Land));
-        if !land.is_empty() {
-            let (at, _) = region.scene.pose_for_scripts(PrimPlace { link: 0, ..place });
-            for id in hearers(region, place, names[1]) {
-                post(region, id, event(names[1], [at.as_dvec3().into()]));
-            }
-        }
-        if !things.is_empty() {
-            tell_of_things(region, place, names[0], things);
-        }
+fn tell(region: &mut Region, slot: ObjectSlot, names: [&str; 2], contacts: &[Contact]) {
+    let (land, things): (Vec<Contact>, _) = contacts.iter().partition(|it| it.with == Party::Land);
+    let mut landing = None;
+    for (hearers, _) in audiences(region, slot, names[1], &land) {
+        let landing = landing.get_or_insert_with(|| {
+            let (at, _) = region.scene.pose_for_scripts(PrimPlace { object: slot, link: 0 });
+            event(names[1], [at.as_dvec3().into()])
+        });
+        hearers.into_iter().for_each(|id| post(region, id, landing.clone()));
+    }
+    for (hearers, things) in audiences(region, slot, names[0], &things) {
+        tell_of_things(region, &hearers, names[0], &things);
     }
 }
 
-fn tell_of_things(region: &mut Region, place: PrimPlace, name: &str, things: &[Contact]) {
-    // Nobody's coming or going is left out, but a crowd that stays is told of in part.
-    let most = if name == LASTING[0] { 1 } else { usize::MAX };
-    let mut unfiltered = None;
-    for id in hearers(region, place, name) {
+/// The scripts of one prim that handle an event, and the prims' contacts that they are to hear of.
+type Audience = (Vec<ScriptId>, Vec<(PrimPlace, Party)>);
+
+/// The root hears too of a prim that has no handler, or passes collisions on. `contacts` are in
+/// order, so those of a prim are together.
+fn audiences(region: &Region, slot: ObjectSlot, name: &str, contacts: &[Contact]) -> Vec<Audience> {
+    let (scripts, objects) = (&region.scripts, region.scene.objects());
+    let handles = |id: &ScriptId| scripts.instances.get(id).is_some_and(|it| it.handles(name));
+    let hearers = |place: PrimPlace| scripts.in_prim(place).filter(handles).collect::<Vec<_>>();
+    let (mut all, mut for_root) = (Vec::new(), Vec::new());
+    for contacts in contacts.chunk_by(|one, other| one.prim == other.prim) {
+        let Some(place) = objects.find_local(contacts[0].prim) else { continue };
+        let touched: Vec<_> = contacts.iter().map(|it| (place, it.with)).collect();
+        let own = if place.link == 0 { Vec::new() } else { hearers(place) };
+        let extras = objects.prim(place).and_then(|prim| prim.extras.as_ref());
+        if own.is_empty() || extras.is_some_and(|it| it.pass_collisions) {
+            for_root.extend_from_slice(&touched);
+        }
+        all.push((own, touched));
+    }
+    if !for_root.is_empty() {
+        all.push((hearers(PrimPlace { object: slot, link: 0 }), for_root));
+    }
+    all.retain(|(hearers, _)| !hearers.is_empty());
+    all
+}
+
+fn tell_of_things(
+    region: &mut Region,
+    hearers: &[ScriptId],
+    name: &str,
+    things: &[(PrimPlace, Party)],
+) {
+    // Comings and goings are told in further events, but a crowd that stays is told of in part.
+    let most = if name == LASTING[0] { 1 } else { MAX_EVENTS.div_ceil(hearers.len()) };
+    let (mut unfiltered, mut named) = (None, None);
+    for &id in hearers {
         let Some(own) = region.scripts.instances.get_mut(&id).map(|it| &mut it.own) else {
             continue;
         };
-        let filter = own.kept.find::<Filter>().map(|it| &*it);
-        let all = things.iter().filter_map(|it| detected(&region.scene, place, it.with));
-        let events = match filter {
-            Some(filter) => batches(name, all.filter(|it| filter.passes(it)), most),
+        let all = things.iter().filter_map(|&(place, with)| detected(&region.scene, place, with));
+        let events = match own.kept.find::<Filter>() {
+            Some(filter) => {
+                let named: &Vec<_> = named.get_or_insert_with(|| {
+                    all.map(|it| (it.name.to_lowercase(), it)).collect::<Vec<_>>()
+                });
+                let passed = named.iter().filter(|(lower_name, it)| filter.passes(it, lower_name));
+                batches(name, passed.map(|(_, it)| it.clone()), most)
+            }
             None => unfiltered.get_or_insert_with(|| batches(name, all, most)).clone(),
         };
         events.into_iter().for_each(|event| post(region, id, event));
@@ -226,18 +268,6 @@ fn batches(name: &str, mut all: impl Iterator<Item = Detected>, most: usize) -> 
     std::iter::from_fn(next).take(most).collect()
 }
 
-/// The root has an event too if the prim has no handler for it, or passes collisions on.
-fn hearers(region: &Region, place: PrimPlace, name: &str) -> Vec<ScriptId> {
-    let scripts = &region.scripts;
-    let handles = |id: &ScriptId| scripts.instances.get(id).is_some_and(|it| it.handles(name));
-    let mut hearers: Vec<_> = scripts.in_prim(place).filter(handles).collect();
-    let extras = region.scene.objects().prim(place).and_then(|prim| prim.extras.as_ref());
-    if place.link > 0 && (hearers.is_empty() || extras.is_some_and(|it| it.pass_collisions)) {
-        hearers.extend(scripts.in_prim(PrimPlace { link: 0, ..place }).filter(handles));
-    }
-    hearers
-}
-
 /// `None` for what has gone.
 fn detected(scene: &Scene, place: PrimPlace, party: Party) -> Option<Detected> {
     let (objects, group) = (scene.objects(), scene.objects().prim(place)?.group);
@@ -249,6 +279,6 @@ fn detected(scene: &Scene, place: PrimPlace, party: Party) -> Option<Detected> {
             person.map(|person| Detected::person(person, group))
         }
     };
-    let is_linked = objects.get(place.object)?.prims().len() > 1;
-    Some(Detected { link_number: if is_linked { place.link as i32 + 1 } else { 0 }, ..thing? })
+    let link_number = link_number(objects.get(place.object)?.prims(), place.link);
+    Some(Detected { link_number, ..thing? })
 }

@@ -7,6 +7,7 @@ use crate::protocol::object_update::{EXTENDED_MESH, extra_param};
 use crate::scene::{Avatar, MAX_ATTACHMENTS, ObjectSlot, Presence, PrimPlace};
 use crate::script::Value;
 use crate::viewer::Region;
+use crate::viewer::scripting::context::link_number;
 use glam::{Mat3, Vec3};
 use region_format::{AgentId, Object, PhysicsShapeType, Prim, PrimFlags, PrimId};
 use std::collections::BTreeMap;
@@ -244,7 +245,7 @@ fn of_prim(region: &Region, place: PrimPlace, code: i32) -> Option<Value> {
             (mass * KILOGRAMS).into_value()
         }
         TEXT => text().text.into(),
-        LINK_NUMBER => if object.prims().len() > 1 { place.link + 1 } else { 0 }.into_value(),
+        LINK_NUMBER => link_number(object.prims(), place.link).into_value(),
         SCALE => prim.scale.into_value(),
         TEXT_COLOR => colour().truncate().into_value(),
         TEXT_ALPHA => colour().w.into_value(),

@@ -36,7 +36,7 @@ const FUNCTIONS: [&str; 16] = [
     "llDetectedTouchBinormal",
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Detected {
     pub key: Uuid,
     pub name: String,

@@ -6,6 +6,7 @@ use crate::physics::Piercing;
 use crate::scene::{Pierced, Sought};
 use crate::script::Value;
 use crate::viewer::allowance::Rate;
+use crate::viewer::scripting::context::link_number;
 use region_format::{Object, PrimFlags};
 use std::time::Duration;
 use uuid::Uuid;
@@ -89,19 +90,18 @@ fn cast(me: &mut Acting, given: Arguments) -> Result<Vec<Value>, Stop> {
     hits.truncate(most);
     let mut answer = Vec::new();
     for &(what, point, normal) in &hits {
-        let (key, link_number) = match what {
+        let (key, number) = match what {
             Pierced::Land => (Uuid::nil(), 0),
             Pierced::Person(agent) => (agent.0, 0),
             Pierced::Prim(place) => {
                 let prims =
                     me.region.scene.objects().get(place.object).map_or(&[][..], |it| it.prims());
                 let named = prims.get(if data & GET_ROOT_KEY == 0 { place.link } else { 0 });
-                let link_number = if prims.len() > 1 { place.link + 1 } else { 0 };
-                (named.map(|prim| prim.id.0).unwrap_or_default(), link_number)
+                (named.map(|prim| prim.id.0).unwrap_or_default(), link_number(prims, place.link))
             }
         };
         answer.extend(list![key, point]);
-        answer.extend(list![link_number].into_iter().filter(|_| data & GET_LINK_NUMBER != 0));
+        answer.extend(list![number].into_iter().filter(|_| data & GET_LINK_NUMBER != 0));
         answer.extend(list![normal].into_iter().filter(|_| data & GET_NORMAL != 0));
     }
     answer.extend(list![hits.len()]);

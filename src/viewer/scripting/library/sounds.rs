@@ -27,7 +27,7 @@ const STOP: u8 = 32;
 
 /// Of a prim that has no radius of its own.
 const RANGE_METRES: f32 = 100.0;
-/// Enough for a vehicle that stops and starts its engine's sound in every frame.
+/// One for each prim. Enough for a vehicle that stops and starts its engine's sound in every frame.
 const SOUNDS: Rate = Rate { burst: 200, each: Duration::from_millis(10) };
 /// In the machine's units, for each person who may be in range.
 const COST_PER_PERSON: i64 = 30;
@@ -119,8 +119,11 @@ fn perform(
             me.delay = Some(Duration::ZERO);
         }
         _ => {
-            me.throttle("sound", SOUNDS)?;
-            for link in me.links(number) {
+            let links = me.links(number);
+            if !me.allows_many("sound", SOUNDS, links.len()) {
+                return Err(me.slow_down("sound", SOUNDS.each));
+            }
+            for link in links {
                 me.spent += me.region.scene.presences.by_slot().len() as i64 * COST_PER_PERSON;
                 send(me.region, PrimPlace { link, ..me.place }, deed, (sound, gain), given);
             }

@@ -6,6 +6,7 @@ use crate::protocol::messages::{ObjectDeGrab, ObjectGrab, ObjectGrabUpdate};
 use crate::scene::PrimPlace;
 use crate::viewer::Region;
 use crate::viewer::scripting::agenda::{event, post_to_prim};
+use crate::viewer::scripting::context::link_number;
 use crate::viewer::scripting::following::follow;
 use glam::Vec3;
 use region_format::{AgentId, PrimFlags};
@@ -73,8 +74,7 @@ fn deliver(
     }
     let passes = !prim.flags.contains(PrimFlags::TOUCH)
         || prim.extras.as_ref().is_some_and(|it| it.pass_touches);
-    let link_number =
-        if objects.get(place.object)?.prims().len() == 1 { 0 } else { place.link as i32 + 1 };
+    let link_number = link_number(objects.get(place.object)?.prims(), place.link);
     let toucher = Detected { link_number, grab, spot, ..Detected::person(person, prim.group) };
     let touch = event(name, [1.into()]).detecting(Detected::list([toucher]));
     post_to_prim(region, place, &touch);

@@ -216,3 +216,42 @@ fn a_blocked_grab_moves_nothing() {
         assert_eq!(motion(&mut world, id).position.distance(ALOFT) < 1.0, moves, "{status}");
     }
 }
+
+#[test]
+fn more_scripts_than_a_frame_checks_are_all_told_of_their_targets() {
+    let (mut world, one) = start();
+    let deaf = doing("llTarget(llGetPos(), 1);");
+    for _ in 0..6 {
+        build(&mut world, one, &[deaf.as_str(); 90]);
+    }
+    let last = r#"default { state_entry() { llTarget(llGetPos(), 1); }
+        at_target(integer n, vector aim, vector at) { llTargetRemove(n); llOwnerSay("there"); } }"#;
+    build(&mut world, one, &[last]);
+    world.run(0.5);
+    assert_eq!(heard(&mut world, one), ["there"]);
+}
+
+#[test]
+fn lamps_and_wheels_leave_a_sleeping_body_alone() {
+    let (mut world, one) = start();
+    let rules = "llSetLinkPrimitiveParamsFast(2, [PRIM_OMEGA, <0, 1, 0>, 3, 1,
+        PRIM_LINK_TARGET, 3, PRIM_POS_LOCAL, <0, 0, 2>,
+        PRIM_LINK_TARGET, 1, PRIM_POINT_LIGHT, TRUE, <1, 0, 0>, 1, 5, 1]);";
+    let part = |sources: &[&str], position| Prim {
+        position,
+        flags: PrimFlags::PHYSICS,
+        ..boxed(&world, world[one].agent, sources)
+    };
+    let trim = Prim { physics_shape_type: PhysicsShapeType::None, ..part(&[], Vec3::Z) };
+    let car = Object::linked(part(&[&told("", rules)], SPOT), vec![part(&[], Vec3::X), trim]);
+    let id = put(&mut world, car);
+    world.run(4.0);
+    let (before, pose) = (object(&mut world, id), motion(&mut world, id));
+    say(&mut world, one, 5, "x");
+    let after = object(&mut world, id);
+    assert!(before.prims().iter().zip(after.prims()).all(|(old, new)| old != new));
+    assert_eq!(motion(&mut world, id), pose);
+    let mut resized = Object::clone(&after);
+    resized.prims_mut()[1].scale *= 2.0;
+    assert!(!heartland::physics::collide_alike(&after, &resized));
+}

@@ -176,3 +176,92 @@ fn the_first_stored_form_is_read() {
     world.run(0.5);
     assert_near(motion(&mut world, id).position, SPOT - Vec3::X, 0.001);
 }
+
+#[test]
+fn many_commands_in_one_call_come_to_a_rewind_and_the_last() {
+    let (mut world, one) = start();
+    let commands = "list all = [KFM_COMMAND, KFM_CMD_STOP, KFM_COMMAND, KFM_CMD_PLAY];
+        integer n = 5; while (n--) all += all; llSetKeyframedMotion([], all);";
+    let id = fixed(&mut world, one, &told(&shifting("<0, 2, 0>, 2", "KFM_FORWARD"), commands));
+    world.run(0.7);
+    heard(&mut world, one);
+    assert_eq!(say(&mut world, one, 5, "x"), ["end", "start"]);
+    world.run(2.0);
+    assert_near(motion(&mut world, id).position, SPOT + Vec3::Y * 3.0, 0.3);
+}
+
+#[test]
+fn a_stream_with_an_outsize_class_is_not_read() {
+    let (mut world, one) = start();
+    for (members, is_read) in [(64_u8, true), (65, false)] {
+        let mut bytes = BASE64_STANDARD.decode(FROM_OPENSIM.trim()).unwrap();
+        let end = bytes.pop().unwrap();
+        // A nameless system class of nameless booleans: their names, kinds, types and values.
+        bytes.extend([4, 0, 0, 0, 1, 0, members, 0, 0, 0]);
+        bytes.extend([0_u8, 0, 1, 0].iter().flat_map(|&byte| vec![byte; members.into()]));
+        bytes.push(end);
+        let mut object = Object::new(boxed(&world, world[one].agent, &[]));
+        let xml = format!("<KeyframeMotion>{}</KeyframeMotion>", BASE64_STANDARD.encode(bytes));
+        object.unknown.push(UnknownElement { name: "KeyframeMotion".into(), xml: xml.into() });
+        let id = put(&mut world, object);
+        assert_eq!(motion(&mut world, id).is_at_rest(), !is_read);
+    }
+}
+
+#[test]
+fn keyframes_wait_at_a_parcel_until_it_lets_them_in() {
+    let (mut world, one) = start();
+    let two = world.enter("Test Two", 100.0, 95.0);
+    let owner = world[one].agent;
+    let fence = |world: &mut World, flags| {
+        let (scene, bitmap) = (&mut world.region().scene, [[0; 4], [0xff; 4]].concat().repeat(64));
+        let plot = Parcel { local_id: 2, owner, flags, bitmap, ..Parcel::default() };
+        scene.set_parcels(vec![scene.land().parcels()[0].clone(), plot]);
+    };
+    fence(&mut world, ParcelFlags::empty());
+    let id = fixed(&mut world, two, &doing(&shifting("<30, 0, 0>, 1", "KFM_FORWARD")));
+    world.run(2.0);
+    assert!((124.0..128.0).contains(&motion(&mut world, id).position.x));
+    fence(&mut world, ParcelFlags::ALLOW_ALL_OBJECT_ENTRY);
+    world.run(2.0);
+    assert_near(motion(&mut world, id).position, SPOT + Vec3::X * 30.0, 0.001);
+}
+
+#[test]
+fn an_owners_objects_leave_at_a_limited_rate() {
+    let mut world = pair(false).start();
+    let one = world.enter("Test One", 250.0, 100.0);
+    let source = told("", &shifting("<2, 0, 0>, 0.1", "KFM_FORWARD"));
+    let mut ids = Vec::new();
+    for _ in 0..108 {
+        let prim = boxed(&world, world[one].agent, &[&source]);
+        ids.push(prim.id);
+        let object = Object::new(Prim { position: SPOT.with_x(255.0), ..prim });
+        world.region().scene.receive_object(object);
+    }
+    let left = |world: &mut World| ids.iter().filter_map(|&id| motion_in(world, 0, id)).count();
+    world.run(1.0);
+    say(&mut world, one, 5, "x");
+    world.run(1.0);
+    assert!((4..=8).contains(&left(&mut world)), "{}", left(&mut world));
+    world.run(5.0);
+    assert_eq!(left(&mut world), 0);
+}
+
+#[test]
+fn a_body_sleeps_among_many_moving_objects_and_inside_a_phantom_one() {
+    let (mut world, one) = start();
+    let source = doing(&shifting("<0, 0, 0.2>, 1", "KFM_PING_PONG"));
+    let around = (0..70).map(|it| (SPOT.with_y([80.0, 120.0][it % 2]), PrimFlags::empty()));
+    for (position, flags) in around.chain([(SPOT, PrimFlags::PHANTOM)]) {
+        let prim = Prim { position, flags, ..boxed(&world, world[one].agent, &[&source]) };
+        world.region().scene.receive_object(Object::new(prim));
+    }
+    // Only sleep takes away a drift as slow as this.
+    let drifting =
+        "llSetBuoyancy(1); llSetStatus(STATUS_PHYSICS, TRUE); llSetVelocity(<0, 0, 0.002>, FALSE);";
+    let id = placed(&mut world, one, SPOT + Vec3::Z * 0.5, PrimFlags::empty(), &doing(drifting));
+    assert!(!motion(&mut world, id).is_at_rest());
+    world.run(5.0);
+    assert!(motion(&mut world, id).is_at_rest());
+}

@@ -83,3 +83,18 @@ fn a_push_fades_with_distance_and_heeds_the_lands_rule() {
     assert!(!is_lifted(&mut world, one));
     assert!(is_lifted(&mut world, two));
 }
+
+#[test]
+fn no_attachment_moves_a_frozen_wearer() {
+    let (mut world, one, _) = wearing(
+        r#"if (text == "go") { llMoveToTarget(llGetPos() + <0, 5, 0>, 0.3);
+            llSetForce(<900, 0, 0>, FALSE); llApplyImpulse(<0, 0, 900>, FALSE); }"#,
+    );
+    let (agent, region) = (world[one].agent, world.region());
+    region.scene.hold(agent, Some(region.now));
+    say(&mut world, one, 5, "go");
+    assert_near(moved(&mut world, one), Vec3::ZERO, 0.05);
+    world.region().scene.hold(agent, None);
+    world.run(1.0);
+    assert!(moved(&mut world, one).x > 1.0);
+}

@@ -1,9 +1,10 @@
 //! What a region knows of one viewer's keys and camera, for the scripts that may ask.
 
+use crate::physics::unit;
 use crate::protocol::messages::agent_update::AgentData;
 use crate::scene::locomotion::ControlFlags;
 use crate::services::Controller;
-use glam::{Mat3, Quat, Vec3, Vec4};
+use glam::{Mat3, Quat, Vec3};
 use std::time::{Duration, Instant};
 
 const BUTTONS: ControlFlags = ControlFlags::LBUTTON_DOWN.union(ControlFlags::ML_LBUTTON_DOWN);
@@ -107,7 +108,6 @@ impl Helm {
         let Some(left) = left.filter(|left| left.dot(ahead).abs() < 0.01) else {
             return Quat::from_rotation_arc(Vec3::X, ahead);
         };
-        let rotation = Quat::from_mat3(&Mat3::from_cols(ahead, left, ahead.cross(left)));
-        Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W))
+        unit(Quat::from_mat3(&Mat3::from_cols(ahead, left, ahead.cross(left))))
     }
 }

@@ -18,6 +18,8 @@ const MODES: [PlayMode; 4] =
 const COMMANDS: [Command; 3] = [Command::Play, Command::Stop, Command::Pause];
 /// In the machine's units, to write a frame and read it back.
 const COST_PER_FRAME: i64 = 600;
+/// To read a path that was not playing.
+const COST_PER_BYTE: i64 = 3;
 
 pub(super) fn register(library: &mut Library) {
     library.raises(&["moving_start", "moving_end"]);
@@ -27,7 +29,10 @@ pub(super) fn register(library: &mut Library) {
         } else if given.list(1).is_empty() {
             command(me, Command::Stop);
         }
-        option(given, COMMAND).filter_map(|it| chosen(COMMANDS, it)).for_each(|it| command(me, it));
+        // However many there are, they come to the last, after a rewind if any is a stop.
+        let all = || option(given, COMMAND).filter_map(|it| chosen(COMMANDS, it));
+        let (stop, last) = (all().find(|&it| it == Command::Stop), all().last());
+        stop.filter(|_| stop != last).into_iter().chain(last).for_each(|it| command(me, it));
         Ok(())
     });
 }
@@ -80,6 +85,9 @@ fn keyframe(it: Arguments, shifts: bool, turns: bool) -> Option<Keyframe> {
 fn command(me: &mut Acting, command: Command) {
     let (slot, scene) = (me.place.object, &mut me.region.scene);
     let was_playing = scene.is_playing_keyframes(slot);
+    if command == Command::Play && !was_playing {
+        me.spent += COST_PER_BYTE * scene.keyframe_bytes(slot) as i64;
+    }
     scene.command_keyframes(slot, command);
     match (was_playing, scene.is_playing_keyframes(slot)) {
         (_, true) => announce(me, "moving_start"),

@@ -10,9 +10,9 @@ use super::placement::draft;
 use super::{Acting, Arguments, Library, Reading};
 use crate::physics::{Facing, Goal, Hover, KILOGRAMS};
 use crate::scene::motion::Conduct;
-use crate::scene::{PrimPlace, Scene};
+use crate::scene::{PrimPlace, Scene, is_physical};
 use glam::{Mat3, Quat, Vec3};
-use region_format::{AgentId, PrimFlags, PrimPhysics};
+use region_format::{AgentId, PrimPhysics};
 use std::time::Duration;
 
 /// For `llApplyImpulse`, as in OpenSimulator.
@@ -103,15 +103,15 @@ fn register_goals(library: &mut Library) {
     library.act("llRotLookAt", |me, given| look(me, given.rotation(0), given.float(1)));
     library.act("llLookAt", |me, given| {
         let from = me.region.scene.pose_for_scripts(me.place).0;
-        if is_physical(me) || given.float(1) > 0.0 && given.float(2) > 0.0 {
+        if is_physical(&me.object) || given.float(1) > 0.0 && given.float(2) > 0.0 {
             look(me, pointing(given.vector(0) - from), given.float(1));
         }
     });
     library.act("llStopLookAt", |me, _| change_conduct(me, 0, |it| it.facing = None));
 }
 
-fn is_physical(me: &Acting) -> bool {
-    me.object.root().flags.contains(PrimFlags::PHYSICS)
+fn bounded(given: Arguments, index: usize) -> Vec3 {
+    given.vector(index).clamp(Vec3::splat(-MAX_FORCE), Vec3::splat(MAX_FORCE))
 }
 
 fn weighing_cost(scene: &Scene, place: PrimPlace) -> i64 {
@@ -126,7 +126,7 @@ fn mass(me: &mut Reading) -> f32 {
 
 /// A vector argument in the region's frame. The last argument says whether it is in the prim's.
 fn directed(me: &Acting, given: Arguments, index: usize) -> Vec3 {
-    let vector = given.vector(index).clamp(Vec3::splat(-MAX_FORCE), Vec3::splat(MAX_FORCE));
+    let vector = bounded(given, index);
     let is_local = given.integer(given.values.len() - 1) != 0;
     if is_local { me.region.scene.pose_for_scripts(me.place).1 * vector } else { vector }
 }
@@ -188,7 +188,7 @@ fn pointing(way: Vec3) -> Quat {
 }
 
 fn look(me: &mut Acting, rotation: Quat, tau: f32) {
-    if tau == 0.0 || !is_physical(me) {
+    if tau == 0.0 || !is_physical(&me.object) {
         draft(me, |draft| draft.turn_locally(rotation));
         me.delay = Some(TURNING_DELAY);
     } else if tau > 0.0 {
@@ -208,8 +208,7 @@ fn push(me: &mut Acting, given: Arguments) {
         return;
     }
     let beyond = (at.distance(scene.pose_for_scripts(me.place).0) - PUSH_METRES[0]).max(0.0);
-    let impulse = given.vector(1).clamp(Vec3::splat(-MAX_FORCE), Vec3::splat(MAX_FORCE));
-    let impulse = impulse / (1.0 + beyond / PUSH_METRES[1]);
+    let impulse = bounded(given, 1) / (1.0 + beyond / PUSH_METRES[1]);
     let impulse = if given.integer(3) != 0 { rotation * impulse } else { impulse };
     if let Some(person) = person {
         me.region.scene.push_avatar(person, impulse);

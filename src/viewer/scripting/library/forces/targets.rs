@@ -17,6 +17,11 @@ use std::time::{Duration, Instant};
 const MAX_TARGETS: usize = 8;
 /// OpenSimulator's frame, less a little so that ours are not just missed.
 const PERIOD: Duration = Duration::from_millis(85);
+/// A millisecond or two, if each has all its targets.
+const SCRIPTS_PER_FRAME: usize = 500;
+/// For a hit and for a miss.
+const OF_PLACES: [&str; 2] = ["at_target", "not_at_target"];
+const OF_ROTATIONS: [&str; 2] = ["at_rot_target", "not_at_rot_target"];
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -51,11 +56,14 @@ enum Aim {
 #[derive(Default)]
 struct Aiming {
     scripts: BTreeSet<ScriptId>,
+    /// When the last round began.
     checked_at: Option<Instant>,
+    /// Where a round that did not fit in a frame goes on.
+    next: Option<ScriptId>,
 }
 
 pub(super) fn register(library: &mut Library) {
-    library.raises(&["at_target", "not_at_target", "at_rot_target", "not_at_rot_target"]);
+    library.raises([OF_PLACES, OF_ROTATIONS].as_flattened());
     library.act("llTarget", |me, given| {
         let aim = Aim::Place { position: given.vector(0), corner: corner_of(me.region) };
         add(me, aim, given.float(1).abs())
@@ -99,12 +107,17 @@ fn change(scripts: &mut Scripts, id: ScriptId, change: impl FnOnce(&mut Vec<Targ
 }
 
 fn check_all(region: &mut Region) {
-    let (now, Aiming { scripts, checked_at }) = (region.now, region.scripts.shared.get());
-    if scripts.is_empty() || checked_at.is_some_and(|at| now < at + PERIOD) {
-        return;
+    let (now, Aiming { scripts, checked_at, next }) = (region.now, region.scripts.shared.get());
+    if next.is_none() {
+        if scripts.is_empty() || checked_at.is_some_and(|at| now < at + PERIOD) {
+            return;
+        }
+        *checked_at = Some(now);
     }
-    *checked_at = Some(now);
-    for id in scripts.clone() {
+    let mut rest = scripts.range(next.unwrap_or(ScriptId(0))..).copied();
+    let turn: Vec<_> = rest.by_ref().take(SCRIPTS_PER_FRAME).collect();
+    *next = rest.next();
+    for id in turn {
         news(region, id).into_iter().flatten().for_each(|event| post(region, id, event));
     }
 }
@@ -112,29 +125,30 @@ fn check_all(region: &mut Region) {
 /// None of a kind that the script has yet to get to, so that what it hears is never stale.
 fn news(region: &mut Region, id: ScriptId) -> Option<Vec<Event>> {
     let (here, instance) = (corner_of(region), region.scripts.instances.get_mut(&id)?);
+    let machine = instance.machine()?;
+    let is_wanted = |name: &&str| instance.handles(name) && machine.queued(name) == 0;
+    let [mut of_places, mut of_rotations] =
+        [OF_PLACES, OF_ROTATIONS].map(|names| names.map(|name| Some(name).filter(is_wanted)));
     let root = PrimPlace { link: 0, ..instance.own.place(&region.scene)? };
     let (at, facing) = region.scene.pose_for_scripts(root);
-    let (mut events, mut missed) = (Vec::new(), BTreeSet::new());
+    let mut events = Vec::new();
     for &Target { handle, aim, within } in &instance.own.kept.find::<Targets>()?.open {
         let (error, [hit, miss], aim, present) = match aim {
             Aim::Place { position, corner } => {
                 let place = position + (corner - here);
-                let names = ["at_target", "not_at_target"];
-                (place.distance(at), names, place.into_value(), at.into_value())
+                (place.distance(at), &mut of_places, place.into_value(), at.into_value())
             }
             Aim::Rotation(aim) => {
-                let names = ["at_rot_target", "not_at_rot_target"];
                 let turn = aim.conjugate() * facing;
                 let angle = 2.0 * turn.xyz().length().atan2(turn.w.abs());
-                (angle, names, aim.into_value(), facing.into_value())
+                (angle, &mut of_rotations, aim.into_value(), facing.into_value())
             }
         };
-        if error <= within {
-            events.push((hit, event(hit, [handle.into(), aim, present])));
-        } else if missed.insert(miss) {
-            events.push((miss, event(miss, [])));
-        }
+        events.extend(if error <= within {
+            hit.map(|name| event(name, [handle.into(), aim, present]))
+        } else {
+            miss.take().map(|name| event(name, []))
+        });
     }
-    let machine = instance.machine()?;
-    Some(events.into_iter().filter(|(name, _)| machine.queued(name) == 0).map(|it| it.1).collect())
+    Some(events)
 }

@@ -1,4 +1,4 @@
-//! A limit on how often one person may do something that costs others.
+//! A limit on how often one person or script may do something that costs others.
 
 use std::collections::HashMap;
 use std::hash::Hash;
