@@ -22,6 +22,11 @@ const TO_SIMULATORS: &[Difference] = &[
     (&[30, 39, 44], "-agent_access", "always 0, and passed on only if it came with her"),
     (&[30, 39, 44], "-attach_objects.#.state", "no script has run since she logged in here"),
     (
+        &[30, 39, 44],
+        "+attach_objects.#.sog.#.TaskInventory.TaskInventoryItem.HeartlandScriptRezzed",
+        "its source is not recorded, so its on_rez is still owed; peers ignore the note",
+    ),
+    (
         &[30],
         "+packed_appearance.bakedcache.#.textureid +packed_appearance.bc8.#.textureid",
         "as in the later recordings",
