@@ -88,7 +88,8 @@ impl Vehicle {
             kind.read(element.child("TYPE")?, notes);
             let mut vehicle = of_kind(kind)?;
             vehicle.read(element, notes);
-            Some(vehicle)
+            // A second `TYPE` may be of no kind.
+            Some(Self { kind, ..vehicle })
         };
         with_root(kept(root, VEHICLE)?.xml.as_bytes(), VEHICLE, read).ok()?
     }

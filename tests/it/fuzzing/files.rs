@@ -147,6 +147,7 @@ pub fn script_data() -> Seeds {
         numbered(0, BASE64_STANDARD.decode(keyframes).unwrap()),
         numbered(1, b"\x01\x80\x80\x08\x02\x01a\x02\xc3\xa9\x00\x01b\x01v\x02pw"),
         numbered(2, "<Vehicle><TYPE>2</TYPE><FLAGS>1</FLAGS><LMDIR><X>1</X></LMDIR></Vehicle>"),
+        numbered(2, "<Vehicle><TYPE>2</TYPE><TYPE>0</TYPE></Vehicle>"),
         numbered(3, media),
         numbered(4, [&[1, 0][..], &[7; 16], b"\x01a"].concat()),
         numbered(5, include_str!("../scripted/npcs/opensim-appearance.xml")),
