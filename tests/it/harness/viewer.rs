@@ -32,6 +32,8 @@ pub struct TestViewer {
     pub all_events: Vec<(RegionHandle, Llsd)>,
     /// Why Firestorm would have shown that it is logged out. This one goes on talking.
     pub disconnected: Option<String>,
+    /// Each time that it was sent on, received or let go, for the story of a failure.
+    pub moves: Vec<(Instant, String)>,
 
     // What each `AgentUpdate` says. With no camera of its own, it looks from the avatar.
     pub keys: ControlFlags,
@@ -83,6 +85,7 @@ impl TestViewer {
             transcript: Vec::new(),
             all_events: Vec::new(),
             disconnected: None,
+            moves: Vec::new(),
             keys: ControlFlags::empty(),
             facing: Quat::IDENTITY,
             update_flags: 0,
@@ -241,6 +244,9 @@ impl TestViewer {
     fn obey(&mut self, now: Instant, event: &Llsd) {
         let (name, body) = (event["message"].as_str(), &event["body"]);
         let (claim, movement) = (self.circuit_claim(), self.movement());
+        if let "TeleportFinish" | "CrossedRegion" = name {
+            self.moves.push((now, name.into()));
+        }
         match name {
             _ if self.ignores.contains(&name) => {}
             "EnableSimulator" => {
@@ -308,6 +314,10 @@ impl TestViewer {
         // A viewer has one of each UUID, which belongs to the region that described it last.
         for other in self.regions_mut().filter(|other| other.port != port) {
             described.iter().for_each(|&thing| other.picture.give_up(thing));
+        }
+        if let AgentMovementComplete::ID | DisableSimulator::ID = id {
+            let deed = if id == DisableSimulator::ID { "let go" } else { "received" };
+            self.moves.push((now, format!("{deed} at port {port}")));
         }
         match id {
             AgentMovementComplete::ID => {

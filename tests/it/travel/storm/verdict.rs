@@ -25,7 +25,7 @@ impl Storm {
         }
     }
 
-    /// Where someone is, and the last calls that concerned them.
+    /// Where someone is, and the last calls and moves that concerned them.
     fn story(&mut self, guest: Guest) -> String {
         let (found, agent) = (agents(&mut self.world, guest), self.world[guest].agent.to_string());
         let index = |id| self.map.iter().position(|region| region.id == id).unwrap();
@@ -40,7 +40,9 @@ impl Storm {
             let (ago, name) = (self.world.now - it.at, name_of(&it.call));
             format!("\n{ago:.1?} ago, {name} from {} to {}", index(it.from), index(it.to))
         };
-        let calls: String = calls.take(25).map(line).collect();
+        let moves = self.world[guest].moves.iter().rev().take(20);
+        let moves = moves.map(|(at, what)| format!("\n{:.1?} ago, {what}", self.world.now - *at));
+        let calls: String = calls.take(25).map(line).chain(moves).collect();
         format!(
             "the viewer is in {}, and the agents {found:?}{calls}",
             self.index_of(self.world[guest].handle)
