@@ -87,9 +87,11 @@ pub fn idling(criterion: &mut Criterion) {
         towns.extend(town);
     }
     if let [(_, bare), (_, scripted)] = &towns[..] {
-        let each = scripted.saturating_sub(*bare) / IDLE_SCRIPTS;
+        // The second may have used what the first had freed, so the truth lies between these.
+        let [least, most] = [scripted.saturating_sub(*bare), *scripted].map(|it| it / IDLE_SCRIPTS);
         println!(
-            "Resident memory for each idle script, with its item and stored state: {each} bytes"
+            "Resident memory for each idle script, with its item and stored state: {least} bytes, \
+             and {most} with its box"
         );
     }
 }

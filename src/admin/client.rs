@@ -5,6 +5,7 @@ use super::call::Failure;
 use crate::host::slow_frames::SlowFrame;
 use crate::host::status::ServerStatus;
 use crate::host::timing::Recorded;
+use crate::viewer::census::ScriptsEntry;
 use anyhow::{Context, Result, bail};
 use region_format::RegionId;
 use serde::Serialize;
@@ -49,6 +50,10 @@ impl AdminClient {
 
     pub fn frames_after(&self, region: RegionId, number: u64) -> Result<Vec<Arc<Recorded>>> {
         self.get(&format!("/frames?region={region}&after={number}"))
+    }
+
+    pub fn top_scripts(&self, region: RegionId) -> Result<Vec<ScriptsEntry>> {
+        self.get(&format!("/top-scripts?region={region}"))
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {

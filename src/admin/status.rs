@@ -4,12 +4,14 @@ use super::{Call, Reply, Route};
 use crate::host::Rejection;
 use crate::host::status::Monitor;
 use anyhow::Result;
+use region_format::RegionId;
 use std::cmp::Reverse;
 
 pub const ROUTES: &[Route] = &[
     Route::get("/status", |call| Reply::json(&call.server.status())).open(),
     Route::get("/slow-frames", slow_frames),
     Route::get("/frames", frames),
+    Route::get("/top-scripts", top_scripts),
 ];
 
 fn slow_frames(call: &Call) -> Result<Reply> {
@@ -30,4 +32,12 @@ fn frames(call: &Call) -> Result<Reply> {
         Some((_, history)) => Reply::json(&history.after(after)),
         None => Err(Rejection::unknown("no region here has that id")),
     }
+}
+
+fn top_scripts(call: &Call) -> Result<Reply> {
+    let region = call.query("region").and_then(|id| id.parse().ok());
+    let region = RegionId(region.ok_or_else(|| Rejection::invalid("give region=UUID"))?);
+    let region = call.server.simulator.region(region);
+    let region = region.ok_or_else(|| Rejection::unknown("no region here has that id"))?;
+    Reply::json(&region.census.read().as_ref().map_or(&[][..], |census| &census.scripts))
 }

@@ -1,5 +1,6 @@
 //! The items inside a prim.
 
+use super::building::BuildError;
 use super::permissions::item_changes_hands;
 use super::{BadEdit, Scene};
 use region_format::{ItemId, Prim, PrimId, TaskItem};
@@ -7,10 +8,20 @@ use std::collections::HashSet;
 
 /// Items that people may put in one prim. Large furniture holds about a thousand animations.
 pub const MAX_CONTENTS: usize = 4096;
+/// For all of a region's prims together, since prims that are each full would use up any memory.
+const ITEMS_PER_ALLOWED_PRIM: usize = 100;
+const MAX_ITEMS_IN_REGION: usize = 4_000_000;
 /// Leaves room for a number within the longest name that an inventory takes.
 const STEM_BYTES: usize = 240;
 
 impl Scene {
+    /// To be asked before anything is added that is or may hold an item.
+    pub fn check_room_for_items(&self) -> Result<(), BuildError> {
+        let most =
+            (self.max_prims().max(1) as usize * ITEMS_PER_ALLOWED_PRIM).min(MAX_ITEMS_IN_REGION);
+        (self.objects.item_count() < most).then_some(()).ok_or(BuildError::TooManyItems(most))
+    }
+
     /// Raises the serial, by which viewers know that their list is old.
     fn edit_contents<T>(
         &mut self,

@@ -158,6 +158,7 @@ pub struct Objects {
     rez_times: Column<Duration>,
     worn_objects: usize,
     worn_prims: usize,
+    items: usize,
     altered_wearers: Vec<AgentId>,
 }
 
@@ -198,13 +199,22 @@ impl Objects {
         *self.rez_times.entry(slot) = Some(since_1970);
     }
 
-    /// Neither count includes what is worn.
+    /// No count includes what is worn.
     pub fn count(&self) -> usize {
         self.slots_used as usize - self.free.len() - self.worn_objects
     }
 
     pub fn prim_count(&self) -> usize {
         self.by_local_id.len() - self.worn_prims
+    }
+
+    pub fn item_count(&self) -> usize {
+        self.items
+    }
+
+    fn items_in(&self, slot: ObjectSlot) -> usize {
+        let object = self.get(slot).filter(|_| self.wearing(slot).is_none());
+        object.iter().flat_map(|it| it.prims()).map(|prim| prim.inventory.len()).sum()
     }
 
     /// The object that holds this prim.
@@ -266,14 +276,17 @@ impl Objects {
         self.scripted.extend(object.has_scripts().then_some(slot));
         self.edits += 1;
         *self.table.objects.entry(slot) = Some(Stored { object, edit: self.edits });
+        self.items += self.items_in(slot);
         self.changed.push(slot);
     }
 
     /// Puts in a version with the same prims, and tells nobody. The pose stays beside it.
     pub(super) fn revise(&mut self, slot: ObjectSlot, object: Arc<Object>) {
+        self.items -= self.items_in(slot);
         if let Some(stored) = self.table.objects.entry(slot) {
             stored.object = object;
         }
+        self.items += self.items_in(slot);
     }
 
     /// For a revised object that states its present pose, and that viewers are to be sent.
@@ -303,6 +316,7 @@ impl Objects {
     }
 
     fn empty(&mut self, slot: ObjectSlot) {
+        self.items -= self.items_in(slot);
         let worn = self.wearing(slot).and(self.get(slot));
         self.worn_prims -= worn.map_or(0, |object| object.prims().len());
         self.table.motions.take(slot);

@@ -20,6 +20,7 @@ pub enum Slot {
 }
 
 /// The destination comes first. `u32`s are jump targets, or places in [`Routine::operands`].
+/// New ones go last, since the order is in [`Program::fingerprint`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Copy(Register, Register),

@@ -4,10 +4,11 @@
 
 use super::Region;
 use crate::profiler::{Lap, Nanos, Phase, Recorder, Suspect};
+use crate::scene::PrimPlace;
 use arc_swap::ArcSwapOption;
 use region_format::{AgentId, LocalId, PrimId};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -27,6 +28,8 @@ pub struct Census {
     pub avatars: Vec<AvatarEntry>,
     /// The dearest first.
     pub objects: Vec<ObjectEntry>,
+    #[serde(skip)]
+    pub scripts: Vec<ScriptsEntry>,
 }
 
 #[derive(Debug, Serialize)]
@@ -45,6 +48,16 @@ pub struct ObjectEntry {
     pub prims: usize,
     /// Its scripts, encoding it, and its share of physics.
     pub ms_per_second: f64,
+}
+
+/// All the scripts of one object.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ScriptsEntry {
+    pub id: PrimId,
+    pub name: String,
+    pub position: [f32; 3],
+    pub ms_per_second: f64,
+    pub memory_bytes: usize,
 }
 
 /// Where readers ask for a region's census and find it. They take no lock, and wake no region.
@@ -156,7 +169,11 @@ impl Costs {
             position: avatar.position().to_array(),
             ms_per_second: self.avatars.get(&presence.agent).map_or(0.0, |cost| rate(*cost)),
         });
-        let census = Census { avatars: avatars.collect(), objects: listed.collect() };
+        let census = Census {
+            avatars: avatars.collect(),
+            objects: listed.collect(),
+            scripts: top_scripts(region),
+        };
 
         self.seconds *= FADE;
         self.objects.extend(dearest.iter().map(|(it, cost)| (it.root().local_id, cost * FADE)));
@@ -164,4 +181,19 @@ impl Costs {
         self.avatars.values_mut().for_each(|cost| *cost *= FADE);
         census
     }
+}
+
+fn top_scripts(Region { scripts, scene, now, .. }: &Region) -> Vec<ScriptsEntry> {
+    let top = scripts.top(*now, OBJECTS_LISTED, |_| true).into_iter().filter_map(|usage| {
+        let root = scene.objects().get(usage.slot)?.root();
+        let (position, _) = scene.pose_for_scripts(PrimPlace { object: usage.slot, link: 0 });
+        Some(ScriptsEntry {
+            id: root.id,
+            name: root.name.to_string(),
+            position: position.to_array(),
+            ms_per_second: usage.ms_per_second.into(),
+            memory_bytes: usage.memory_bytes,
+        })
+    });
+    top.collect()
 }

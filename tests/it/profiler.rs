@@ -174,6 +174,7 @@ fn a_slow_frame_names_its_cause_and_outlasts_the_regions_sleep() {
     for (blamed, words) in [
         (None, "a command from another thread"),
         (Some(Suspect::Message(agent, "ObjectLink")), "ObjectLink from \"Test One\""),
+        (Some(Suspect::Script(LocalId(1))), "a script"),
         (Some(Suspect::Encoding(LocalId(1))), r#"encoding "Mill\u{1b}[2J" of"#),
     ] {
         let causes = stall(&mut world, blamed);

@@ -9,6 +9,7 @@ use crate::admin::AdminClient;
 use crate::host::config::find_named;
 use crate::host::status::{RegionState, RegionStatus};
 use crate::host::timing::Recorded;
+use crate::viewer::census::ScriptsEntry;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -48,7 +49,7 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
     drop(NamedTempFile::new_in(folder).with_context(cannot_write)?);
 
     note(&format!("Recording {:?} for {} s", region.name, args.seconds));
-    let frames = record(&server, region, began + Duration::from_secs(args.seconds))?;
+    let (frames, scripts) = record(&server, region, began + Duration::from_secs(args.seconds))?;
     let between = began.elapsed();
     let network_loop =
         server.status().ok().map(|it| loop_share(&before.network, &it.network, between));
@@ -62,7 +63,7 @@ pub fn run(args: Args, data: &Path) -> Result<()> {
         anyhow::Ok(file.persist(&args.output)?)
     };
     write().with_context(cannot_write)?;
-    let summary = Summary::of(region, &frames, network_loop);
+    let summary = Summary::of(region, &frames, &scripts, network_loop);
     args.summary.print(&summary, Summary::describe)?;
     note(&format!("Wrote {}. Open it at https://ui.perfetto.dev", args.output.display()));
     Ok(())
@@ -88,8 +89,14 @@ fn choose<'a>(regions: &'a [RegionStatus], name: Option<&str>) -> Result<&'a Reg
 }
 
 /// Keeps what it has if the server goes, since that may be the very thing to look into.
-fn record(server: &AdminClient, region: &RegionStatus, end: Instant) -> Result<Vec<Arc<Recorded>>> {
+fn record(
+    server: &AdminClient,
+    region: &RegionStatus,
+    end: Instant,
+) -> Result<(Vec<Arc<Recorded>>, Vec<ScriptsEntry>)> {
     let mut frames: Vec<Arc<Recorded>> = Vec::new();
+    // A region ranks its scripts only while it is asked to.
+    let mut scripts = server.top_scripts(region.id)?;
     while let Some(left) = end.checked_duration_since(Instant::now()) {
         std::thread::sleep(left.min(FETCH_PERIOD));
         let last = frames.last().map_or(region.frames.count, |frame| frame.number);
@@ -101,6 +108,7 @@ fn record(server: &AdminClient, region: &RegionStatus, end: Instant) -> Result<V
                 break;
             }
         }
+        scripts = server.top_scripts(region.id).unwrap_or(scripts);
     }
     let Some(last) = frames.last() else {
         bail!("region {:?} ran no frame in that time: it fell asleep, or is stuck", region.name)
@@ -109,5 +117,5 @@ fn record(server: &AdminClient, region: &RegionStatus, end: Instant) -> Result<V
     if missed > 0 {
         note(&format!("warning: {missed} frames were gone before they could be fetched"));
     }
-    Ok(frames)
+    Ok((frames, scripts))
 }

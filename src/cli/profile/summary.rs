@@ -5,6 +5,7 @@ use crate::host::slow_frames::SlowFrame;
 use crate::host::status::RegionStatus;
 use crate::host::timing::{FrameSummary, PhaseSummary, Recorded, Spread};
 use crate::profiler::Phase;
+use crate::viewer::census::ScriptsEntry;
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -20,12 +21,14 @@ pub struct Summary<'a> {
     network_loop_busy_share: Option<f64>,
     /// The slowest first.
     slow_frames: Vec<&'a SlowFrame>,
+    top_scripts: &'a [ScriptsEntry],
 }
 
 impl<'a> Summary<'a> {
     pub fn of(
         region: &'a RegionStatus,
         frames: &'a [Arc<Recorded>],
+        top_scripts: &'a [ScriptsEntry],
         network_loop: Option<f64>,
     ) -> Self {
         let mut slow_frames: Vec<_> = frames.iter().filter_map(|it| it.slow.as_deref()).collect();
@@ -36,6 +39,7 @@ impl<'a> Summary<'a> {
             frames: FrameSummary::of(frames),
             network_loop_busy_share: network_loop,
             slow_frames,
+            top_scripts,
         }
     }
 
@@ -50,6 +54,7 @@ impl<'a> Summary<'a> {
             self.phases(),
             self.limits(),
         ];
+        parts.extend((!self.top_scripts.is_empty()).then(|| self.scripts()));
         if !self.slow_frames.is_empty() {
             parts.push(tables::slow_frames(
                 self.slow_frames.iter().copied().take(SLOW_FRAMES_SHOWN),
@@ -74,6 +79,18 @@ impl<'a> Summary<'a> {
         let all = [row("frame".into(), &self.frames.total)];
         let header = ["MS A FRAME", "MEAN", "P50", "P99", "MAX", "SERIAL", "RAN IN PARALLEL"];
         table(&header, &[0], all.into_iter().chain(self.frames.phases.iter().flat_map(rows)))
+    }
+
+    fn scripts(&self) -> String {
+        let row = |it: &ScriptsEntry| {
+            let place = it.position.map(|axis| format!("{axis:.0}")).join(", ");
+            vec![it.name.clone(), place, ms(it.ms_per_second), (it.memory_bytes >> 10).to_string()]
+        };
+        table(
+            &["TOP SCRIPTS", "AT", "MS A SECOND", "KIB"],
+            &[0, 1],
+            self.top_scripts.iter().map(row),
+        )
     }
 
     fn limits(&self) -> String {

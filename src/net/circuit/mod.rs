@@ -33,6 +33,9 @@ pub const MAX_PAYLOAD: usize = MTU - HEADER_LEN;
 const PING_PERIOD: Duration = Duration::from_secs(5);
 /// Pings answered by one flush. A viewer sends one every five seconds.
 const MAX_UNANSWERED_PINGS: usize = 8;
+/// A viewer keeps the numbers of an earlier circuit with the same port for 100 s, and would drop a
+/// resend that had one of them. Firestorm takes a start beyond 2^23 for a packet from before a wrap.
+const LATER_STARTS: std::ops::Range<u32> = 1 << 16..1 << 22;
 const MAX_SILENCE: Duration = Duration::from_secs(60);
 const MAX_PAUSED_SILENCE: Duration = Duration::from_secs(300);
 
@@ -94,6 +97,7 @@ pub struct Circuit {
     unanswered_pings: Vec<u8>,
     ping_id: u8,
     ping_sent: Instant,
+    oldest_at_last_ping: Sequence,
     awaits_ping_reply: bool,
     paused: bool,
     overflowed: bool,
@@ -112,10 +116,19 @@ impl Circuit {
             unanswered_pings: Vec::new(),
             ping_id: 0,
             ping_sent: now,
+            oldest_at_last_ping: Sequence(1),
             awaits_ping_reply: false,
             paused: false,
             overflowed: false,
         }
+    }
+
+    /// For a peer that may have had a circuit with this port before.
+    pub fn anew(now: Instant) -> Self {
+        let first = Sequence(rand::random_range(LATER_STARTS));
+        let mut circuit = Self { oldest_at_last_ping: first, ..Self::new(now) };
+        circuit.framer.next = first;
+        circuit
     }
 
     /// Takes a datagram that arrived at `now` and gives its message's number and expanded blocks,
@@ -247,8 +260,10 @@ impl Circuit {
         self.ping_id = self.ping_id.wrapping_add(1);
         self.ping_sent = now;
         self.awaits_ping_reply = true;
-        // The viewer stops filtering duplicates of anything older than this.
-        let oldest_unacked = self.flight.oldest().unwrap_or(self.framer.next).0;
+        // The viewer stops filtering duplicates of anything older than this. It is a ping behind,
+        // since a resend may still be on its way when an earlier copy is acked.
+        let oldest = self.flight.oldest().unwrap_or(self.framer.next);
+        let oldest_unacked = std::mem::replace(&mut self.oldest_at_last_ping, oldest).0;
         let ping_id = start_ping_check::PingID { ping_id: self.ping_id, oldest_unacked };
         self.framer.send_message(&StartPingCheck { ping_id }, out);
     }

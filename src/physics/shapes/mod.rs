@@ -10,7 +10,7 @@ pub(super) use store::Shapes;
 pub use store::Workshop;
 
 use super::contacts::{Layer, Substance};
-use glam::{Quat, Vec3, Vec4};
+use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
@@ -82,8 +82,7 @@ pub(super) fn placed(object: &Object, root: Pose) -> impl Iterator<Item = Placed
 
 /// In its parent's frame. `None` if it is nowhere.
 pub(super) fn pose_of(prim: &Prim) -> Option<Pose> {
-    let rotation = Vec4::from(prim.rotation).try_normalize();
-    let pose = Pose::from_parts(prim.position, rotation.map_or(Quat::IDENTITY, Quat::from_vec4));
+    let pose = Pose::from_parts(prim.position, super::unit(prim.rotation));
     prim.position.abs().cmplt(Vec3::splat(FAR)).all().then_some(pose)
 }
 

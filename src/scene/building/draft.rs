@@ -161,7 +161,9 @@ impl Scene {
         let allowed = least * (1.0 - ROUNDING)..=most * (1.0 + ROUNDING);
         let fits = after.prims().iter().enumerate().all(|(link, prim)| {
             let old = known.and_then(|known| known.prims().get(link));
-            old.is_some_and(|old| old.scale == prim.scale)
+            let is_solid = |it: &Prim| it.physics_shape_type != PhysicsShapeType::None;
+            let gains_body = |old| is_physical(after) && is_solid(prim) && !is_solid(old);
+            old.is_some_and(|old| old.scale == prim.scale && !gains_body(old))
                 || prim.scale.to_array().iter().all(|side| allowed.contains(side))
         });
         fits.then_some(()).ok_or(BuildError::Size { kind, least, most })

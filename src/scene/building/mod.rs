@@ -41,6 +41,8 @@ pub enum BuildError {
     NoEntry,
     #[error("There is no room for that many more prims: the parcel or the region is full.")]
     Full,
+    #[error("The objects in this region hold all the {0} items that they may.")]
+    TooManyItems(usize),
     #[error("That place is outside the region.")]
     Outside,
     #[error("Each side of a {kind} must be from {least} to {most} m.")]

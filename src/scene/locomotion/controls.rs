@@ -1,6 +1,6 @@
 //! What a viewer asks its avatar to do.
 
-use glam::{Quat, Vec2, Vec3, Vec4};
+use glam::{Quat, Vec2, Vec3};
 
 bitflags::bitflags! {
     /// The control bits of `AgentUpdate`. "At" is the way that the body faces.
@@ -94,6 +94,6 @@ impl Controls {
 
     /// The body's rotation as a unit quaternion, whatever the viewer sent.
     pub(super) fn facing(&self) -> Quat {
-        Vec4::from(self.body_rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+        crate::physics::unit(self.body_rotation)
     }
 }

@@ -8,7 +8,6 @@ use super::emitter::{Emitter, Label};
 use super::operands::{Operand, Place};
 use super::syntax::{Function, Name, Source, Variable};
 use super::{Position, Result, suggestion};
-use rustc_hash::FxHasher;
 use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::mem;
@@ -54,12 +53,26 @@ pub fn program(source: &Source, digest: [u8; 16]) -> Result<Program> {
         .map(|(name, handlers)| compiler.state(*name, handlers))
         .collect::<Result<Vec<_>>>()?;
 
-    let mut hasher = FxHasher::default();
-    for routine in &compiler.routines {
-        (&routine.code, &routine.operands, &routine.registers).hash(&mut hasher);
-    }
     let Compiler { routines, constants, .. } = compiler;
-    Ok(Program { routines, states, globals, constants, digest, fingerprint: hasher.finish() })
+    let fingerprint = fingerprint(&routines);
+    Ok(Program { routines, states, globals, constants, digest, fingerprint })
+}
+
+/// It is stored, so it depends on neither the table's order nor a hash that may change.
+fn fingerprint(routines: &[Routine]) -> u64 {
+    let hasher = &mut crc32fast::Hasher::new();
+    for routine in routines {
+        for op in &routine.code {
+            if let Op::Library(result, arguments, index) = *op {
+                let function = &table::functions()[usize::from(index)];
+                (result, arguments, function.name, &function.parameters).hash(hasher);
+            } else {
+                op.hash(hasher);
+            }
+        }
+        (&routine.operands, &routine.registers).hash(hasher);
+    }
+    hasher.finish()
 }
 
 fn twice<T>(sort: &str, name: Name) -> Result<T> {

@@ -246,9 +246,13 @@ impl Script {
         self.fuel -= units;
     }
 
-    /// About how many bytes it takes, beyond what every script does.
+    /// About how many bytes its variables take, beyond what every script's do.
     pub fn weight(&self) -> usize {
-        self.memory.weight() + self.queued_bytes
+        self.memory.weight()
+    }
+
+    pub fn queued_bytes(&self) -> usize {
+        self.queued_bytes
     }
 
     /// Stops it until it is reset, and lets go of all that it holds.

@@ -174,7 +174,8 @@ impl Script {
     }
 
     /// If another release compiled the source differently, the script keeps its globals, state and
-    /// queue, and only the handler that was running is cut short.
+    /// queue, and only the handler that was running is cut short. A `state_entry` begins again, since
+    /// many a script never leaves it.
     pub fn restore(program: Arc<Program>, saved: &Saved, seed: u64) -> Result<Self, RestoreError> {
         let Saved::V1(saved) = saved;
         if saved.source != program.digest {
@@ -217,6 +218,10 @@ impl Script {
             )?;
         } else if saved.phase == Phase::Initialising {
             script.reset();
+        } else if let Some(call) = saved.calls.first()
+            && script.named_handler("state_entry") == Some(call.routine)
+        {
+            script.phase = Phase::Entering;
         }
         script.memory.weigh();
         // A script can be a little over its limit between two counts.
@@ -255,5 +260,24 @@ impl Script {
         memory.frames.last_mut().into_iter().for_each(|frame| frame.next = call.next);
         memory.registers[frame.registers as usize..].copy_from_slice(&call.registers);
         fill(&mut memory.values[frame.locals as usize..], pool, &call.locals)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::script::fault::{Fault, ScriptError};
+
+    #[test]
+    fn variants_keep_the_numbers_by_which_they_are_stored() {
+        use Phase::*;
+        let phases = [New, Initialising, Entering, Handling, Leaving(9)];
+        assert_eq!(postcard::to_stdvec(&phases).unwrap(), [0, 1, 2, 3, 4, 9]);
+        let failed = Status::Failed(ScriptError { line: 9, fault: Fault::TooDeep }.into());
+        let statuses = [Status::Ready, Status::Waiting, failed];
+        assert_eq!(postcard::to_stdvec(&statuses).unwrap(), [0, 1, 2, 9, 2]);
+        let (missing, other) = (Fault::Unimplemented(String::new()), Fault::other(""));
+        let faults = [Fault::DivisionByZero, Fault::OutOfMemory, missing, other];
+        assert_eq!(postcard::to_stdvec(&faults).unwrap(), [0, 1, 3, 0, 4, 0]);
     }
 }

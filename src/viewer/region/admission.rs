@@ -1,6 +1,7 @@
 //! Deciding who may come, and making ready for them.
 
 use super::{Farewell, Region, Viewer};
+use crate::net::Circuit;
 use crate::scene::{Presence, Role, Standing};
 use crate::services::{AccessQuery, Appearance, Arrival, NewAgent, Preferences, Purpose};
 use crate::services::{Refusal, RegionInfo, ServiceResult, Services};
@@ -98,7 +99,8 @@ impl Region {
         self.end_parting_of(agent.circuit_code);
         self.wire.expect(agent.circuit_code, agent.session, agent.id);
         let journey = Journey::new(self.now, &agent, (position, look_at));
-        self.viewers.insert(Viewer::new(session, journey, self.now));
+        let open = if agent.purpose == Purpose::Login { Circuit::new } else { Circuit::anew };
+        self.viewers.insert(Viewer::new(session, journey, open(self.now), self.now));
         appearance::restore(self, agent.id, papers.appearance, papers.preferences);
         Ok(())
     }

@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 
 /// How long a last message is repeated to a viewer that does not acknowledge it.
 const LINGER: Duration = Duration::from_secs(2);
+/// No copy is sent this near the end, lest it reach a viewer that has been admitted again.
+const LAST_COPY_MARGIN: Duration = Duration::from_millis(500);
 /// A viewer waits six seconds for the answer to its logout.
 const SAVE_PATIENCE: Duration = Duration::from_secs(6);
 /// A viewer gives up on arriving after four minutes.
@@ -160,7 +162,9 @@ impl Region {
         let Self { parting, wire, now, .. } = self;
         parting.retain_mut(|parting| {
             let out = &mut ToViewer::new(&**wire, parting.address);
-            parting.circuit.flush(*now, out);
+            if *now + LAST_COPY_MARGIN < parting.until {
+                parting.circuit.flush(*now, out);
+            }
             parting.circuit.flush_acks(out);
             let over =
                 *now >= parting.until || parting.said_farewell && parting.circuit.is_drained();

@@ -76,10 +76,10 @@ pub enum Stage {
 }
 
 impl Viewer {
-    pub fn new(session: Arc<Session>, journey: Journey, now: Instant) -> Self {
+    pub fn new(session: Arc<Session>, journey: Journey, circuit: Circuit, now: Instant) -> Self {
         Self {
             session,
-            circuit: Circuit::new(now),
+            circuit,
             exchanges: Exchanges::default(),
             address: None,
             admitted_at: now,

@@ -38,6 +38,7 @@ pub fn post(region: &mut Region, id: ScriptId, event: Event) {
     let place = instance.own.place(&region.scene);
     if instance.is_running
         && place.is_some_and(|it| region.scene.may_run_scripts(it.object))
+        && region.scripts.scales.has_room_for_event(instance.weights)
         && pacing::lets_through(instance, &event, region.now)
     {
         instance.post(event);

@@ -4,9 +4,12 @@ use super::agenda::{event, post_to_object};
 use super::following::follow;
 use crate::protocol::object_update::{RENDER_MATERIAL, extra_param, sculpt_of};
 use crate::protocol::texture_entry::{Property, TextureEntry};
+use crate::scene::is_physical;
+use crate::scene::locomotion::Gait;
 use crate::script::Event;
 use crate::viewer::Region;
 use region_format::{AgentId, Object, Prim, PrimShape};
+use rustc_hash::FxHashMap;
 
 bitflags::bitflags! {
     /// As the `CHANGED_` constants.
@@ -25,6 +28,8 @@ bitflags::bitflags! {
         const REGION_START = 1024;
         const MEDIA = 2048;
         const RENDER_MATERIAL = 4096;
+        const ANIMATION = 16384;
+        const POSITION = 32768;
     }
 }
 
@@ -39,6 +44,8 @@ pub fn between((before, was): (&Object, usize), (after, is): (&Object, usize)) -
     let linkset = |object: &Object| (object.id(), object.prims().len());
     let form = |shape| PrimShape { state: 0, ..shape };
     what.set(Changed::LINK, linkset(before) != linkset(after));
+    let has_moved = before.position() != after.position() || old.position != new.position;
+    what.set(Changed::POSITION, has_moved && what.is_empty() && !is_physical(after));
     what.set(Changed::OWNER, old.owner != new.owner);
     // A change of hands raises the serial too.
     if old.inventory_serial != new.inventory_serial && old.owner == new.owner {
@@ -76,9 +83,27 @@ fn is_drop(old: &Prim, new: &Prim, root: &Prim) -> bool {
         && foreign.is_some_and(|item| old.inventory.iter().all(|known| known.id != item.id))
 }
 
-/// Tells what a person wears.
 pub fn teleported(region: &mut Region, agent: AgentId) {
     follow(region);
+    tell_attachments(region, agent, Changed::TELEPORT);
+}
+
+/// In the last frame, of those who wear anything.
+#[derive(Default)]
+struct Gaits(FxHashMap<AgentId, Gait>);
+
+pub(super) fn tell_of_gaits(region: &mut Region) {
+    let (scene, Gaits(before)) = (&region.scene, region.scripts.shared.get());
+    let wearers = scene.presences.roots().filter(|(it, _)| !scene.attachments(it.agent).is_empty());
+    let now: Vec<_> = wearers.map(|(it, avatar)| (it.agent, avatar.animations.gait())).collect();
+    let is_new = |(agent, gait): &&(AgentId, Gait)| before.get(agent).is_some_and(|it| it != gait);
+    let agents: Vec<_> = now.iter().filter(is_new).map(|(agent, _)| *agent).collect();
+    before.clear();
+    before.extend(now);
+    agents.into_iter().for_each(|agent| tell_attachments(region, agent, Changed::ANIMATION));
+}
+
+fn tell_attachments(region: &mut Region, agent: AgentId, what: Changed) {
     let slots: Vec<_> = region.scene.attachments(agent).iter().map(|worn| worn.slot).collect();
-    slots.into_iter().for_each(|slot| post_to_object(region, slot, &changed(Changed::TELEPORT)));
+    slots.into_iter().for_each(|slot| post_to_object(region, slot, &changed(what)));
 }

@@ -54,7 +54,7 @@ pub(super) fn end(region: &mut Region, id: ScriptId, ending: Ending) {
     instance.is_dirty = true;
     if ending == Ending::Reset {
         let own = &mut instance.own;
-        (own.kept, own.alarms, own.start_parameter) = Default::default();
+        (own.kept, own.alarms) = Default::default();
         own.clock = (Duration::ZERO, region.now);
         instance.life = instance.life.wrapping_add(1);
     }

@@ -5,6 +5,7 @@
 
 use super::agenda::post;
 use super::changes::{self, changed};
+use super::context::cost_of_copy;
 use super::instance::{Body, Instance, Own};
 use super::library::{Ending, LIBRARY};
 use super::{Holder, ScriptId, loading, storing};
@@ -16,6 +17,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const SCRIPT_FLAGS: PrimFlags = PrimFlags::SCRIPTED.union(PrimFlags::TOUCH).union(PrimFlags::MONEY);
+
+/// In the machine's units, for the copies of objects that one showing of flags makes.
+const FLAGGING_COST: i64 = 500_000;
 
 /// The scripts of the objects that have changed, each with the object that it was in.
 type Former = BTreeMap<(LocalId, ItemId), (ScriptId, Arc<Object>)>;
@@ -97,7 +101,7 @@ fn remove(region: &mut Region, id: ScriptId, prim: LocalId) {
     LIBRARY.end(region, id, Ending::Removal);
     if let Some(instance) = region.scripts.instances.remove(&id) {
         region.scripts.agenda.forget(id, instance.due);
-        region.scripts.scales.remove(instance.weight);
+        region.scripts.scales.remove(instance.weights);
     }
     region.scripts.unflagged.insert(prim);
 }
@@ -106,10 +110,18 @@ fn remove(region: &mut Region, id: ScriptId, prim: LocalId) {
 pub fn show_noted_flags(region: &mut Region) {
     follow(region);
     let prims = std::mem::take(&mut region.scripts.unflagged).into_iter();
-    let places = prims.filter_map(|prim| region.scene.objects().find_local(prim));
-    let mut links = BTreeMap::<_, Vec<_>>::new();
-    places.for_each(|place| links.entry(place.object).or_default().push(place.link));
-    links.into_iter().for_each(|(slot, links)| show_flags_of(region, slot, links));
+    let places = prims.filter_map(|prim| Some((region.scene.objects().find_local(prim)?, prim)));
+    let mut noted = BTreeMap::<_, Vec<_>>::new();
+    places.for_each(|(at, prim)| noted.entry(at.object).or_default().push((at.link, prim)));
+    let first = noted.split_off(&region.scripts.next_to_flag);
+    let (mut noted, mut spent) = (first.into_iter().chain(noted), 0);
+    while spent < FLAGGING_COST
+        && let Some((slot, prims)) = noted.next()
+    {
+        spent += show_flags_of(region, slot, prims.into_iter().map(|(link, _)| link));
+        region.scripts.next_to_flag = ObjectSlot(slot.0 + 1);
+    }
+    region.scripts.unflagged.extend(noted.flat_map(|(_, prims)| prims).map(|(_, prim)| prim));
     follow(region);
 }
 
@@ -120,7 +132,12 @@ pub fn show_flags(region: &mut Region, slot: ObjectSlot) {
     show_flags_of(region, slot, links);
 }
 
-fn show_flags_of(region: &mut Region, slot: ObjectSlot, links: impl IntoIterator<Item = usize>) {
+/// Gives what it has cost.
+fn show_flags_of(
+    region: &mut Region,
+    slot: ObjectSlot,
+    links: impl IntoIterator<Item = usize>,
+) -> i64 {
     let Region { scripts, scene, .. } = region;
     let wrong = |link| {
         let (place, mut flags) = (PrimPlace { object: slot, link }, PrimFlags::empty());
@@ -141,12 +158,14 @@ fn show_flags_of(region: &mut Region, slot: ObjectSlot, links: impl IntoIterator
         (prim.flags & SCRIPT_FLAGS != flags).then_some((link, flags))
     };
     let wrong: Vec<_> = links.into_iter().filter_map(wrong).collect();
-    if !wrong.is_empty() {
-        // One that is leaving is put right where it arrives.
-        let _ = scene.edit_by_script(slot, |prims| {
-            for (link, flags) in wrong {
-                prims[link].flags = (prims[link].flags - SCRIPT_FLAGS) | flags;
-            }
-        });
+    if wrong.is_empty() {
+        return 0;
     }
+    // One that is leaving is put right where it arrives.
+    let _ = scene.edit_by_script(slot, |prims| {
+        for (link, flags) in wrong {
+            prims[link].flags = (prims[link].flags - SCRIPT_FLAGS) | flags;
+        }
+    });
+    scene.objects().get(slot).map_or(0, |object| cost_of_copy(object))
 }

@@ -2,7 +2,7 @@
 
 use super::ScriptId;
 use super::kept::Keeping;
-use super::weighing::Weight;
+use super::weighing::Weights;
 use crate::scene::{PrimPlace, Scene};
 use crate::script::{Event, Script};
 use crate::viewer::allowance::Allowance;
@@ -36,7 +36,7 @@ pub struct Instance {
     /// Its entry in the agenda.
     pub due: Option<Instant>,
     pub cost: Cost,
-    pub weight: Option<Weight>,
+    pub weights: Weights,
 }
 
 pub enum Body {
@@ -130,7 +130,7 @@ impl Instance {
             life: 0,
             held: Vec::new(),
             due: None,
-            weight: None,
+            weights: Weights::default(),
         }
     }
 

@@ -10,15 +10,25 @@ use std::any::{Any, TypeId};
 pub trait Kept: Default + Serialize + DeserializeOwned + Send + 'static {
     /// It is stored under this, for ever.
     const NAME: &'static str;
+
+    /// For what a script can make large.
+    fn bytes(&self) -> usize {
+        0
+    }
 }
 
 trait Live: Any + Send {
     fn to_stored(&self) -> Option<(String, String)>;
+    fn weight(&self) -> usize;
 }
 
 impl<T: Kept> Live for T {
     fn to_stored(&self) -> Option<(String, String)> {
         Some((T::NAME.into(), serde_json::to_string(self).ok()?))
+    }
+
+    fn weight(&self) -> usize {
+        self.bytes()
     }
 }
 
@@ -36,6 +46,11 @@ impl Keeping {
 
     pub(super) fn to_stored(&self) -> Vec<(String, String)> {
         self.live.iter().filter_map(|it| it.to_stored()).chain(self.stored.clone()).collect()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let stored = self.stored.iter().map(|(name, json)| name.len() + json.len());
+        self.live.iter().map(|it| it.weight()).chain(stored).sum()
     }
 
     pub fn get<T: Kept>(&mut self) -> &mut T {

@@ -5,20 +5,22 @@ use super::background::{self, Errand};
 use super::changes::{Changed, changed};
 use super::context::Acting;
 use super::instance::{Activity, Body};
-use super::library::LIBRARY;
+use super::library::{LIBRARY, chat::complain};
 use super::storing::{self, Surroundings};
-use super::{ScriptId, following};
+use super::{ScriptId, control, following};
 use crate::script::{CompileError, Program, Programs, Script, Value};
 use crate::services::ServiceResult;
 use crate::viewer::{Region, Simulator};
 use parking_lot::Mutex;
 use region_format::{Asset, AssetId, AssetType, ScriptNote, TaskItem};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 /// Scripts in one job. The first start while the rest are being compiled.
 const BATCH: usize = 64;
+/// Past so many, broken sources are no longer logged.
+const MAX_LOGGED: usize = 10_000;
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 
 /// The programs that are in use anywhere in the process.
@@ -26,6 +28,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(30);
 pub struct Compiled {
     by_source: Programs,
     by_asset: Mutex<HashMap<AssetId, Weak<Program>>>,
+    logged: Mutex<HashSet<AssetId>>,
 }
 
 impl Compiled {
@@ -45,20 +48,36 @@ impl Compiled {
 
 enum Loaded {
     Started(Box<(Script, Option<Surroundings>)>),
-    Broken,
+    Broken(String),
     Unavailable,
 }
 
-fn program(simulator: &Simulator, id: AssetId) -> ServiceResult<Option<Arc<Program>>> {
+/// Or why there is none.
+fn program(simulator: &Simulator, id: AssetId) -> ServiceResult<Result<Arc<Program>, String>> {
     let known = simulator.programs.by_asset.lock().get(&id).and_then(Weak::upgrade);
-    if known.is_some() {
-        return Ok(known);
+    if let Some(known) = known {
+        return Ok(Ok(known));
     }
     let source = simulator.services.assets.get(id)?.filter(|it| it.kind == AssetType::LSL_TEXT);
-    let compiled = source.map(|source| simulator.programs.compile(&source));
-    let note =
-        |error: &CompileError| tracing::debug!(asset = %id, ?error, "a script does not compile");
-    Ok(compiled.and_then(|compiled| compiled.inspect_err(note).ok()))
+    let Some(source) = source else { return Ok(Err("its source is missing".into())) };
+    Ok(simulator.programs.compile(&source).map_err(|error| format!("does not compile: {error}")))
+}
+
+/// Tells the owner each time, and the operator once for each source.
+fn report_broken(region: &mut Region, id: ScriptId, cause: String) {
+    let Some(item) = item_of(region, id).filter(|_| control::is_running(region, id)) else {
+        return;
+    };
+    let (asset, script) = (item.asset, item.name.clone());
+    let Some(mut me) = Acting::of(region, id) else { return };
+    let mut logged = me.region.simulator.programs.logged.lock();
+    if logged.len() < MAX_LOGGED && logged.insert(asset) {
+        let (object, at) = (&me.object.root().name, me.region.scene.pose_for_scripts(me.place).0);
+        let (region, at) = (&me.region.local.info.name, at.as_ivec3());
+        tracing::info!(?region, ?object, %at, ?script, ?cause, "a script cannot run");
+    }
+    drop(logged);
+    complain(&mut me, &cause);
 }
 
 fn prepare(simulator: &Simulator, items: &[TaskItem]) -> Vec<Loaded> {
@@ -66,8 +85,8 @@ fn prepare(simulator: &Simulator, items: &[TaskItem]) -> Vec<Loaded> {
     let prepare = |item: &TaskItem| {
         let found = programs.entry(item.asset).or_insert_with(|| program(simulator, item.asset));
         let program = match found {
-            Ok(Some(program)) => program,
-            Ok(None) => return Loaded::Broken,
+            Ok(Ok(program)) => program,
+            Ok(Err(cause)) => return Loaded::Broken(cause.clone()),
             Err(_) => return Loaded::Unavailable,
         };
         let (state, seed) = (item.note(ScriptNote::State), rand::random());
@@ -113,7 +132,10 @@ fn start(region: &mut Region, id: ScriptId, loaded: Loaded, with_region: bool) {
     let Some(instance) = region.scripts.instances.get_mut(&id) else { return };
     let (machine, surroundings) = match loaded {
         Loaded::Started(started) => *started,
-        Loaded::Broken => return (instance.body, instance.held) = (Body::Broken, Vec::new()),
+        Loaded::Broken(cause) => {
+            (instance.body, instance.held) = (Body::Broken, Vec::new());
+            return report_broken(region, id, cause);
+        }
         Loaded::Unavailable => {
             return instance.body = Body::Unavailable(instance.own.clock(region.now) + RETRY_AFTER);
         }

@@ -50,9 +50,11 @@ pub struct Scripts {
     agenda: agenda::Agenda,
     background: background::Background,
     shared: kept::Shared,
-    scales: weighing::Scales,
+    scales: weighing::Weighing,
     /// The prims whose scripts have come, gone or changed state since their flags were shown.
     unflagged: BTreeSet<LocalId>,
+    /// Objects take turns if their flags do not all fit in a frame.
+    next_to_flag: ObjectSlot,
     /// The region has just been started, and its objects have yet to be looked at.
     is_starting: bool,
     /// Nothing has run since every state was put in its item.
@@ -85,8 +87,9 @@ impl Scripts {
             agenda: agenda::Agenda::default(),
             background: background::Background::new(workers),
             shared: kept::Shared::default(),
-            scales: weighing::Scales::default(),
+            scales: weighing::Weighing::default(),
             unflagged: BTreeSet::new(),
+            next_to_flag: ObjectSlot(0),
             is_starting: !local.has_woken.swap(true, Ordering::Relaxed),
             is_stored: false,
         }

@@ -1,6 +1,7 @@
 //! Limits on the memory of many scripts together. Each script has one of its own as well.
 
 use super::instance::Activity;
+use super::library::Ending;
 use super::{ScriptId, Scripts, control, storing};
 use crate::scene::ObjectSlot;
 use crate::viewer::Region;
@@ -14,24 +15,37 @@ const MAX_PER_OWNER: usize = 512 << 20;
 const MAX_PER_REGION: usize = 1 << 30;
 /// What a script takes before it holds anything.
 const EMPTY_BYTES: usize = 2 << 10;
-/// One that holds less is never the one to be stopped.
+/// One that holds less suffers for no limit but its owner's.
 const SMALL_BYTES: usize = 8 << 10;
+/// An owner who holds less is not the one who has filled the region.
+const SMALL_OWNER_BYTES: usize = 64 << 20;
 
 /// What a script was last counted as, and against whom.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Weight {
+struct Weight {
     owner: AgentId,
     object: ObjectSlot,
     bytes: usize,
 }
+
+/// Queues are weighed apart, since it is others who fill them.
+#[derive(Default)]
+pub struct Weighing {
+    pub held: Scales,
+    queued: Scales,
+    /// Those that have grown past a limit.
+    suspects: Vec<ScriptId>,
+}
+
+/// Of what a script holds, and of its queue.
+#[derive(Clone, Copy, Default)]
+pub struct Weights([Option<Weight>; 2]);
 
 #[derive(Default)]
 pub struct Scales {
     by_owner: FxHashMap<AgentId, usize>,
     by_object: FxHashMap<ObjectSlot, usize>,
     total: usize,
-    /// Those that have grown past a limit.
-    suspects: Vec<ScriptId>,
 }
 
 fn take_off<K: Eq + Hash>(sums: &mut FxHashMap<K, usize>, key: K, bytes: usize) {
@@ -41,7 +55,7 @@ fn take_off<K: Eq + Hash>(sums: &mut FxHashMap<K, usize>, key: K, bytes: usize) 
 }
 
 impl Scales {
-    pub fn remove(&mut self, weight: Option<Weight>) {
+    fn remove(&mut self, weight: Option<Weight>) {
         let Some(Weight { owner, object, bytes }) = weight else { return };
         take_off(&mut self.by_owner, owner, bytes);
         take_off(&mut self.by_object, object, bytes);
@@ -54,6 +68,13 @@ impl Scales {
         self.total += bytes;
     }
 
+    fn change(&mut self, known: &mut Option<Weight>, now: Option<Weight>) {
+        if *known != now {
+            self.remove(std::mem::replace(known, now));
+            now.into_iter().for_each(|weight| self.add(weight));
+        }
+    }
+
     pub fn of_object(&self, object: ObjectSlot) -> usize {
         self.by_object.get(&object).copied().unwrap_or_default()
     }
@@ -61,7 +82,8 @@ impl Scales {
     /// Whose scripts hold too much for this owner to have more, and the limit.
     pub fn crowding(&self, owner: AgentId) -> Option<(&'static str, usize)> {
         let theirs = self.by_owner.get(&owner).copied().unwrap_or_default();
-        [("one owner's", theirs, MAX_PER_OWNER), ("a region's", self.total, MAX_PER_REGION)]
+        let all = if theirs > SMALL_OWNER_BYTES { self.total } else { 0 };
+        [("one owner's", theirs, MAX_PER_OWNER), ("a region's", all, MAX_PER_REGION)]
             .into_iter()
             .find_map(|(whose, bytes, limit)| (bytes > limit).then_some((whose, limit)))
     }
@@ -69,7 +91,20 @@ impl Scales {
     fn excess(&self, weight: Weight) -> Option<(&'static str, usize)> {
         let is_full = self.of_object(weight.object) > MAX_PER_OBJECT;
         let excess = is_full.then_some(("one object's", MAX_PER_OBJECT));
-        excess.or_else(|| self.crowding(weight.owner)).filter(|_| weight.bytes > SMALL_BYTES)
+        let excess = excess.or_else(|| self.crowding(weight.owner));
+        let is_owners = self.by_owner.get(&weight.owner).is_some_and(|it| *it > MAX_PER_OWNER);
+        excess.filter(|_| weight.bytes > SMALL_BYTES || is_owners)
+    }
+}
+
+impl Weighing {
+    pub fn remove(&mut self, Weights([held, queued]): Weights) {
+        self.held.remove(held);
+        self.queued.remove(queued);
+    }
+
+    pub fn has_room_for_event(&self, Weights([_, queued]): Weights) -> bool {
+        queued.is_none_or(|it| it.bytes <= SMALL_BYTES || self.queued.excess(it).is_none())
     }
 }
 
@@ -77,16 +112,18 @@ impl Scripts {
     /// After anything that may have changed what a script holds, or whose it is.
     pub(super) fn weigh(&mut self, id: ScriptId) {
         let Some(instance) = self.instances.get_mut(&id) else { return };
-        let Some(bytes) = instance.machine().map(|it| EMPTY_BYTES + it.weight()) else { return };
-        let weight = Weight { owner: instance.owner, object: instance.own.place.object, bytes };
-        let before = instance.weight.replace(weight);
-        if before != Some(weight) {
-            self.scales.remove(before);
-            self.scales.add(weight);
-            let has_grown = before.is_none_or(|it| it.bytes < bytes || it.object != weight.object);
-            self.scales
-                .suspects
-                .extend(self.scales.excess(weight).filter(|_| has_grown).and(Some(id)));
+        let Some(machine) = instance.machine() else { return };
+        let (owner, object) = (instance.owner, instance.own.place.object);
+        let bytes = EMPTY_BYTES + machine.weight() + instance.own.kept.bytes();
+        let held = Weight { owner, object, bytes };
+        let queued =
+            Some(Weight { bytes: machine.queued_bytes(), ..held }).filter(|it| it.bytes > 0);
+        let (Weights([was_held, was_queued]), scales) = (&mut instance.weights, &mut self.scales);
+        let has_grown = was_held.is_none_or(|it| it.bytes < bytes || it.object != object);
+        scales.held.change(was_held, Some(held));
+        scales.queued.change(was_queued, queued);
+        if has_grown && scales.held.excess(held).is_some() {
+            scales.suspects.push(id);
         }
     }
 }
@@ -96,7 +133,7 @@ pub fn enforce(region: &mut Region) {
     while let Some(id) = region.scripts.scales.suspects.pop() {
         let Scripts { instances, scales, .. } = &mut region.scripts;
         let Some(instance) = instances.get_mut(&id) else { continue };
-        let excess = instance.weight.and_then(|weight| scales.excess(weight));
+        let excess = instance.weights.0[0].and_then(|weight| scales.held.excess(weight));
         let Some(((whose, limit), machine)) = excess.zip(instance.machine_mut()) else { continue };
         let cause = format!("out of memory: {whose} scripts may hold {} MiB", limit >> 20);
         let warning = format!("stopped at {}", machine.halt(cause));
@@ -104,7 +141,30 @@ pub fn enforce(region: &mut Region) {
         instance.own.warning = (instance.activity != Activity::Queued).then_some(warning);
         instance.own.allowances.clear();
         control::tell_owner(region, id);
+        // Its listens count too.
+        control::end(region, id, Ending::StateChange);
         region.scripts.review(id);
         storing::note_change(region, id);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn weight(owner: u128, object: u32, bytes: usize) -> Weight {
+        Weight { owner: AgentId::from_u128(owner), object: ObjectSlot(object), bytes }
+    }
+
+    #[test]
+    fn those_who_fill_a_region_are_the_ones_to_be_stopped() {
+        let mut scales = Scales::default();
+        for (owner, mebibytes) in [(1, 600), (2, 500), (3, 1)] {
+            scales.add(weight(owner, 0, mebibytes << 20));
+        }
+        let limit = |owner, bytes| scales.excess(weight(owner, 1, bytes)).map(|(whose, _)| whose);
+        assert_eq!(limit(1, EMPTY_BYTES), Some("one owner's"));
+        assert_eq!([limit(2, EMPTY_BYTES), limit(2, 1 << 20)], [None, Some("a region's")]);
+        assert_eq!(limit(3, 1 << 20), None);
     }
 }

@@ -297,7 +297,7 @@ impl TestViewer {
         self.at_port(port).unwrap()
     }
 
-    pub(super) fn hear(&mut self, now: Instant, port: u16, datagram: &[u8]) {
+    pub fn hear(&mut self, now: Instant, port: u16, datagram: &[u8]) {
         assert!(self.advertised.contains(&port), "a datagram came from a port never advertised");
         let (reply, is_light) = (self.handshake_reply(), self.is_light);
         let Some(region) = self.at_port(port) else { return };

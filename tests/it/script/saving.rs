@@ -41,16 +41,21 @@ fn a_script_goes_on_where_it_was() {
 }
 
 #[test]
-fn other_code_for_the_same_source_loses_only_the_running_handler() {
-    let mut saved = asleep();
-    saved["V1"]["code"] = json!(1);
-    assert_eq!(resume(start(SOURCE).program(), saved).unwrap(), [TOUCHED]);
-}
-
-#[test]
-fn the_first_version_is_still_read() {
-    let saved = serde_json::from_str(include_str!("state-v1.json")).unwrap();
-    assert_eq!(resume(start(SOURCE).program(), saved).unwrap().last().unwrap(), TOUCHED);
+fn other_code_for_the_same_source_repeats_a_state_entry_and_cuts_other_handlers_short() {
+    let source = r#"integer count; default {
+        state_entry() { llOwnerSay("in " + (string)(++count)); llSleep(1); llOwnerSay("out"); }
+        timer() { llOwnerSay("tick"); llSleep(1); llOwnerSay("tock"); }
+    }"#;
+    let mut script = start(source);
+    let mut upgraded = |slices| {
+        script.post(Event::new("timer", Vec::new()).unwrap());
+        (0..slices).for_each(|_| _ = script.run(&mut Room::default(), 10_000));
+        let mut saved = serde_json::to_value(script.save()).unwrap();
+        saved["V1"]["code"] = json!(1);
+        resume(script.program(), saved).unwrap()
+    };
+    assert_eq!(upgraded(1), ["in 2", "out", "tick", "tock"]);
+    assert_eq!(upgraded(1), [""; 0]);
 }
 
 #[test]

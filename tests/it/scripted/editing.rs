@@ -39,7 +39,8 @@ fn v93_a_save_restarts_the_script_or_says_where_it_is_wrong() {
         answer["errors"][0].as_str().starts_with("(1,18) Error: there is no function"),
         "{answer:?}"
     );
-    assert!(touch(&mut world, one, id).is_empty());
+    let [error] = touch(&mut world, one, id).try_into().unwrap();
+    assert!(error.starts_with("0: does not compile: 2:19"), "{error}");
 
     save(&mut world, one, id, COUNTER, false);
     assert!(!is_running(&mut world, one, id) && touch(&mut world, one, id).is_empty());

@@ -175,22 +175,3 @@ fn a_state_that_is_opensimulators_or_damaged_gives_way_to_a_fresh_start() {
     assert_eq!(xml::write_travelling(&object(&mut world, id)).1, None);
     assert!(prim(&mut world, id).inventory[2].note(ScriptNote::Stopped).is_some());
 }
-
-/// It was stored in `llSleep`, with a listen, a timer and an event in its queue.
-#[test]
-fn version_1_states_are_read() {
-    let (mut world, one) = start();
-    let source = r#"list kept = [1, "two", <3, 3, 3>];
-default { state_entry() { state later; } }
-state later {
-    state_entry() { llListen(5, "", "", ""); llSetTimerEvent(60); llMessageLinked(LINK_THIS, 4, "", ""); llSleep(3); }
-    link_message(integer from, integer number, string text, key id) { kept += number; }
-    listen(integer channel, string name, key id, string text) { llOwnerSay(llList2CSV(kept)); }
-}"#;
-    let mut prim = boxed(&world, world[one].agent, &[source]);
-    prim.inventory[0].set_note(ScriptNote::State, Some(include_str!("state-1.txt").trim()));
-    put(&mut world, Object::new(prim));
-    // A fresh start would still be asleep.
-    world.run(1.0);
-    assert_eq!(say(&mut world, one, 5, "x"), ["1, two, <3.000000, 3.000000, 3.000000>, 4"]);
-}

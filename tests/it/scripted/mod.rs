@@ -1,5 +1,6 @@
 //! Scripts in regions.
 
+mod changes;
 mod collisions;
 mod contents;
 mod controls;
@@ -18,11 +19,13 @@ mod people;
 mod prims;
 mod recorded;
 mod reshaping;
+mod samples;
 mod scheduling;
 mod sensing;
 mod sounds;
 mod surfaces;
 mod talking;
+mod touching;
 mod vehicles;
 
 use crate::harness::{GROUND, Guest, World};

@@ -6,6 +6,7 @@ mod children;
 mod crossings;
 mod foreign;
 mod mishaps;
+mod repeats;
 mod storm;
 mod teleports;
 mod within;
@@ -72,7 +73,7 @@ fn traveller(plan: Plan, x: f32) -> (World, Guest) {
     (world, two)
 }
 
-fn ask_for(world: &mut World, guest: Guest, region: usize, position: Vec3) {
+pub fn ask_for(world: &mut World, guest: Guest, region: usize, position: Vec3) {
     let (x, y) = world.info(region).handle.metres();
     ask_for_cell(world, guest, [x / 256, y / 256], position);
 }

@@ -71,8 +71,12 @@ fn show(me: &mut Acting, given: Arguments, labels: Vec<String>, channel: i32) ->
     spend_line(me)?;
     with_owner_name(me, given, move |me, (first_name, last_name)| {
         let question = (me.prim().id, channel);
-        if me.region.scene.presences.get(agent).is_some() {
-            let asked = me.shared::<Asked>().0.entry(agent).or_default();
+        let (presences, Asked(all)) = (&me.region.scene.presences, me.region.scripts.shared.get());
+        if presences.get(agent).is_some() {
+            if !all.contains_key(&agent) {
+                all.retain(|known, _| presences.get(*known).is_some());
+            }
+            let asked = all.entry(agent).or_default();
             asked.truncate(MAX_REMEMBERED - 1);
             asked.push_front(question);
         }

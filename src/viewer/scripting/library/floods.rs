@@ -51,6 +51,6 @@ pub fn parts(object: &Object) -> usize {
 
 /// As [`parts`], with the states that its scripts have yet to store.
 pub fn parts_when_saved(me: &Acting, slot: ObjectSlot) -> usize {
-    let bytes = me.region.scripts.scales.of_object(slot);
+    let bytes = me.region.scripts.scales.held.of_object(slot);
     me.region.scene.objects().get(slot).map_or(0, |it| parts(it)) + bytes / PART_BYTES
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 /// Steps, for all of one owner's listens. An ordinary pattern takes 2,000 for an ordinary line.
 pub const MATCHING: Rate = Rate { burst: 2_000_000, each: Duration::from_nanos(100) };
-const MAX_COMPILED_BYTES: usize = 8 << 10;
+pub const MAX_COMPILED_BYTES: usize = 8 << 10;
 const BYTES_PER_STATE: usize = 32;
 
 pub struct Pattern {

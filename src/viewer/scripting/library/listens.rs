@@ -1,7 +1,7 @@
 //! What scripts hear.
 
 use super::chat::complain;
-use super::listen_patterns::{MATCHING, Pattern};
+use super::listen_patterns::{MATCHING, MAX_COMPILED_BYTES, Pattern};
 use super::{Acting, Arguments, Ending, Library, Stop};
 use crate::scene::{PrimPlace, Scene};
 use crate::viewer::Region;
@@ -29,6 +29,14 @@ struct Listens {
 
 impl Kept for Listens {
     const NAME: &'static str = "listens";
+
+    fn bytes(&self) -> usize {
+        let bytes = |it: &Listen| {
+            let patterns = it.is_pattern.iter().filter(|it| **it).count() * MAX_COMPILED_BYTES;
+            size_of::<Listen>() + it.name.len() + it.text.len() + patterns
+        };
+        self.open.iter().map(bytes).sum()
+    }
 }
 
 /// An empty name or text, or a nil key, matches any.
@@ -141,7 +149,8 @@ impl Listen {
 
     /// `afford` is asked for the steps that a regular expression may take.
     fn matches(&mut self, speech: &Speech, afford: &mut impl FnMut(u32) -> bool) -> bool {
-        if !self.is_on || self.channel != speech.channel {
+        let is_wanted = self.speaker.is_nil() || self.speaker == speech.speaker;
+        if !self.is_on || self.channel != speech.channel || !is_wanted {
             return false;
         }
         // A stored listen's patterns are compiled at their first use, so that a start costs little.
@@ -154,9 +163,7 @@ impl Listen {
             Some(pattern) => afford(pattern.steps(said)) && pattern.is_in(said),
             None => wanted.is_empty() || wanted == said,
         };
-        (self.speaker.is_nil() || self.speaker == speech.speaker)
-            && fits(0, &self.name, speech.name)
-            && fits(1, &self.text, speech.text)
+        fits(0, &self.name, speech.name) && fits(1, &self.text, speech.text)
     }
 }
 

@@ -64,6 +64,7 @@ pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     let mut library = Library::default();
     library.functions.resize_with(table::functions().len(), || None);
     library.raises(&["state_entry", "state_exit", "on_rez", "attach", "changed"]);
+    library.frames.push(super::changes::tell_of_gaits);
     animations::register(&mut library);
     chat::register(&mut library);
     collisions::register(&mut library);

@@ -4,28 +4,25 @@ use super::{Library, Stop};
 use crate::viewer::allowance::Rate;
 use std::time::Duration;
 
-const SILENT: [&str; 5] = [
-    "llCollisionSprite",
-    "llPointAt",
-    "llScriptProfiler",
-    // It is for gods, and switched off by default.
-    "llSetObjectPermMask",
-    "llStopPointAt",
-];
+const SILENT: [&str; 4] = ["llCollisionSprite", "llPointAt", "llScriptProfiler", "llStopPointAt"];
 
-/// Each with what has taken its place.
-const WITHDRAWN: [(&str, &str); 11] = [
+/// Each with what has taken its place. XML-RPC and mail to people are off there by default.
+const WITHDRAWN: [(&str, &str); 15] = [
+    ("llCloseRemoteDataChannel", "llReleaseURL"),
     ("llMakeExplosion", "llParticleSystem"),
     ("llMakeFire", "llParticleSystem"),
     ("llMakeFountain", "llParticleSystem"),
     ("llMakeSmoke", "llParticleSystem"),
+    ("llOpenRemoteDataChannel", "llRequestURL"),
     ("llRefreshPrimURL", "llSetPrimMediaParams"),
     ("llReleaseCamera", "llClearCameraParams"),
+    ("llRemoteDataReply", "llHTTPResponse"),
     ("llRemoteLoadScript", "llRemoteLoadScriptPin"),
     ("llSetPrimURL", "llSetPrimMediaParams"),
     ("llSound", "llPlaySound"),
     ("llSoundPreload", "llPreloadSound"),
     ("llTakeCamera", "llSetCameraParams"),
+    ("llTargetedEmail", "llInstantMessage"),
 ];
 
 const PRINTING: Rate = Rate { burst: 100, each: Duration::from_secs(1) };

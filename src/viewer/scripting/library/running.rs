@@ -18,6 +18,7 @@ pub(super) fn register(library: &mut Library) {
     });
     library.act("llSetScriptState", |me, given| {
         let runs = given.integer(1) != 0;
+        me.pay_for_copy();
         named(me, given.text(0))
             .map(|id| me.afterwards(move |it| control::set_running(it, id, runs)))
     });

@@ -29,6 +29,8 @@ const STOP: u8 = 32;
 const RANGE_METRES: f32 = 100.0;
 /// One for each prim. Enough for a vehicle that stops and starts its engine's sound in every frame.
 const SOUNDS: Rate = Rate { burst: 200, each: Duration::from_millis(10) };
+/// Vehicles stop and adjust the sounds of all their prims many times a second.
+const PRIMS_PER_LIGHT_CALL: usize = 20;
 /// In the machine's units, for each person who may be in range.
 const COST_PER_PERSON: i64 = 30;
 
@@ -120,7 +122,9 @@ fn perform(
         }
         _ => {
             let links = me.links(number);
-            if !me.allows_many("sound", SOUNDS, links.len()) {
+            let is_light = matches!(deed, Deed::Stop | Deed::Adjust);
+            let count = links.len().div_ceil(if is_light { PRIMS_PER_LIGHT_CALL } else { 1 });
+            if !me.allows_many("sound", SOUNDS, count) {
                 return Err(me.slow_down("sound", SOUNDS.each));
             }
             for link in links {

@@ -124,7 +124,10 @@ fn land(region: &mut Region, agent: AgentId, state: Option<&AgentState>) {
         None => _ = region.scene.make_root(agent),
     }
     arrival::confirm(region, agent, entrance);
-    report(region, agent, state.map(|state| state.origin));
+    report(region, agent);
+    if let Some(state) = state {
+        catch_up(region, agent, state.origin);
+    }
     topics::on_arrival(region, agent, entrance);
     if state.is_none() {
         // In their lane, and so after their attachments.
@@ -162,7 +165,7 @@ fn embody(region: &mut Region, state: &AgentState, entry: Entry) {
 }
 
 /// Tells the grid where they are. A failure is no reason to turn them out.
-fn report(region: &mut Region, agent: AgentId, origin: Option<RegionId>) {
+fn report(region: &mut Region, agent: AgentId) {
     let (Ok(session), Some(avatar)) = (region.session(agent), region.scene.presences.avatar(agent))
     else {
         return;
@@ -175,10 +178,9 @@ fn report(region: &mut Region, agent: AgentId, origin: Option<RegionId>) {
         if let Err(error) = placed.as_ref().unwrap_or(&reported) {
             tracing::warn!(%agent, %error, "cannot report an arrival");
         }
-        // They may have changed since the child agent was made.
-        Ok((reported, origin.and_then(|_| services.preferences.get(agent).ok())))
+        Ok(reported)
     };
-    let queued = region.with_services(agent, work, move |region, (reported, preferences)| {
+    let queued = region.with_services(agent, work, move |region, reported| {
         let retry = Report::RetryAt(region.now + REPORT_RETRY_GAP);
         if let Some(stay) = region.stay(agent) {
             stay.report = match reported {
@@ -187,13 +189,22 @@ fn report(region: &mut Region, agent: AgentId, origin: Option<RegionId>) {
                 Err(_) => retry,
             };
         }
+        Ok(())
+    });
+    region.report(agent, queued);
+}
+
+/// Fetches what may have changed since their child agent was made.
+fn catch_up(region: &mut Region, agent: AgentId, origin: RegionId) {
+    let work = move |services: &Services| Ok(services.preferences.get(agent).ok());
+    let queued = region.with_services(agent, work, move |region, preferences| {
         if let Some((viewer, preferences)) = region.viewers.get_mut(agent).zip(preferences) {
             viewer.preferences = preferences;
             appearance::show(region, agent);
         }
         Ok(())
     });
-    let is_from_afar = origin.is_some_and(|origin| region.simulator.region(origin).is_none());
+    let is_from_afar = region.simulator.region(origin).is_none();
     let queued =
         queued.and(if is_from_afar { appearance::ask_for_bakes(region, agent) } else { Ok(()) });
     region.report(agent, queued);
@@ -244,7 +255,7 @@ pub fn sweep(region: &mut Region) {
         let settled = journey.stay.as_mut().filter(|stay| stay.children.is_settled);
         releases.extend(settled.and_then(|it| it.release.take()).map(|to| (session.agent, to)));
     }
-    unreported.into_iter().for_each(|agent| report(region, agent, None));
+    unreported.into_iter().for_each(|agent| report(region, agent));
     for agent in forsaken {
         region.remove_viewer(agent, Farewell::Disable, || ());
     }

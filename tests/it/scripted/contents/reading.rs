@@ -12,7 +12,8 @@ fn the_keys_of_what_is_not_open_stay_secret_in_any_link() {
         ..card(&world, "open", PermissionMask::FULL)
     };
     let (id, asset) = (open.id, open.asset);
-    let child = stocked(&world, owner, "", vec![open.clone(), card(&world, "shut", NO_COPY)]);
+    let child =
+        stocked(&world, owner, &doing(""), vec![open.clone(), card(&world, "shut", NO_COPY)]);
     let source = doing(
         r#"show(llList2CSV(osGetLinkInventoryNames(2, INVENTORY_NOTECARD)));
         show(llList2CSV(osGetLinkInventoryKeys(2, INVENTORY_NOTECARD) + osGetLinkInventoryItemKeys(2, INVENTORY_NOTECARD)));
@@ -59,11 +60,12 @@ fn a_landmark_is_located_from_this_regions_corner() {
 fn only_a_gods_script_sets_masks() {
     let (mut world, one) = start();
     let source = r#"default { touch_start(integer n) { llSetInventoryPermMask("card", MASK_OWNER, PERM_ALL);
-        llOwnerSay((string)(llGetInventoryPermMask("card", MASK_OWNER) & PERM_COPY)); } }"#;
+        llOwnerSay((string)(llGetInventoryPermMask("card", MASK_OWNER) & PERM_COPY));
+        llSetObjectPermMask(MASK_EVERYONE, PERM_MOVE); llOwnerSay((string)llGetObjectPermMask(MASK_EVERYONE)); } }"#;
     let items = vec![card(&world, "card", NO_COPY)];
     let id = stock(&mut world, one, source, items);
-    assert_eq!(touch(&mut world, one, id), ["0"]);
+    assert_eq!(touch(&mut world, one, id), ["0", "0"]);
     let agent = world[one].agent;
     world.region().scene.presences.get_mut(agent).unwrap().standing.god_level = 200;
-    assert_eq!(touch(&mut world, one, id), ["32768"]);
+    assert_eq!(touch(&mut world, one, id), ["32768", "524288"]);
 }

@@ -238,3 +238,28 @@ fn what_an_object_holds_counts_against_the_rate() {
     let count = rezzed_by(&mut world, id).len();
     assert!((10..=12).contains(&count), "{count}");
 }
+
+#[test]
+fn a_region_takes_no_more_once_its_prims_hold_too_many_items() {
+    let (mut world, one) = start();
+    world.region().scene.stated_max_prims = Some(10);
+    let owner = world[one].agent;
+    let note = card(&world, "note", PermissionMask::FULL);
+    let mut chest = boxed(&world, owner, &[]);
+    chest.inventory = (0..400).map(|_| TaskItem { id: ItemId::random(), ..note.clone() }).collect();
+    let source = r#"default { touch_start(integer n) {
+        llRezObject("thing", llGetPos(), ZERO_VECTOR, ZERO_ROTATION, 0); } }"#;
+    let items = vec![packed(&world, &[Object::new(chest)])];
+    let id = stock(&mut world, one, source, items);
+    let lines: Vec<_> = (0..4).flat_map(|_| touch(&mut world, one, id)).collect();
+    let refusal = "The objects in this region hold all the 1000 items that they may.";
+    assert_eq!(lines, [format!("0: llRezObject: {refusal}")]);
+    let [first, ..]: [_; 3] = rezzed_by(&mut world, id).try_into().unwrap();
+
+    let scene = &mut world.region().scene;
+    scene.remove_object(scene.objects().slot_of_id(first.id()).unwrap());
+    assert_eq!(scene.objects().item_count(), 802);
+    touch(&mut world, one, id);
+    world.run(2.0);
+    assert_eq!(rezzed_by(&mut world, id).len(), 3);
+}

@@ -98,3 +98,22 @@ fn no_attachment_moves_a_frozen_wearer() {
     world.run(1.0);
     assert!(moved(&mut world, one).x > 1.0);
 }
+
+#[test]
+fn what_lifts_a_wearer_goes_with_them_unless_another_script_has_ended_it() {
+    let mut world = crate::travel::pair(true).start();
+    let one = world.enter("Test One", 100.0, 100.0);
+    let lifter = told("", r#"if (text == "up") llSetHoverHeight(5, FALSE, 0.3);"#);
+    let stopper = told("", r#"if (text == "down") llStopHover();"#);
+    let id = build(&mut world, one, &[&lifter, &stopper]);
+    let item = taken(&mut world, one, id);
+    wear(&mut world, one, item);
+    for (word, region, heights) in [("up", 1, 4.0..7.0), ("down", 0, 0.0..2.0)] {
+        say(&mut world, one, 5, word);
+        crate::travel::teleport(&mut world, one, region, SPOT);
+        world.run(4.0);
+        let agent = world[one].agent;
+        let height = world.region_at(region).scene.presences.get(agent).unwrap().position().z;
+        assert!(heights.contains(&(height - GROUND)), "{word}: {height}");
+    }
+}

@@ -6,7 +6,7 @@ use super::giving::copy_for_prim;
 use super::listing::mask;
 use super::{Host, is_copyable, named, prepare_change, put, remove, required};
 use crate::viewer::scripting::{control, storing};
-use region_format::{PermissionMask, PrimFlags, PrimId, ScriptNote};
+use region_format::{PermissionMask, Permissions, PrimFlags, PrimId, ScriptNote};
 use std::time::Duration;
 
 pub(super) fn register(library: &mut Library) {
@@ -18,6 +18,11 @@ pub(super) fn register(library: &mut Library) {
         prepare_change(me, prim, 0).and_then(|()| remove(me, prim, item))
     });
     library.act("llSetInventoryPermMask", set_mask);
+    library.act("llSetObjectPermMask", |me, given| {
+        if me.region.scene.is_god(me.prim().owner) {
+            me.edit(|prim| _ = change_mask(&mut prim.permissions, given));
+        }
+    });
     library.act("llAllowInventoryDrop", |me, given| {
         me.edit_links(0, |root| {
             root.extras.get_or_insert_default().allowed_drop = given.integer(0) != 0;
@@ -36,17 +41,22 @@ fn set_mask(me: &mut Acting, given: Arguments) -> Result<(), Stop> {
     let Some(mut item) = me.item_named(given.text(0)).filter(|_| is_god).cloned() else {
         return Ok(());
     };
-    let Some(chosen) = mask(&mut item.permissions, given.integer(1)) else { return Ok(()) };
-    let asked = PermissionMask::from_bits_retain(given.integer(2).cast_unsigned());
+    let Some(()) = change_mask(&mut item.permissions, given.after(1)) else { return Ok(()) };
+    prepare_change(me, prim, 0).and_then(|()| put(me, prim, vec![item]))
+}
+
+/// `None` if there is no such mask.
+fn change_mask(masks: &mut Permissions, given: Arguments) -> Option<()> {
+    let chosen = mask(masks, given.integer(0))?;
+    let asked = PermissionMask::from_bits_retain(given.integer(1).cast_unsigned());
     *chosen = (*chosen - PermissionMask::FULL) | (asked & PermissionMask::FULL);
-    let masks = &mut item.permissions;
     for owners in [&mut masks.base, &mut masks.owner, &mut masks.next_owner] {
         // Nothing is both no-copy and no-transfer.
         if !owners.contains(PermissionMask::COPY) {
             *owners |= PermissionMask::TRANSFER;
         }
     }
-    prepare_change(me, prim, 0).and_then(|()| put(me, prim, vec![item]))
+    Some(())
 }
 
 /// A wrong pin passes in silence. A script of the same name is replaced.

@@ -146,7 +146,7 @@ fn bring(
         }
     }
     let scripts: usize = objects.iter().map(|object| object.scripts().count()).sum();
-    let crowding = me.region.scripts.scales.crowding(me.prim().owner);
+    let crowding = me.region.scripts.scales.held.crowding(me.prim().owner);
     if let Some((whose, _)) = crowding.filter(|_| scripts > 0) {
         return Err(Stop::Mistake(format!("{whose} scripts hold all the memory that they may")));
     }

@@ -3,6 +3,7 @@
 mod keyframes;
 mod status;
 mod targets;
+mod wearers;
 
 pub use status::{follow_motion, set_material};
 
@@ -30,6 +31,7 @@ pub(super) fn register(library: &mut Library) {
     keyframes::register(library);
     status::register(library);
     targets::register(library);
+    wearers::register(library);
     register_readings(library);
     register_goals(library);
     library.act("llSetForce", |me, given| set_force(me, directed(me, given, 0)));
@@ -39,8 +41,7 @@ pub(super) fn register(library: &mut Library) {
         set_torque(me, directed(me, given, 1));
     });
     library.act("llSetBuoyancy", |me, given| {
-        let slot = me.place.object;
-        if !me.region.scene.sway_wearer(slot, |it| it.buoyancy = given.float(0)) {
+        if !wearers::sway(me, |it| it.buoyancy = given.float(0)) {
             change_forces(me, |it| it.buoyancy = given.float(0));
         }
     });
@@ -146,10 +147,10 @@ fn change_conduct(me: &mut Acting, link: usize, change: impl FnOnce(&mut Conduct
 }
 
 fn set_force(me: &mut Acting, force: Vec3) {
-    let (slot, scene) = (me.place.object, &mut me.region.scene);
+    let (slot, scene) = (me.place.object, &me.region.scene);
     if scene.objects().wearing(slot).is_some() {
         let acceleration = force / scene.moved_mass(slot);
-        scene.sway_wearer(slot, |it| it.acceleration = acceleration);
+        wearers::sway(me, |it| it.acceleration = acceleration);
     }
     change_forces(me, |it| it.force = force);
 }
@@ -174,8 +175,7 @@ fn set_goal(me: &mut Acting, goal: Option<Goal>) {
 }
 
 fn set_hover(me: &mut Acting, hover: Option<Hover>) {
-    let slot = me.place.object;
-    if !me.region.scene.sway_wearer(slot, |it| it.hover = hover) {
+    if !wearers::sway(me, |it| it.hover = hover) {
         change_conduct(me, 0, |it| it.hover = hover);
     }
 }
