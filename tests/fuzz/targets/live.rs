@@ -148,8 +148,10 @@ pub fn capabilities(input: &[u8]) -> bool {
             Ok(value @ (Llsd::Map(_) | Llsd::Array(_))) => packed("", &value).to_xml().into_bytes(),
             _ => bytes.to_vec(),
         };
-        let mut reply =
-            world.http(Request { method: text(method).into(), ..post(&url, as_sent(body)) });
+        let request = Request { method: text(method).into(), ..post(&url, as_sent(body)) };
+        let send =
+            if url.contains("Environment") { World::http_awaiting_disk } else { World::http };
+        let mut reply = send(world, request);
         if let Llsd::String(uploader) = &Llsd::from_xml(&reply.body).unwrap_or_default()["uploader"]
         {
             reply = world.http(post(uploader, as_sent(upload)));

@@ -28,7 +28,7 @@ fn change(world: &mut World, guest: Guest, query: &str, asked: Llsd) -> Result<L
     let method = if asked.is_undef() { "DELETE" } else { "PUT" };
     let body = llsd_map! { "environment" => asked }.to_xml().into();
     let request = Request { body, ..Request::new(method, &url(world, guest, query)) };
-    let answer = Llsd::from_xml(&world.http(request).body).unwrap();
+    let answer = Llsd::from_xml(&world.http_awaiting_disk(request).body).unwrap();
     world.run(0.5);
     let outcome = answer["success"].as_bool().then(|| answer["environment"].clone());
     outcome.ok_or_else(|| answer["message"].to_text())

@@ -62,6 +62,8 @@ pub struct World {
     regions: BTreeMap<usize, Hosted>,
     viewers: Vec<TestViewer>,
     random: StdRng,
+    /// A worker is waiting for the first region's journal, which needs the clock to move.
+    is_worker_held: bool,
     folder: Arc<tempfile::TempDir>,
 }
 
@@ -87,6 +89,7 @@ impl World {
             now: Instant::now(),
             loss: 0.0,
             tick_length: Duration::from_secs(1) / 44,
+            is_worker_held: false,
             wiring: Arc::new(Wiring::new(&config, services, config.port).unwrap()),
             config,
             link: Link::default(),
@@ -259,6 +262,18 @@ impl World {
         self.await_answer(&self.begin_http(request))
     }
 
+    /// For a request whose worker waits until its change to the first region is on disk.
+    pub fn http_awaiting_disk(&mut self, request: Request) -> Response {
+        let answer = self.begin_http(request);
+        self.is_worker_held = true;
+        self.settle();
+        while answer.is_empty() {
+            self.tick();
+        }
+        self.is_worker_held = false;
+        answer.recv().unwrap()
+    }
+
     /// To whichever simulator the URL names.
     pub fn post_to(&mut self, url: &str, body: impl Into<Vec<u8>>) -> Response {
         let answer = self.web.begin(url, || post(url, body)).expect("nothing listens there");
@@ -286,6 +301,7 @@ impl World {
             if !quiet {
                 std::thread::sleep(Duration::from_micros(100));
             }
+            quiet |= self.is_worker_held && self.awake(0).is_some_and(|it| it.awaits_durability());
             quiet &= !self.link.carry(self.now, |region| self.web.host_of(region));
             for region in self.regions.values_mut().filter(|region| region.next != Next::Never) {
                 let due = matches!(region.next, Next::At(due) if due <= self.now);

@@ -16,8 +16,6 @@ use std::collections::{BTreeMap, HashSet};
 use table::{CONDITIONS, Form, NO_HYPERGRID};
 
 const USUAL_FRAME_SECONDS: std::ops::Range<f64> = 0.09..0.092;
-const THREATS: [&str; 8] =
-    ["None", "Nuisance", "VeryLow", "Low", "Moderate", "High", "VeryHigh", "Severe"];
 
 pub struct Carried {
     /// Only what differs from our defaults. It may hold a grid's password, so it is not for showing.
@@ -186,10 +184,10 @@ impl Installation {
                 "distance" | "frontback" => "distance".into(),
                 _ => bail!("objects go in order of apparent size or of distance"),
             },
-            Form::Threat if matches("NoAccess", bare) => THREATS[0].into(),
+            Form::Threat if matches("NoAccess", bare) => "None".into(),
             Form::Threat => {
-                let level = THREATS.into_iter().find(|level| matches(level, bare));
-                level.context("expected a level such as VeryLow")?.into()
+                let level = Threat::try_from(bare.to_owned()).ok();
+                format!("{:?}", level.context("expected a level such as VeryLow")?).into()
             }
             Form::Path => match self.path(bare) {
                 file if file.is_file() => file.to_str().context("its path is not UTF-8")?.into(),
