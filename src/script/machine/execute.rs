@@ -12,23 +12,24 @@ use super::{Pause, Script};
 
 /// What a step outside the tight loop costs, in instructions.
 const STEP_COST: i64 = 8;
+const VECTOR_STEP_COST: i64 = 4;
 
-enum Exit {
+enum Exit<'a> {
     /// An instruction for the general step.
-    Step(Op),
+    Step(&'a Op),
     Spent,
     DivisionByZero,
 }
 
 /// The registers are those of the running call alone.
 #[inline(always)]
-fn compute(
-    code: &[Op],
+fn compute<'a>(
+    code: &'a [Op],
     next: &mut u32,
     fuel: &mut i64,
     registers: &mut [u64],
     globals: &mut [Value],
-) -> Exit {
+) -> Exit<'a> {
     let (mut at, mut left) = (*next as usize, *fuel);
     let exit = 'running: loop {
         macro_rules! integer {
@@ -110,7 +111,7 @@ fn compute(
             Op::JumpIfLess(a, b, target) => jump!(integer!(a) < integer!(b), target),
             Op::JumpIfAtMost(a, b, target) => jump!(integer!(a) <= integer!(b), target),
             Op::JumpIfFloats(a, b, target, how) => jump!(how.holds(float!(a), float!(b)), target),
-            _ => break Exit::Step(*op),
+            _ => break Exit::Step(op),
         }
     };
     (*next, *fuel) = (at as u32, left);
@@ -143,8 +144,12 @@ impl Script {
                 Exit::DivisionByZero => return Err(Fault::DivisionByZero),
             };
             let frame = *frame;
+            if self.memory.step_on_vectors((program, routine), frame, op).is_some() {
+                self.fuel -= VECTOR_STEP_COST;
+                continue;
+            }
             self.fuel -= STEP_COST;
-            match op {
+            match *op {
                 Op::Call(_, arguments, callee) => {
                     self.call(program, frame, &routine.operands[arguments as usize], callee)?
                 }
@@ -155,7 +160,7 @@ impl Script {
                         return Ok(Some(pause));
                     }
                 }
-                _ => self.step(program, routine, frame, op)?,
+                _ => self.step(program, routine, frame, *op)?,
             }
         }
         Ok(None)

@@ -93,11 +93,25 @@ impl Memory {
         match slot {
             Slot::Integer(index) => Value::Integer(register(index) as i32),
             Slot::Float(index) => Value::Float(f64::from_bits(register(index))),
+            _ => self.value(program, frame, slot).cloned().unwrap_or(Value::Integer(0)),
+        }
+    }
+
+    /// `None` for a register.
+    #[inline(always)]
+    pub fn value<'a>(
+        &'a self,
+        program: &'a Program,
+        frame: Frame,
+        slot: Slot,
+    ) -> Option<&'a Value> {
+        match slot {
+            Slot::Integer(_) | Slot::Float(_) => None,
             Slot::Local(index) | Slot::Temporary(index) => {
-                self.values[frame.locals as usize + usize::from(index)].clone()
+                Some(&self.values[frame.locals as usize + usize::from(index)])
             }
-            Slot::Global(index) => self.values[usize::from(index)].clone(),
-            Slot::Constant(index) => program.constants[usize::from(index)].clone(),
+            Slot::Global(index) => Some(&self.values[usize::from(index)]),
+            Slot::Constant(index) => Some(&program.constants[usize::from(index)]),
         }
     }
 

@@ -7,6 +7,7 @@ mod execute;
 mod library_calls;
 mod memory;
 mod saved;
+mod vectors;
 
 use super::convert::NULL_KEY;
 use super::fault::{Fault, MAX_MEMORY_BYTES, ScriptError};
