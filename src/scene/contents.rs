@@ -3,7 +3,7 @@
 use super::building::BuildError;
 use super::permissions::item_changes_hands;
 use super::{BadEdit, Scene};
-use region_format::{ItemId, Prim, PrimId, TaskItem};
+use region_format::{ItemId, Object, Prim, PrimId, TaskItem};
 use std::collections::HashSet;
 
 /// Items that people may put in one prim. Large furniture holds about a thousand animations.
@@ -15,11 +15,24 @@ const MAX_ITEMS_IN_REGION: usize = 4_000_000;
 const STEM_BYTES: usize = 240;
 
 impl Scene {
-    /// To be asked before anything is added that is or may hold an item.
-    pub fn check_room_for_items(&self) -> Result<(), BuildError> {
-        let most =
-            (self.max_prims().max(1) as usize * ITEMS_PER_ALLOWED_PRIM).min(MAX_ITEMS_IN_REGION);
-        (self.objects.item_count() < most).then_some(()).ok_or(BuildError::TooManyItems(most))
+    pub fn check_room_for_contents<'a>(
+        &self,
+        objects: impl IntoIterator<Item = &'a Object>,
+    ) -> Result<(), BuildError> {
+        let prims = objects.into_iter().flat_map(Object::prims);
+        self.check_room(prims.map(|prim| prim.inventory.len()).sum())
+    }
+
+    /// What is worn does not count.
+    pub fn check_room_for_items(&self, prim: PrimId, more: usize) -> Result<(), BuildError> {
+        let is_worn = self.objects.slot_of_id(prim).is_some_and(|slot| self.is_worn(slot));
+        self.check_room(if is_worn { 0 } else { more })
+    }
+
+    fn check_room(&self, more: usize) -> Result<(), BuildError> {
+        let most = (self.max_prims() as usize * ITEMS_PER_ALLOWED_PRIM).min(MAX_ITEMS_IN_REGION);
+        let fits = more == 0 || self.objects.item_count() + more <= most;
+        fits.then_some(()).ok_or(BuildError::TooManyItems(most))
     }
 
     /// Raises the serial, by which viewers know that their list is old.

@@ -120,6 +120,7 @@ impl Scene {
         if self.objects.prim_count() + total > self.max_prims() as usize {
             return Err(BuildError::Full);
         }
+        self.check_room_for_contents(&copies)?;
         let group = self.group_for_new_object(agent, group);
         let add = |(mut copy, wanted): (Object, Vec3)| {
             changes_hands(&mut copy, agent);

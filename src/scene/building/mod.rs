@@ -41,7 +41,7 @@ pub enum BuildError {
     NoEntry,
     #[error("There is no room for that many more prims: the parcel or the region is full.")]
     Full,
-    #[error("The objects in this region hold all the {0} items that they may.")]
+    #[error("The objects in this region may hold at most {0} items together.")]
     TooManyItems(usize),
     #[error("That place is outside the region.")]
     Outside,

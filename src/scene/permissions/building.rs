@@ -68,7 +68,6 @@ impl Scene {
         if !is_welcome && !self.always_builds_on(agent, parcel) {
             return Err(BuildError::NoBuilding);
         }
-        self.check_room_for_items()?;
         self.has_room_for(position, prims).then_some(()).ok_or(BuildError::Full)
     }
 

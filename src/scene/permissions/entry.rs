@@ -49,8 +49,8 @@ impl Scene {
         }
         self.check_inside(root.position)?;
         self.may_bring(root.owner, root.group, root.position)?;
-        self.check_room_for_items()?;
         let has_room = self.has_room_for(root.position, prims.len());
-        has_room.then_some(()).ok_or(BuildError::Full.into())
+        has_room.then_some(()).ok_or(BuildError::Full)?;
+        Ok(self.check_room_for_contents([object])?)
     }
 }

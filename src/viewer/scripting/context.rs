@@ -15,7 +15,7 @@ use crate::settings::Settings;
 use crate::viewer::Region;
 use crate::viewer::allowance::{Allowance, Rate};
 use glam::{Quat, Vec3};
-use region_format::{AssetId, AssetType, Object, Prim, PrimId, TaskItem};
+use region_format::{AssetId, AssetType, Object, Prim, PrimId, ScriptNote, TaskItem};
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -259,6 +259,13 @@ impl<'a> Acting<'a> {
     /// A topic's state for the whole region.
     pub fn shared<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
         self.region.scripts.shared.get()
+    }
+
+    /// For a script that is being started: whether it has come out of an inventory.
+    pub fn is_just_rezzed(&mut self) -> bool {
+        let id = self.own().item;
+        let item = self.prim().inventory.iter().find(|it| it.id == id);
+        item.is_some_and(|it| it.note(ScriptNote::Rezzed).is_some())
     }
 
     /// For a change that copies the script's object.

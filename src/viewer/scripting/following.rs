@@ -4,7 +4,7 @@
 //! and is new each time that an object enters the region.
 
 use super::agenda::post;
-use super::changes::{self, changed};
+use super::changes::{self, Changed, changed};
 use super::context::cost_of_copy;
 use super::instance::{Body, Instance, Own};
 use super::library::{Ending, LIBRARY};
@@ -89,8 +89,11 @@ fn look_at(region: &mut Region, slot: ObjectSlot, former: &mut Former, new: &mut
         .holders
         .insert(slot, Holder { seen: object.clone(), scripts: held, store_at, not_stored_before });
     for (id, changes) in stayed {
-        if !changes.is_empty() {
-            post(region, id, changed(changes));
+        // As in OpenSimulator, a move is an event of its own.
+        let is_placed = !region.scene.is_playing_keyframes(slot);
+        let moved = if is_placed { changes & Changed::POSITION } else { Changed::empty() };
+        for what in [changes - Changed::POSITION, moved].into_iter().filter(|it| !it.is_empty()) {
+            post(region, id, changed(what));
         }
         region.scripts.weigh(id);
         storing::plan(region, id);

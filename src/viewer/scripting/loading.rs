@@ -63,7 +63,7 @@ fn program(simulator: &Simulator, id: AssetId) -> ServiceResult<Result<Arc<Progr
     Ok(simulator.programs.compile(&source).map_err(|error| format!("does not compile: {error}")))
 }
 
-/// Tells the owner each time, and the operator once for each source.
+/// Tells the operator once for each source. So it does a wearer, who would hear it at every border.
 fn report_broken(region: &mut Region, id: ScriptId, cause: String) {
     let Some(item) = item_of(region, id).filter(|_| control::is_running(region, id)) else {
         return;
@@ -71,13 +71,16 @@ fn report_broken(region: &mut Region, id: ScriptId, cause: String) {
     let (asset, script) = (item.asset, item.name.clone());
     let Some(mut me) = Acting::of(region, id) else { return };
     let mut logged = me.region.simulator.programs.logged.lock();
-    if logged.len() < MAX_LOGGED && logged.insert(asset) {
+    let is_new = logged.len() < MAX_LOGGED && logged.insert(asset);
+    if is_new {
         let (object, at) = (&me.object.root().name, me.region.scene.pose_for_scripts(me.place).0);
         let (region, at) = (&me.region.local.info.name, at.as_ivec3());
         tracing::info!(?region, ?object, %at, ?script, ?cause, "a script cannot run");
     }
     drop(logged);
-    complain(&mut me, &cause);
+    if is_new || me.region.scene.objects().wearing(me.place.object).is_none() {
+        complain(&mut me, &cause);
+    }
 }
 
 fn prepare(simulator: &Simulator, items: &[TaskItem]) -> Vec<Loaded> {

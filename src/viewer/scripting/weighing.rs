@@ -128,8 +128,10 @@ impl Scripts {
     }
 }
 
-/// Stops those that have grown, the latest first, until the rest fit.
+/// Stops those that have grown, the largest first, until the rest fit.
 pub fn enforce(region: &mut Region) {
+    let Scripts { instances, scales, .. } = &mut region.scripts;
+    scales.suspects.sort_by_key(|id| Some(instances.get(id)?.weights.0[0]?.bytes));
     while let Some(id) = region.scripts.scales.suspects.pop() {
         let Scripts { instances, scales, .. } = &mut region.scripts;
         let Some(instance) = instances.get_mut(&id) else { continue };

@@ -111,6 +111,7 @@ impl Order {
             }
         };
         let prims = objects.iter().map(|object| object.prims().len()).sum();
+        scene.check_room_for_contents(&objects)?;
         let group = scene.group_for_new_object(self.agent, self.group);
         for object in &mut objects {
             object.root_mut().position += shift;

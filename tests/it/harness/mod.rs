@@ -267,7 +267,9 @@ impl World {
         let answer = self.begin_http(request);
         self.is_worker_held = true;
         self.settle();
+        let watchdog = Instant::now() + Duration::from_secs(120);
         while answer.is_empty() {
+            assert!(Instant::now() < watchdog, "the change was never answered");
             self.tick();
         }
         self.is_worker_held = false;

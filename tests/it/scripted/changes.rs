@@ -42,3 +42,17 @@ fn the_start_parameter_outlasts_a_reset() {
     put(&mut world, Object::new(prim));
     assert_eq!(heard(&mut world, one), ["7", "7"]);
 }
+
+#[test]
+fn a_move_is_told_apart_from_other_changes_and_not_for_keyframes() {
+    let (mut world, one) = start();
+    let source = r#"integer touches; default {
+        touch_start(integer n) {
+            if (++touches == 1) llSetLinkPrimitiveParamsFast(LINK_THIS, [PRIM_SIZE, <2, 1, 1>, PRIM_POSITION, llGetPos() + <1, 0, 0>]);
+            else if (touches == 2) llSetKeyframedMotion([<0, 0, 9>, 9], [KFM_DATA, KFM_TRANSLATION]);
+            else llSetColor(<1, 0, 0>, ALL_SIDES); }
+        changed(integer what) { llOwnerSay((string)what); } }"#;
+    let id = build(&mut world, one, &[source]);
+    let told = [(); 3].map(|()| touch(&mut world, one, id).join(" "));
+    assert_eq!(told, ["8 32768", "", "2"]);
+}

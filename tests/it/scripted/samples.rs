@@ -83,7 +83,6 @@ fn version_1_goes_on_where_it_was() {
     assert_eq!(wear(&mut world, one, item.id), [""; 0]);
     world.run(9.0);
     assert_eq!(heard(&mut world, one), ["woke", "Test One on 3", "nobody", "tick 16"]);
-    assert!(world.region().scene.presences.get(owner).unwrap().position().z > GROUND + 2.5);
     assert_eq!(say(&mut world, one, 5, "b"), [""; 0]);
     let kept =
         "1 2.500000 three <4.000000, 4.000000, 4.000000> <0.000000, 0.000000, 0.000000, 1.000000>";

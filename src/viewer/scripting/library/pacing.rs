@@ -45,9 +45,10 @@ pub(in crate::viewer::scripting) fn lets_through(
     now: Instant,
 ) -> bool {
     let Some(&mut Pace { delay, last }) = instance.own.kept.find() else { return true };
-    let is_resizing =
-        event.name() == "changed" && event.arguments() == [Changed::SCALE.bits().into()];
-    if !(REPEATING.contains(&event.name()) || is_resizing) || !instance.handles(event.name()) {
+    let is_only = |what: Changed| event.arguments() == [what.bits().into()];
+    let is_handling =
+        event.name() == "changed" && (is_only(Changed::SCALE) || is_only(Changed::POSITION));
+    if !(REPEATING.contains(&event.name()) || is_handling) || !instance.handles(event.name()) {
         return true;
     }
     let clock = instance.own.clock(now);

@@ -11,7 +11,7 @@ use crate::viewer::scripting::agenda::{event, post};
 use crate::viewer::scripting::kept::Kept;
 use crate::viewer::scripting::{ScriptId, control, storing};
 use crate::viewer::{Handled, Region};
-use region_format::{AgentId, ScriptNote};
+use region_format::AgentId;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -64,10 +64,9 @@ pub(super) fn register(library: &mut Library) {
 /// but its owner, except to animate them.
 fn start(me: &mut Acting) {
     let Some(&mut Grant { granter, .. }) = me.own().kept.find() else { return };
-    let (id, item) = (me.id, me.own().item);
+    let id = me.id;
     me.shared::<Askers>().0.insert((granter, id));
-    let item = me.prim().inventory.iter().find(|it| it.id == item);
-    if granter != me.prim().owner && item.is_some_and(|it| it.note(ScriptNote::Rezzed).is_some()) {
+    if granter != me.prim().owner && me.is_just_rezzed() {
         withdraw(me, !TRIGGER_ANIMATION);
     }
 }

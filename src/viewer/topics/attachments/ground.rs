@@ -124,6 +124,7 @@ fn let_go(
     };
     let object = as_dropped(region)?;
     region.scene.may_rez(agent, object.position(), object.prims().len())?;
+    region.scene.check_room_for_contents([&object])?;
     region.check_room_to_hand_over(1)?;
     scripting::detach(region, agent, item);
     let goods = Goods::Objects(vec![Arc::new(as_dropped(region)?)]);

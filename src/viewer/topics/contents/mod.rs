@@ -105,7 +105,7 @@ fn check_adding(scene: &Scene, agent: AgentId, prim: PrimId, item: &TaskItem) ->
     if prim.inventory.len() >= MAX_CONTENTS {
         return Err(Refusal(format!("A prim holds at most {MAX_CONTENTS} items.")));
     }
-    Ok(scene.check_room_for_items()?)
+    Ok(scene.check_room_for_items(prim.id, 1)?)
 }
 
 fn add(region: &mut Region, agent: AgentId, prim: PrimId, item: TaskItem) -> Handled {

@@ -251,15 +251,15 @@ fn a_region_takes_no_more_once_its_prims_hold_too_many_items() {
         llRezObject("thing", llGetPos(), ZERO_VECTOR, ZERO_ROTATION, 0); } }"#;
     let items = vec![packed(&world, &[Object::new(chest)])];
     let id = stock(&mut world, one, source, items);
-    let lines: Vec<_> = (0..4).flat_map(|_| touch(&mut world, one, id)).collect();
-    let refusal = "The objects in this region hold all the 1000 items that they may.";
+    let lines: Vec<_> = (0..3).flat_map(|_| touch(&mut world, one, id)).collect();
+    let refusal = "The objects in this region may hold at most 1000 items together.";
     assert_eq!(lines, [format!("0: llRezObject: {refusal}")]);
-    let [first, ..]: [_; 3] = rezzed_by(&mut world, id).try_into().unwrap();
+    let [first, ..]: [_; 2] = rezzed_by(&mut world, id).try_into().unwrap();
 
     let scene = &mut world.region().scene;
     scene.remove_object(scene.objects().slot_of_id(first.id()).unwrap());
-    assert_eq!(scene.objects().item_count(), 802);
+    assert_eq!(scene.objects().item_count(), 402);
     touch(&mut world, one, id);
     world.run(2.0);
-    assert_eq!(rezzed_by(&mut world, id).len(), 3);
+    assert_eq!(rezzed_by(&mut world, id).len(), 2);
 }

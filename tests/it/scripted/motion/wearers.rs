@@ -56,6 +56,9 @@ fn what_lifts_a_wearer_ends_when_it_comes_off() {
         send(&mut world, one, &DetachAttachmentIntoInv { object_data });
         world.run(2.0);
         assert_near(moved(&mut world, one), Vec3::ZERO, 0.1);
+        wear(&mut world, one, item_id);
+        world.run(1.0);
+        assert_near(moved(&mut world, one), Vec3::ZERO, 0.1);
     }
 }
 

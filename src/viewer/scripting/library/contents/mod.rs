@@ -82,9 +82,7 @@ pub(super) fn prepare_change(me: &mut Acting, prim: PrimId, more: usize) -> Resu
     if more > 0 && objects.prim(place).is_some_and(|it| it.inventory.len() + more > MAX_CONTENTS) {
         return Err(Stop::Mistake(format!("a prim holds at most {MAX_CONTENTS} items")));
     }
-    if more > 0 {
-        me.region.scene.check_room_for_items().map_err(Refusal::from)?;
-    }
+    me.region.scene.check_room_for_items(prim, more).map_err(Refusal::from)?;
     me.spent += objects.get(place.object).map_or(0, |it| cost_of_copy(it));
     if objects.wearing(place.object).is_none() {
         return me.throttle("changing of contents", CHANGES);

@@ -145,6 +145,7 @@ fn bring(
             allowed => allowed.map_err(Refusal::from)?,
         }
     }
+    me.region.scene.check_room_for_contents(&objects).map_err(Refusal::from)?;
     let scripts: usize = objects.iter().map(|object| object.scripts().count()).sum();
     let crowding = me.region.scripts.scales.held.crowding(me.prim().owner);
     if let Some((whose, _)) = crowding.filter(|_| scripts > 0) {

@@ -22,7 +22,7 @@ use crate::viewer::scripting::kept::Kept;
 use crate::viewer::scripting::{ScriptId, storing};
 use crate::viewer::{Handled, Region};
 use helm::{TAKEABLE, Taken};
-use region_format::{AgentId, ScriptNote};
+use region_format::AgentId;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -221,12 +221,11 @@ pub fn controllers(region: &mut Region, agent: AgentId) -> Vec<Controller> {
 }
 
 fn await_person(me: &mut Acting) {
-    let (id, item, until) = (me.id, me.own().item, me.region.now + PATIENCE);
+    let (id, until) = (me.id, me.region.now + PATIENCE);
     let Some(agent) = me.own().kept.find::<Hold>().and_then(|hold| hold.agent.non_nil()) else {
         return;
     };
-    let item = me.prim().inventory.iter().find(|it| it.id == item);
-    if item.is_some_and(|item| item.note(ScriptNote::Rezzed).is_some()) {
+    if me.is_just_rezzed() {
         let_go(me);
     } else {
         me.shared::<Holders>().0.insert((agent, id), Standing::Awaiting(until));

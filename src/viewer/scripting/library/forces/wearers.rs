@@ -34,8 +34,11 @@ impl Lift {
 
 pub(super) fn register(library: &mut Library) {
     library.starts.push(|me| {
-        let lift = me.own().kept.find::<Lift>().copied();
-        let Some(lift) = lift.filter(|it| *it != Lift::default() && it.is_sound()) else { return };
+        let Some(lift) = me.own().kept.find::<Lift>().map(std::mem::take) else { return };
+        if me.is_just_rezzed() || lift == Lift::default() || !lift.is_sound() {
+            return;
+        }
+        *me.own().kept.get() = lift;
         let (slot, Lift { acceleration, buoyancy, hover }) = (me.place.object, lift);
         me.region.scene.sway_wearer(slot, |it| *it = Sway { acceleration, buoyancy, hover, ..*it });
     });
