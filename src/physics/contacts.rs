@@ -125,8 +125,8 @@ pub(super) fn target(collider: &Collider) -> Target {
     }
 }
 
-/// Asked about avatars and vehicles only. They use predicted contacts, which slide; the sweeps that keep fast
-/// bodies out of floors would stop them dead at a touch.
+/// Asked about avatars and vehicles only. They use predicted contacts, which slide; the sweeps that
+/// keep fast bodies out of floors would stop them dead at a touch.
 pub(super) struct Hooks;
 
 impl PhysicsHooks for Hooks {
@@ -140,9 +140,11 @@ impl PhysicsHooks for Hooks {
         let sweeping = swept.is_some_and(|body| body.next_position() != body.position());
         let asks =
             |collider: ColliderHandle, hook| pair.colliders[collider].active_hooks().contains(hook);
-        let is_shot_at_vehicle = asks(pair.collider2, ActiveHooks::MODIFY_SOLVER_CONTACTS)
-            && !asks(pair.collider1, ActiveHooks::FILTER_CONTACT_PAIRS);
-        (!sweeping || is_shot_at_vehicle).then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
+        let is_shot_at_vehicle = || {
+            asks(pair.collider2, ActiveHooks::MODIFY_SOLVER_CONTACTS)
+                && !asks(pair.collider1, ActiveHooks::FILTER_CONTACT_PAIRS)
+        };
+        (!sweeping || is_shot_at_vehicle()).then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
     }
 }
 
