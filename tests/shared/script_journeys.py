@@ -183,7 +183,8 @@ async def script_vehicle(world):
 
     one.press(FORWARD)
     await one.expect("CrossedRegion", timeout=20)
-    arrived = await two.see(car, "enter Beta", lambda it: it.RegionHandle == BETA.handle)
+    # It stands for a frame or two, until its rider has come.
+    arrived = await two.see(car, "go on in Beta", lambda it: it.RegionHandle == BETA.handle and it.Velocity[0] > 0)
     speed = arrived.Velocity[0]
     check_range("speed at the border", speed, 4, 6)
     await asyncio.sleep(3)
