@@ -204,6 +204,11 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
+    /// The script's own.
+    pub fn item(&self) -> Option<&TaskItem> {
+        self.prim().inventory.iter().find(|item| item.id == self.own.item)
+    }
+
     pub(super) fn new(setting: Setting<'a>, own: &'a mut Own) -> Option<Self> {
         let Setting { now, scene, info, settings, shared } = setting;
         Some(Self {
@@ -263,9 +268,7 @@ impl<'a> Acting<'a> {
 
     /// For a script that is being started: whether it has come out of an inventory.
     pub fn is_just_rezzed(&mut self) -> bool {
-        let id = self.own().item;
-        let item = self.prim().inventory.iter().find(|it| it.id == id);
-        item.is_some_and(|it| it.note(ScriptNote::Rezzed).is_some())
+        self.read().item().is_some_and(|it| it.note(ScriptNote::Rezzed).is_some())
     }
 
     /// For a change that copies the script's object.

@@ -37,9 +37,11 @@ pub struct Weighing {
     suspects: Vec<ScriptId>,
 }
 
-/// Of what a script holds, and of its queue.
 #[derive(Clone, Copy, Default)]
-pub struct Weights([Option<Weight>; 2]);
+pub struct Weights {
+    held: Option<Weight>,
+    queued: Option<Weight>,
+}
 
 #[derive(Default)]
 pub struct Scales {
@@ -98,12 +100,12 @@ impl Scales {
 }
 
 impl Weighing {
-    pub fn remove(&mut self, Weights([held, queued]): Weights) {
+    pub fn remove(&mut self, Weights { held, queued }: Weights) {
         self.held.remove(held);
         self.queued.remove(queued);
     }
 
-    pub fn has_room_for_event(&self, Weights([_, queued]): Weights) -> bool {
+    pub fn has_room_for_event(&self, Weights { queued, .. }: Weights) -> bool {
         queued.is_none_or(|it| it.bytes <= SMALL_BYTES || self.queued.excess(it).is_none())
     }
 }
@@ -118,10 +120,10 @@ impl Scripts {
         let held = Weight { owner, object, bytes };
         let queued =
             Some(Weight { bytes: machine.queued_bytes(), ..held }).filter(|it| it.bytes > 0);
-        let (Weights([was_held, was_queued]), scales) = (&mut instance.weights, &mut self.scales);
-        let has_grown = was_held.is_none_or(|it| it.bytes < bytes || it.object != object);
-        scales.held.change(was_held, Some(held));
-        scales.queued.change(was_queued, queued);
+        let (was, scales) = (&mut instance.weights, &mut self.scales);
+        let has_grown = was.held.is_none_or(|it| it.bytes < bytes || it.object != object);
+        scales.held.change(&mut was.held, Some(held));
+        scales.queued.change(&mut was.queued, queued);
         if has_grown && scales.held.excess(held).is_some() {
             scales.suspects.push(id);
         }
@@ -131,11 +133,11 @@ impl Scripts {
 /// Stops those that have grown, the largest first, until the rest fit.
 pub fn enforce(region: &mut Region) {
     let Scripts { instances, scales, .. } = &mut region.scripts;
-    scales.suspects.sort_by_key(|id| Some(instances.get(id)?.weights.0[0]?.bytes));
+    scales.suspects.sort_by_key(|id| Some(instances.get(id)?.weights.held?.bytes));
     while let Some(id) = region.scripts.scales.suspects.pop() {
         let Scripts { instances, scales, .. } = &mut region.scripts;
         let Some(instance) = instances.get_mut(&id) else { continue };
-        let excess = instance.weights.0[0].and_then(|weight| scales.held.excess(weight));
+        let excess = instance.weights.held.and_then(|weight| scales.held.excess(weight));
         let Some(((whose, limit), machine)) = excess.zip(instance.machine_mut()) else { continue };
         let cause = format!("out of memory: {whose} scripts may hold {} MiB", limit >> 20);
         let warning = format!("stopped at {}", machine.halt(cause));

@@ -96,9 +96,11 @@ fn every_name_in_version_1_is_still_in_use() {
         .map(|it| String::from_utf8_lossy(&state_of(&it.root().inventory[0])).into_owned());
     let kinds =
         "collision_filter controls event_delay lift listens permissions sensor targets times";
-    let fields = old.split("\":").filter_map(|it| Some(format!("\"{}\":", it.rsplit_once('"')?.1)));
+    let (keyed, _) = old.rsplit_once("\":").unwrap();
+    let fields =
+        keyed.split("\":").filter_map(|it| Some(format!("\"{}\":", it.rsplit_once('"')?.1)));
     let names: Vec<_> = kinds.split(' ').map(String::from).chain(fields).collect();
     let lost: Vec<_> =
-        names.iter().filter(|it| old.contains(*it) && !today.contains(*it)).collect();
+        names.iter().filter(|it| !(old.contains(*it) && today.contains(*it))).collect();
     assert!(lost.is_empty() && names.len() > 60, "{lost:?} of {}", names.len());
 }

@@ -83,8 +83,7 @@ pub(in crate::viewer::scripting) fn complain(me: &mut Acting, text: &str) {
     if !me.allows("complaints", COMPLAINTS) || !owner_has_line(me) {
         return;
     }
-    let item = me.own().item;
-    let script = me.prim().inventory.iter().find(|it| it.id == item).map_or("", |it| &it.name);
+    let script = me.read().item().map(|it| it.name.clone()).unwrap_or_default();
     tracing::debug!(prim = %me.prim().id, ?script, ?text, "a script's error");
     let (owner, text) = (me.prim().owner, format!("{script}: {text}"));
     tell(me, owner, DEBUG, &text[..text.floor_char_boundary(MAX_LINE_BYTES)]);

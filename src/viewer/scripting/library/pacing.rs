@@ -46,9 +46,9 @@ pub(in crate::viewer::scripting) fn lets_through(
 ) -> bool {
     let Some(&mut Pace { delay, last }) = instance.own.kept.find() else { return true };
     let is_only = |what: Changed| event.arguments() == [what.bits().into()];
-    let is_handling =
+    let is_transform =
         event.name() == "changed" && (is_only(Changed::SCALE) || is_only(Changed::POSITION));
-    if !(REPEATING.contains(&event.name()) || is_handling) || !instance.handles(event.name()) {
+    if !(REPEATING.contains(&event.name()) || is_transform) || !instance.handles(event.name()) {
         return true;
     }
     let clock = instance.own.clock(now);

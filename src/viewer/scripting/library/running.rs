@@ -10,8 +10,7 @@ const COST_OF_RESET: i64 = 2_000;
 pub(super) fn register(library: &mut Library) {
     library.read("llGetStartParameter", |me, _| me.own.start_parameter);
     library.read("llGetScriptName", |me, _| {
-        let item = me.prim().inventory.iter().find(|item| item.id == me.own.item);
-        item.map(|item| item.name.clone()).unwrap_or_default()
+        me.item().map(|item| item.name.clone()).unwrap_or_default()
     });
     library.act("llGetScriptState", |me, given| {
         named(me, given.text(0)).map(|id| control::is_running(me.region, id))
